@@ -1,0 +1,41 @@
+package io.sluice.function;
+
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+
+/** How a call ended. An {@code error} is shown to users, so it never holds a header value or a secret. */
+public sealed interface Outcome {
+    default Reply reply() {
+        return Reply.NONE;
+    }
+
+    default @Nullable String error() {
+        return null;
+    }
+
+    record Succeeded(Reply reply) implements Outcome {}
+
+    /** The backend could not be reached. It uses no attempt, and the pool sends less. */
+    record NeverSent(String error) implements Outcome {}
+
+    /** Sluice itself stopped the call, with nothing left in doubt. It uses no attempt. */
+    record Withdrawn() implements Outcome {}
+
+    /**
+     * The backend did not apply it and may do so later.
+     *
+     * @param overloaded whether the answer says that the backend is overloaded or down
+     * @param retryAfter how long the backend asked to be left alone; zero if it did not
+     */
+    record NotApplied(Reply reply, String error, boolean overloaded, Duration retryAfter) implements Outcome {}
+
+    /** The backend did not apply it and never will. */
+    record Refused(Reply reply, String error) implements Outcome {}
+
+    /**
+     * Nobody knows whether it was applied.
+     *
+     * @param lingering whether the backend may still be working on it, so that the slot must cool down
+     */
+    record MaybeApplied(Reply reply, String error, boolean overloaded, boolean lingering) implements Outcome {}
+}

@@ -1,0 +1,14 @@
+package io.sluice.function;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What the backend answered, as far as it did.
+ *
+ * @param output its body: JSON as it came, anything else as a JSON string
+ * @param truncated whether the body was cut at {@link #MAX_OUTPUT_BYTES}
+ */
+public record Reply(@Nullable Integer status, @Nullable Json output, boolean truncated) {
+    public static final int MAX_OUTPUT_BYTES = 64 * 1024;
+    public static final Reply NONE = new Reply(null, null, false);
+}

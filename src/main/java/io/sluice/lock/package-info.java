@@ -1,0 +1,5 @@
+/** Keyed locks with a TTL and a fence. */
+@NullMarked
+package io.sluice.lock;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,22 @@
+server:
+  address: 127.0.0.1
+
+spring:
+  application.name: sluice
+  main.banner-mode: "off"
+  threads.virtual.enabled: true
+  mvc:
+    publish-request-handled-events: false
+    formcontent.filter.enabled: false
+    servlet.load-on-startup: 1
+  servlet.multipart.enabled: false
+
+management:
+  endpoints.web.exposure.include: health, info, metrics, prometheus
+  endpoint.health:
+    probes.enabled: true
+    group.readiness.include: readinessState, store
+
+logging.level:
+  org.flywaydb: warn
+  com.zaxxer.hikari: warn
