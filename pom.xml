@@ -161,6 +161,15 @@
           <value>true</value>
         </property>
       </activation>
+      <dependencies>
+        <dependency>
+          <!-- javac warns if it cannot read the annotations on the PostgreSQL driver. -->
+          <groupId>org.checkerframework</groupId>
+          <artifactId>checker-qual</artifactId>
+          <version>3.55.1</version>
+          <optional>true</optional>
+        </dependency>
+      </dependencies>
       <build>
         <plugins>
           <plugin>

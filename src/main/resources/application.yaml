@@ -19,4 +19,5 @@ management:
 
 logging.level:
   org.flywaydb: warn
+  org.springdoc: error
   com.zaxxer.hikari: warn

@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.http.HttpStatus;
 
 /** A refusal on its way to the caller as an RFC 9457 problem. It has no stack trace, as it is no fault of ours. */
-public final class Problem extends RuntimeException {
+public class Problem extends RuntimeException {
     private final HttpStatus status;
     private final String code;
     private final Map<String, Object> members = new LinkedHashMap<>();

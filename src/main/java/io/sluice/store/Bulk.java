@@ -1,0 +1,89 @@
+package io.sluice.store;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.StringJoiner;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A statement written for one row and run for many. SQLite, being in this process, runs it once a row. PostgreSQL
+ * gets each parameter as an array, in one set-wise statement derived from the same text.
+ *
+ * <p>Parameters carry their type: {@code ?number}, {@code ?text}, {@code ?bytes} or {@code ?flag}. The statement is a
+ * SELECT, an INSERT ... VALUES, or an UPDATE or DELETE whose first WHERE is its own. No two rows of one run may change
+ * the same stored row.
+ */
+public final class Bulk {
+    private static final Pattern PARAMETER = Pattern.compile("\\?([a-z]+)");
+    private static final Pattern INSERT = Pattern.compile("(?s)(INSERT .*?)VALUES \\((.*?)\\)(\\s+ON CONFLICT.*)?");
+    private static final Pattern CHANGE = Pattern.compile("(?s)((UPDATE|DELETE FROM) (\\w+).*?)\\sWHERE (.*)");
+    private static final Map<String, Type> TYPES = Map.of(
+            "number", new Type("int8", Long.class),
+            "text", new Type("text", String.class),
+            "bytes", new Type("bytea", byte[].class),
+            "flag", new Type("bool", Boolean.class));
+
+    final String perRow;
+    final String setWise;
+    final List<Type> types = new ArrayList<>();
+
+    record Type(String sql, Class<?> java) {}
+
+    /** The parameters of one row, in order. */
+    public static final class Values {
+        final @Nullable Object[] values;
+
+        private Values(@Nullable Object[] values) {
+            this.values = values;
+        }
+    }
+
+    public static Values params(@Nullable Object... values) {
+        return new Values(values);
+    }
+
+    public Bulk(String sql) {
+        StringJoiner arrays = new StringJoiner(", ", "unnest(", ")");
+        StringJoiner names = new StringJoiner(", ", " AS given(", ")");
+        String named = PARAMETER.matcher(sql.strip()).replaceAll(parameter -> {
+            Type type = TYPES.get(parameter.group(1));
+            if (type == null) {
+                throw new IllegalArgumentException("Unknown parameter type in: " + sql);
+            }
+            types.add(type);
+            arrays.add("?::" + type.sql() + "[]");
+            names.add("p" + types.size());
+            return "given.p" + types.size();
+        });
+        perRow = PARAMETER.matcher(sql).replaceAll("?");
+        setWise = setWise(named, arrays.toString() + names);
+    }
+
+    /**
+     * OFFSET 0 keeps the look-up a probe for each given row. As a plain join, a plan made while the table was small
+     * would go on scanning all of it after it had grown.
+     */
+    private static String setWise(String sql, String given) {
+        Matcher insert = INSERT.matcher(sql);
+        if (insert.matches()) {
+            String onConflict = insert.group(3) == null ? "" : insert.group(3);
+            return insert.group(1) + "SELECT " + insert.group(2) + " FROM " + given + onConflict;
+        }
+        Matcher change = CHANGE.matcher(sql);
+        if (change.matches()) {
+            String table = change.group(3);
+            return "%s %s %s, LATERAL (SELECT ctid AS place FROM %s WHERE %s OFFSET 0) found WHERE %s.ctid = found.place"
+                    .formatted(
+                            change.group(1),
+                            change.group(2).equals("UPDATE") ? "FROM" : "USING",
+                            given,
+                            table,
+                            change.group(4),
+                            table);
+        }
+        return "SELECT found.* FROM " + given + ", LATERAL (" + sql + " OFFSET 0) found";
+    }
+}

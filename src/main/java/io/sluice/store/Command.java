@@ -1,0 +1,18 @@
+package io.sluice.store;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One change to the store. It runs on the writer's thread, in a transaction shared with other commands, and sees all
+ * that came before it on every replica.
+ *
+ * <p>It may run again after a rollback, so its only effects go through the {@link Tx}. Throwing undoes it, but makes
+ * its neighbours run again: on a hot path, return a refusal instead.
+ */
+@FunctionalInterface
+public interface Command<T extends @Nullable Object> {
+    /** Runs for the whole group before any {@link #apply}, so that the rows they name can be loaded in one query. */
+    default void announce(Tx tx) {}
+
+    T apply(Tx tx);
+}

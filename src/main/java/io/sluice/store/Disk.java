@@ -1,0 +1,48 @@
+package io.sluice.store;
+
+import io.sluice.web.Problem;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import org.springframework.http.HttpStatus;
+import org.springframework.scheduling.annotation.Scheduled;
+import org.springframework.stereotype.Component;
+
+/** The data folder. New work stops before it is full, which keeps room for locks, results and deletes. */
+@Component
+public final class Disk {
+    private final Path dataDir;
+    private final long minFreeBytes;
+    private volatile boolean low;
+
+    Disk(StoreSettings settings) throws IOException {
+        dataDir = Files.createDirectories(settings.dataPath());
+        minFreeBytes = settings.minFreeDisk().toBytes();
+        measure();
+    }
+
+    public Path dataDir() {
+        return dataDir;
+    }
+
+    public boolean isLow() {
+        return low;
+    }
+
+    /** Cheap enough to call for every buffer of an upload. */
+    public void requireRoom() {
+        if (low) {
+            throw new Problem(
+                            HttpStatus.SERVICE_UNAVAILABLE,
+                            "disk-low",
+                            "Sluice's disk is nearly full. Delete ended batches or give sluice.data-dir more room.")
+                    .retryAfter(Duration.ofSeconds(30));
+        }
+    }
+
+    @Scheduled(fixedDelay = 100)
+    void measure() {
+        low = dataDir.toFile().getUsableSpace() < minFreeBytes;
+    }
+}

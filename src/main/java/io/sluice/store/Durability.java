@@ -1,0 +1,56 @@
+package io.sluice.store;
+
+import java.util.Set;
+import org.springframework.boot.diagnostics.FailureAnalyzedException;
+
+/** The facts about a PostgreSQL server that decide whether it could forget a commit, and so a grant or a claim. */
+record Durability(
+        int version,
+        String encoding,
+        boolean fsync,
+        String synchronousCommit,
+        String synchronousStandbyNames,
+        int standbys) {
+
+    private static final String QUERY = """
+            SELECT current_setting('server_version_num')::int, current_setting('server_encoding'),
+                   current_setting('fsync')::bool, current_setting('synchronous_commit'),
+                   current_setting('synchronous_standby_names'),
+                   (SELECT count(*) FROM pg_stat_replication
+                    WHERE application_name NOT IN ('pg_basebackup', 'pg_receivewal')
+                      AND NOT EXISTS (SELECT FROM pg_replication_slots WHERE active_pid = pid AND slot_type = 'logical'))
+            """;
+
+    static Durability of(Sql sql) {
+        return sql.list(
+                        QUERY,
+                        row -> new Durability(
+                                row.integer(), row.text(), row.flag(), row.text(), row.text(), row.integer()))
+                .getFirst();
+    }
+
+    void require(boolean allowAsyncReplicas) {
+        if (version < 150_000) {
+            throw new FailureAnalyzedException("This PostgreSQL is too old.", "Use version 15 or newer.");
+        }
+        if (!encoding.equals("UTF8")) {
+            throw new FailureAnalyzedException(
+                    "This database's encoding is " + encoding + ", which cannot hold every key.",
+                    "Create the database with ENCODING 'UTF8'.");
+        }
+        if (!fsync || synchronousCommit.equals("off")) {
+            throw new FailureAnalyzedException(
+                    "This PostgreSQL can lose commits in a crash, so an item could be sent twice.",
+                    "Set fsync = on and synchronous_commit = on.");
+        }
+        boolean waitsForStandby = !synchronousStandbyNames.isBlank()
+                && Set.of("on", "remote_apply").contains(synchronousCommit);
+        if (standbys > 0 && !waitsForStandby && !allowAsyncReplicas) {
+            throw new FailureAnalyzedException(
+                    "This PostgreSQL has standbys but does not wait for one, so a failover could lose commits.",
+                    "Set synchronous_standby_names and synchronous_commit = on (in Patroni: synchronous_mode and"
+                            + " synchronous_mode_strict). If the standbys are never promoted, set"
+                            + " sluice.allow-async-replicas=true.");
+        }
+    }
+}

@@ -1,0 +1,35 @@
+package io.sluice.store;
+
+import java.io.Closeable;
+import java.sql.SQLException;
+import java.util.Map;
+import javax.sql.DataSource;
+import org.flywaydb.core.Flyway;
+
+/** All that differs between SQLite and PostgreSQL. */
+sealed interface Engine extends Closeable permits Sqlite, Postgres {
+    Session openWriter() throws SQLException;
+
+    Session borrowReader() throws SQLException;
+
+    /** Opens a transaction once no other is open, and then reads the clock. */
+    Tx begin(Session writer) throws SQLException;
+
+    void commit(Session writer, long lastNumber) throws SQLException;
+
+    /** Whether the store itself is in trouble, as opposed to one statement being wrong. */
+    boolean isOutage(SQLException e);
+
+    /** The store's clock, as well as it can be told without asking. */
+    long now();
+
+    static void migrate(DataSource database, Map<String, String> spellings) {
+        Flyway.configure(Engine.class.getClassLoader())
+                .dataSource(database)
+                .locations("classpath:db")
+                .placeholders(spellings)
+                .ignoreMigrationPatterns(new String[0])
+                .load()
+                .migrate();
+    }
+}

@@ -1,0 +1,196 @@
+package io.sluice.store;
+
+import com.zaxxer.hikari.HikariDataSource;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.SQLTransientException;
+import java.util.List;
+import java.util.Map;
+import org.postgresql.Driver;
+import org.postgresql.PGConnection;
+import org.postgresql.PGProperty;
+import org.postgresql.ds.PGSimpleDataSource;
+
+/**
+ * The shared engine. Every write transaction first passes one gate, an advisory lock. That orders the writes of all
+ * replicas just as SQLite's single writer does, so no rule needs row locks and none can deadlock.
+ */
+final class Postgres implements Engine {
+    private static final Map<String, String> SPELLINGS = Map.of(
+            "id", "BIGINT",
+            "text", "TEXT COLLATE \"C\"",
+            "bytes", "BYTEA",
+            "clustered", "",
+            "clock_function", """
+                    CREATE FUNCTION clock_micros() RETURNS BIGINT LANGUAGE SQL
+                    AS 'SELECT (extract(epoch FROM clock_timestamp()) * 1000000)::BIGINT';""");
+
+    /**
+     * The timeouts cut off a replica that freezes inside the gate. The rest holds the planner to the indexes that every
+     * query was written for: these tables go from empty to millions of rows and back faster than statistics follow.
+     */
+    private static final String SETTINGS = """
+            SELECT set_config(name, value, %b) FROM (VALUES
+                ('idle_in_transaction_session_timeout', '2000'), ('lock_timeout', '2200'),
+                ('enable_seqscan', 'off'), ('enable_bitmapscan', 'off'), ('enable_sort', 'off'),
+                ('enable_hashjoin', 'off'), ('enable_mergejoin', 'off'), ('max_parallel_workers_per_gather', '0'),
+                ('jit', 'off'), ('plan_cache_mode', 'force_generic_plan')) AS setting (name, value)""";
+
+    private static final String ENTER = """
+            SELECT pg_advisory_xact_lock('gate'::regclass::oid::bigint);
+            SELECT clock_micros(), last_number FROM gate""";
+
+    /** The idle timeout misses a replica that froze half-way through sending a statement or reading its answer. */
+    private static final String EVICT_FROZEN_HOLDER = """
+            SELECT pg_terminate_backend(pid) FROM pg_locks JOIN pg_stat_activity USING (pid)
+            WHERE locktype = 'advisory' AND objid = 'gate'::regclass::oid AND granted
+              AND datname = current_database() AND wait_event_type = 'Client'
+              AND state_change < clock_timestamp() - interval '2 seconds'""";
+
+    private static final String LOCK_NOT_AVAILABLE = "55P03";
+    private static final String RESOLUTION_UNKNOWN = "08007";
+    private static final List<String> OUTAGE_STATES =
+            List.of("08", "25006", "25P03", "28", "3D", "40", "53", "55", "57", "58");
+
+    private final PGSimpleDataSource database;
+    private final HikariDataSource readers = new HikariDataSource();
+    private final boolean behindPooler;
+    private final String begin;
+    private volatile long clockOffset;
+
+    Postgres(String url, String user, String password, boolean allowAsyncReplicas) throws SQLException {
+        database = dataSource(url, user, password);
+        try (Session session = new Session(database.getConnection(), true)) {
+            Sql sql = new Sql(session);
+            Durability.of(sql).require(allowAsyncReplicas);
+            // A pooler makes up the process id that it announces. Behind one, nothing may outlive a transaction.
+            int announced = session.connection.unwrap(PGConnection.class).getBackendPID();
+            behindPooler = sql.list("SELECT pg_backend_pid()", Row::integer).getFirst() != announced;
+        }
+        if (behindPooler) {
+            database.setPrepareThreshold(0);
+        }
+        begin = behindPooler ? "BEGIN; " + SETTINGS.formatted(true) + "; " + ENTER : "BEGIN; " + ENTER;
+        int socketTimeout = database.getSocketTimeout();
+        database.setSocketTimeout(0);
+        Engine.migrate(database, SPELLINGS);
+        database.setSocketTimeout(socketTimeout);
+
+        readers.setDataSource(database);
+        readers.setMaximumPoolSize(8);
+        readers.setMinimumIdle(2);
+        readers.setConnectionTimeout(3_000);
+        readers.setValidationTimeout(1_000);
+        if (!behindPooler) {
+            readers.setConnectionInitSql(SETTINGS.formatted(false));
+        }
+    }
+
+    private static PGSimpleDataSource dataSource(String url, String user, String password) {
+        PGSimpleDataSource source = new PGSimpleDataSource();
+        source.setUrl(url);
+        if (!user.isEmpty()) {
+            source.setUser(user);
+        }
+        if (!password.isEmpty()) {
+            source.setPassword(password);
+        }
+        Map<PGProperty, String> defaults = Map.of(
+                PGProperty.APPLICATION_NAME, "sluice",
+                PGProperty.CONNECT_TIMEOUT, "2",
+                PGProperty.LOGIN_TIMEOUT, "5",
+                PGProperty.SOCKET_TIMEOUT, "5",
+                PGProperty.TCP_KEEP_ALIVE, "true",
+                PGProperty.TARGET_SERVER_TYPE, "primary",
+                PGProperty.HOST_RECHECK_SECONDS, "1",
+                // The detail of a server error can quote a row, and so a lease or a header.
+                PGProperty.LOG_SERVER_ERROR_DETAIL, "false");
+        var given = Driver.parseURL(url, null);
+        defaults.forEach((property, value) -> {
+            if (given == null || !property.isPresent(given)) {
+                source.setProperty(property, value);
+            }
+        });
+        return source;
+    }
+
+    /** Whether LISTEN works here. */
+    boolean keepsSessions() {
+        return !behindPooler;
+    }
+
+    Connection connect() throws SQLException {
+        return database.getConnection();
+    }
+
+    @Override
+    public Session openWriter() throws SQLException {
+        Session writer = new Session(connect(), true);
+        if (!behindPooler) {
+            writer.prepare(SETTINGS.formatted(false)).execute();
+        }
+        return writer;
+    }
+
+    @Override
+    public Session borrowReader() throws SQLException {
+        return new Session(readers.getConnection(), true);
+    }
+
+    @Override
+    public Tx begin(Session writer) throws SQLException {
+        PreparedStatement entering = writer.prepare(begin);
+        try {
+            entering.execute();
+        } catch (SQLException e) {
+            if (LOCK_NOT_AVAILABLE.equals(e.getSQLState())) {
+                writer.prepare("ROLLBACK; " + EVICT_FROZEN_HOLDER).execute();
+            }
+            throw e;
+        }
+        for (int skipped = behindPooler ? 3 : 2; skipped > 0; skipped--) {
+            entering.getMoreResults();
+        }
+        try (ResultSet gate = entering.getResultSet()) {
+            gate.next();
+            long now = gate.getLong(1);
+            heardClock(now);
+            return new Tx(writer, now, gate.getLong(2));
+        }
+    }
+
+    /** Always writes: only a write waits for the standby, which confirms all that the transaction read. */
+    @Override
+    public void commit(Session writer, long lastNumber) throws SQLException {
+        PreparedStatement committing = writer.prepare("UPDATE gate SET last_number = ?; COMMIT", lastNumber);
+        committing.execute();
+        if (committing.getWarnings() != null) {
+            // A cancelled wait for the standby looks like success, but for a warning.
+            throw new SQLException(committing.getWarnings().getMessage(), RESOLUTION_UNKNOWN);
+        }
+    }
+
+    @Override
+    public boolean isOutage(SQLException e) {
+        String state = e.getSQLState();
+        return e instanceof SQLTransientException
+                || state == null
+                || OUTAGE_STATES.stream().anyMatch(state::startsWith);
+    }
+
+    void heardClock(long now) {
+        clockOffset = now - System.nanoTime() / 1_000;
+    }
+
+    @Override
+    public long now() {
+        return clockOffset + System.nanoTime() / 1_000;
+    }
+
+    @Override
+    public void close() {
+        readers.close();
+    }
+}

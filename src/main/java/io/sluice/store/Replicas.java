@@ -1,0 +1,168 @@
+package io.sluice.store;
+
+import java.time.Duration;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.context.SmartLifecycle;
+import org.springframework.stereotype.Component;
+
+/**
+ * Keeps this process in the {@link Roster}, and dead ones out of it. A replica counts as dead only once its row is
+ * deleted, so a heartbeat that finds the row knows that nothing was taken over, however late it comes.
+ */
+@Component
+public final class Replicas implements SmartLifecycle {
+    private static final Logger log = LoggerFactory.getLogger(Replicas.class);
+    private static final Duration HEARTBEAT = Duration.ofSeconds(1);
+    private static final Duration LEASE = Duration.ofMillis(3_500);
+    private static final Duration FOREVER = Duration.ofDays(36_500);
+    private static final String TOPIC = "replicas";
+
+    /** Outside the gate, so that a replica frozen in there costs the others no lease. */
+    private static final String BEAT = """
+            WITH beat AS (UPDATE replicas SET expires_at = clock_micros() + ? WHERE id = ? RETURNING id)
+            SELECT id, expires_at, clock_micros(), EXISTS (SELECT FROM beat) FROM replicas ORDER BY id""";
+
+    private final Store store;
+    private final Engine engine;
+    private final Signals signals;
+    private final ObjectProvider<Roster.Listener> listeners;
+    private final ScheduledExecutorService heart = Executors.newSingleThreadScheduledExecutor(
+            Thread.ofPlatform().name("store-heartbeat").daemon().factory());
+    private volatile @Nullable Replica self;
+    private volatile boolean oldest = true;
+    private volatile boolean leaving;
+    private volatile boolean running;
+    private long inContactSinceNanos = System.nanoTime() - LEASE.toNanos();
+
+    private record Seen(long id, long expiresAt, long now, boolean renewed) {}
+
+    Replicas(Store store, Engine engine, Signals signals, ObjectProvider<Roster.Listener> listeners) {
+        this.store = store;
+        this.engine = engine;
+        this.signals = signals;
+        this.listeners = listeners;
+    }
+
+    /** This process's current membership. There is one from before the web server starts. */
+    public Replica self() {
+        return Objects.requireNonNull(self, "This replica has not joined yet");
+    }
+
+    /** True on one replica, give or take a heartbeat: for chores and gauges that concern the whole store. */
+    public boolean isOldest() {
+        return oldest && running && self().isLive();
+    }
+
+    /** Tells the others that this replica takes on nothing more. It stays alive until it stops. */
+    public void beginLeaving() {
+        leaving = true;
+        change(tx -> tx.update("UPDATE replicas SET leaving = TRUE WHERE id = ?", self().id()));
+    }
+
+    @Override
+    public void start() {
+        join();
+        running = true;
+        if (engine instanceof Postgres postgres) {
+            signals.subscribe(TOPIC, _ -> heart.execute(() -> beat(postgres)));
+            var _ = heart.scheduleAtFixedRate(() -> beat(postgres), 0, HEARTBEAT.toMillis(), TimeUnit.MILLISECONDS);
+        }
+    }
+
+    private void join() {
+        Duration lease = store.isShared() ? LEASE : FOREVER;
+        long asked = System.nanoTime();
+        long id = change(tx -> {
+            // The embedded store has one process, so any other replica in it is dead.
+            if (!store.isShared()) {
+                tx.update("DELETE FROM replicas");
+            }
+            long number = tx.nextNumber();
+            tx.update("INSERT INTO replicas VALUES (?, ?, ?)", number, tx.now() + Micros.of(lease), leaving);
+            return number;
+        });
+        self = new Replica(id, asked + lease.toNanos());
+    }
+
+    private void beat(Postgres postgres) {
+        try {
+            Replica replica = self();
+            long asked = System.nanoTime();
+            List<Seen> all = store.read(sql -> sql.list(
+                    BEAT,
+                    row -> new Seen(row.number(), row.number(), row.number(), row.flag()),
+                    Micros.of(LEASE),
+                    replica.id()));
+            if (!replica.isLive()) {
+                inContactSinceNanos = System.nanoTime();
+            }
+            if (all.isEmpty() || !all.getFirst().renewed()) {
+                log.warn("The other replicas took this one for dead; it joins again");
+                join();
+                return;
+            }
+            replica.extendTo(asked + LEASE.toNanos());
+            postgres.heardClock(all.getFirst().now());
+            oldest = all.getFirst().id() == replica.id();
+            signals.setAlone(all.size() == 1);
+            if (all.stream().anyMatch(seen -> seen.id() != replica.id() && seen.expiresAt() < seen.now())) {
+                evictTheDead(replica);
+            }
+        } catch (RuntimeException e) {
+            inContactSinceNanos = System.nanoTime();
+            log.warn("A heartbeat failed: {}", e.getMessage());
+        }
+    }
+
+    /** After an outage of the database every lease has run out, so the others first get time to come back. */
+    private void evictTheDead(Replica replica) {
+        if (System.nanoTime() - inContactSinceNanos >= LEASE.toNanos()) {
+            int evicted = change(
+                    tx -> tx.update("DELETE FROM replicas WHERE expires_at < ? AND id <> ?", tx.now(), replica.id()));
+            log.info("Took {} replicas for dead", evicted);
+        }
+    }
+
+    private <T> T change(Command<T> command) {
+        return store.writeUrgently(tx -> {
+            T result = command.apply(tx);
+            Roster roster = Roster.read(tx);
+            listeners.orderedStream().forEach(listener -> listener.rosterChanged(tx, roster));
+            tx.afterCommit(() -> {
+                signals.setAlone(false);
+                signals.send(TOPIC, "");
+            });
+            return result;
+        });
+    }
+
+    @Override
+    public void stop() {
+        heart.shutdownNow();
+        try {
+            change(tx -> tx.update("DELETE FROM replicas WHERE id = ?", self().id()));
+        } catch (StoreUnavailableException e) {
+            log.warn("Could not sign off; the other replicas will take this one for dead");
+        }
+        running = false;
+    }
+
+    @Override
+    public boolean isRunning() {
+        return running;
+    }
+
+    /** Starts before, and stops after, everything that uses the store. */
+    @Override
+    public int getPhase() {
+        return 0;
+    }
+}

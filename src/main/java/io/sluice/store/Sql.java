@@ -1,0 +1,107 @@
+package io.sluice.store;
+
+import java.lang.reflect.Array;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** Runs statements. A mapper must not run another. */
+public sealed class Sql permits Tx {
+    final Session session;
+
+    Sql(Session session) {
+        this.session = session;
+    }
+
+    /** Returns how many rows changed. */
+    public int update(String sql, @Nullable Object... arguments) {
+        try {
+            return session.prepare(sql, arguments).executeUpdate();
+        } catch (SQLException e) {
+            throw new SqlFailure(e);
+        }
+    }
+
+    public <T> List<T> list(String sql, Row.Mapper<T> mapper, @Nullable Object... arguments) {
+        try {
+            return collect(session.prepare(sql, arguments), mapper, new ArrayList<>());
+        } catch (SQLException e) {
+            throw new SqlFailure(e);
+        }
+    }
+
+    public <T> @Nullable T first(String sql, Row.Mapper<T> mapper, @Nullable Object... arguments) {
+        List<T> rows = list(sql, mapper, arguments);
+        return rows.isEmpty() ? null : rows.getFirst();
+    }
+
+    /** Runs the statement for each entry. */
+    public <E> void updateEach(Bulk bulk, Collection<E> entries, Function<E, Bulk.Values> values) {
+        try {
+            if (isSetWise(entries)) {
+                session.prepare(bulk.setWise, columns(bulk, entries, values)).executeUpdate();
+            } else if (!entries.isEmpty()) {
+                for (E entry : entries) {
+                    session.prepare(bulk.perRow, values.apply(entry).values).addBatch();
+                }
+                session.prepare(bulk.perRow).executeBatch();
+            }
+        } catch (SQLException e) {
+            throw new SqlFailure(e);
+        }
+    }
+
+    /** Runs the query for each entry, and returns all that was found, in that order. */
+    public <E, T> List<T> listEach(
+            Bulk bulk, Collection<E> entries, Function<E, Bulk.Values> values, Row.Mapper<T> mapper) {
+        List<T> found = new ArrayList<>();
+        try {
+            if (isSetWise(entries)) {
+                return collect(session.prepare(bulk.setWise, columns(bulk, entries, values)), mapper, found);
+            }
+            for (E entry : entries) {
+                collect(session.prepare(bulk.perRow, values.apply(entry).values), mapper, found);
+            }
+            return found;
+        } catch (SQLException e) {
+            throw new SqlFailure(e);
+        }
+    }
+
+    private boolean isSetWise(Collection<?> entries) {
+        return session.takesArrays && entries.size() > 1;
+    }
+
+    private static <E> Object[] columns(Bulk bulk, Collection<E> entries, Function<E, Bulk.Values> values) {
+        Object[] columns = new Object[bulk.types.size()];
+        for (int i = 0; i < columns.length; i++) {
+            columns[i] = Array.newInstance(bulk.types.get(i).java(), entries.size());
+        }
+        int position = 0;
+        for (E entry : entries) {
+            @Nullable Object[] row = values.apply(entry).values;
+            for (int i = 0; i < columns.length; i++) {
+                ((@Nullable Object[]) columns[i])[position] =
+                        row[i] instanceof Integer small ? Long.valueOf(small.longValue()) : row[i];
+            }
+            position++;
+        }
+        return columns;
+    }
+
+    private static <T> List<T> collect(PreparedStatement query, Row.Mapper<T> mapper, List<T> into)
+            throws SQLException {
+        try (ResultSet results = query.executeQuery()) {
+            Row row = new Row(results);
+            while (row.advance()) {
+                into.add(mapper.map(row));
+            }
+        }
+        return into;
+    }
+}

@@ -1,0 +1,111 @@
+package io.sluice.store;
+
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.Timer;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Function;
+import java.util.stream.LongStream;
+import org.jspecify.annotations.Nullable;
+import org.springframework.stereotype.Component;
+
+/**
+ * The durable state. A write returns once it is on disk. Every method throws {@link StoreUnavailableException} when the
+ * store does not answer in time.
+ */
+@Component
+public final class Store implements AutoCloseable {
+    private static final int QUEUE_LIMIT = 20_000;
+    private static final Duration PATIENCE = Duration.ofSeconds(8);
+
+    private final Engine engine;
+    private final Writer writer;
+    private final Lock sliceTurn = new ReentrantLock(true);
+
+    Store(Engine engine, MeterRegistry meters) {
+        this.engine = engine;
+        Duration[] buckets = LongStream.of(250, 500, 1_000, 2_500, 5_000, 10_000, 25_000, 100_000, 500_000, 2_500_000)
+                .mapToObj(Micros::toDuration)
+                .toArray(Duration[]::new);
+        writer = new Writer(
+                engine,
+                Timer.builder("sluice.commit.duration")
+                        .description("Time to commit one group of writes, waiting for other replicas included")
+                        .serviceLevelObjectives(buckets)
+                        .register(meters));
+    }
+
+    public <T extends @Nullable Object> T write(Command<T> command) {
+        return await(writer.submit(command, QUEUE_LIMIT));
+    }
+
+    /** For renewals, releases and results, which get in even when new work has filled the queue. */
+    public <T extends @Nullable Object> T writeUrgently(Command<T> command) {
+        return await(writer.submit(command, 2 * QUEUE_LIMIT));
+    }
+
+    /** For a few milliseconds' worth of some long work. Slices go one at a time, so that other writes stay quick. */
+    public <T extends @Nullable Object> T writeSlice(Command<T> command) {
+        long asked = System.nanoTime();
+        sliceTurn.lock();
+        try {
+            if (writer.isFailing() && System.nanoTime() - asked > PATIENCE.toNanos() / 8) {
+                throw new StoreUnavailableException("The store could not be written.");
+            }
+            return write(command);
+        } finally {
+            sliceTurn.unlock();
+        }
+    }
+
+    /** Reads committed rows. Keep it short. Two statements may see different commits. */
+    public <T extends @Nullable Object> T read(Function<Sql, T> query) {
+        try (Session reader = engine.borrowReader()) {
+            return query.apply(new Sql(reader));
+        } catch (SqlFailure e) {
+            throw translate(e.reason);
+        } catch (SQLException e) {
+            throw translate(e);
+        }
+    }
+
+    /** The store's clock in microseconds, good for timers and answers. Rules use {@link Tx#now()}. */
+    public long now() {
+        return engine.now();
+    }
+
+    /** Whether other processes may be using this store too. */
+    public boolean isShared() {
+        return engine instanceof Postgres;
+    }
+
+    private RuntimeException translate(SQLException e) {
+        return engine.isOutage(e) ? new StoreUnavailableException("The store could not be read.") : new SqlFailure(e);
+    }
+
+    private static <T extends @Nullable Object> T await(CompletableFuture<T> result) {
+        try {
+            return result.get(PATIENCE.toNanos(), TimeUnit.NANOSECONDS);
+        } catch (ExecutionException e) {
+            throw e.getCause() instanceof RuntimeException thrown ? thrown : new IllegalStateException(e.getCause());
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            result.cancel(false);
+            throw new StoreUnavailableException("The wait for the store was interrupted.");
+        } catch (TimeoutException e) {
+            result.cancel(false);
+            throw new StoreUnavailableException("The store did not answer in time.");
+        }
+    }
+
+    @Override
+    public void close() {
+        writer.close();
+    }
+}

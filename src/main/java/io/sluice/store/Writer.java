@@ -1,0 +1,185 @@
+package io.sluice.store;
+
+import io.micrometer.core.instrument.Timer;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Group commit. Any thread queues a command; one thread takes all that are waiting and commits them together. There is
+ * no timer: a lone command commits at once, and groups grow by themselves when commits are slow.
+ */
+final class Writer implements AutoCloseable {
+    private static final Logger log = LoggerFactory.getLogger(Writer.class);
+    private static final int LARGEST_GROUP = 1_000;
+    private static final int TRIES = 3;
+
+    private final Engine engine;
+    private final Timer commits;
+    private final BlockingQueue<Pending<?>> queue = new LinkedBlockingQueue<>();
+    private final Thread thread;
+    private volatile boolean closed;
+    private volatile boolean failing;
+    private @Nullable Session session;
+
+    /** A queued command. If its caller has given up on the future by the time its turn comes, it does not run. */
+    private record Pending<T extends @Nullable Object>(Command<T> command, CompletableFuture<T> future) {
+        /** Returns the action that answers the caller. */
+        Runnable apply(Tx tx) {
+            T result = command.apply(tx);
+            return () -> future.complete(result);
+        }
+    }
+
+    Writer(Engine engine, Timer commits) {
+        this.engine = engine;
+        this.commits = commits;
+        thread = Thread.ofPlatform().name("store-writer").daemon().start(this::run);
+    }
+
+    <T extends @Nullable Object> CompletableFuture<T> submit(Command<T> command, int queueLimit) {
+        if (closed || queue.size() >= queueLimit) {
+            throw new StoreUnavailableException(
+                    closed ? "Sluice is stopping." : "The store has too many writes waiting.");
+        }
+        Pending<T> pending = new Pending<>(command, new CompletableFuture<>());
+        queue.add(pending);
+        return pending.future();
+    }
+
+    /** Whether the last commit that was tried failed for want of the store. */
+    boolean isFailing() {
+        return failing;
+    }
+
+    private void run() {
+        List<Pending<?>> group = new ArrayList<>();
+        try {
+            while (!closed) {
+                group.add(queue.take());
+                queue.drainTo(group, LARGEST_GROUP - 1);
+                commit(group, TRIES);
+                group.clear();
+            }
+        } catch (InterruptedException stopping) {
+            // Only close() interrupts.
+        } finally {
+            closed = true;
+            disconnect();
+        }
+    }
+
+    private void commit(List<Pending<?>> queued, int tries) {
+        List<Pending<?>> group = new ArrayList<>(queued);
+        group.removeIf(pending -> pending.future().isDone());
+        if (group.isEmpty()) {
+            return;
+        }
+        long started = System.nanoTime();
+        boolean committing = false;
+        List<Runnable> answers = new ArrayList<>(group.size());
+        Tx tx;
+        try {
+            if (session == null) {
+                session = engine.openWriter();
+            }
+            Session open = session;
+            tx = engine.begin(open);
+            for (Pending<?> pending : group) {
+                pending.command().announce(tx);
+            }
+            for (Pending<?> pending : group) {
+                answers.add(pending.apply(tx));
+            }
+            tx.flush();
+            committing = true;
+            engine.commit(open, tx.lastNumber());
+        } catch (Throwable thrown) {
+            recover(group, thrown instanceof SqlFailure failure ? failure.reason : thrown, committing, tries);
+            return;
+        }
+        commits.record(System.nanoTime() - started, TimeUnit.NANOSECONDS);
+        if (failing) {
+            failing = false;
+            log.info("The store takes writes again");
+        }
+        tx.commitActions().forEach(Writer::runQuietly);
+        answers.forEach(Runnable::run);
+    }
+
+    private void recover(List<Pending<?>> group, Throwable cause, boolean committing, int tries) {
+        boolean outage = cause instanceof SQLException e && engine.isOutage(e);
+        if (cause instanceof SQLException) {
+            disconnect();
+        } else {
+            rollBack();
+        }
+        if (committing || (outage && tries == 1)) {
+            // A commit whose fate is unknown is never replayed.
+            if (!failing) {
+                failing = true;
+                log.warn("The store takes no writes: {}", cause.toString());
+            }
+            fail(group, new StoreUnavailableException("The store could not be written."));
+        } else if (outage) {
+            commit(group, tries - 1);
+        } else if (group.size() == 1) {
+            fail(group, cause);
+        } else {
+            group.forEach(pending -> commit(List.of(pending), tries));
+        }
+    }
+
+    private static void fail(List<Pending<?>> group, Throwable cause) {
+        group.forEach(pending -> pending.future().completeExceptionally(cause));
+    }
+
+    private static void runQuietly(Runnable action) {
+        try {
+            action.run();
+        } catch (RuntimeException e) {
+            log.error("An action after a commit failed", e);
+        }
+    }
+
+    private void rollBack() {
+        try {
+            if (session != null) {
+                session.prepare("ROLLBACK").execute();
+            }
+        } catch (SQLException e) {
+            disconnect();
+        }
+    }
+
+    /** Closing the connection also rolls back whatever it had open. */
+    private void disconnect() {
+        try {
+            if (session != null) {
+                session.close();
+            }
+        } catch (SQLException e) {
+            log.debug("The store's connection did not close cleanly", e);
+        }
+        session = null;
+    }
+
+    @Override
+    public void close() {
+        closed = true;
+        thread.interrupt();
+        try {
+            thread.join(Duration.ofSeconds(10));
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+    }
+}

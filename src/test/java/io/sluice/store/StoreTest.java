@@ -1,0 +1,115 @@
+package io.sluice.store;
+
+import static io.sluice.store.Bulk.params;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
+
+import io.sluice.testing.Server;
+import io.sluice.testing.StoreKind;
+import java.util.Arrays;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedClass;
+import org.junit.jupiter.params.provider.EnumSource;
+
+@ParameterizedClass
+@EnumSource(StoreKind.class)
+class StoreTest {
+    private final Store store;
+
+    StoreTest(StoreKind kind) {
+        store = Server.shared(kind).bean(Store.class);
+    }
+
+    @BeforeEach
+    void createTable() {
+        store.write(tx -> tx.update("CREATE TABLE notes (id BIGINT PRIMARY KEY, note TEXT, data BYTEA, done BOOLEAN)"));
+    }
+
+    @AfterEach
+    void dropTable() {
+        store.write(tx -> tx.update("DROP TABLE notes"));
+    }
+
+    @Test
+    void aBulkStatementMeansTheSameForOneRowAndForMany() {
+        Bulk insert = new Bulk("""
+                INSERT INTO notes (id, note, data, done) VALUES (?number, ?text, ?bytes, ?flag)
+                ON CONFLICT (id) DO UPDATE SET note = excluded.note""");
+        Bulk update = new Bulk("UPDATE notes SET note = ?text, done = NOT done WHERE id = ?number");
+        Bulk delete = new Bulk("DELETE FROM notes WHERE id = ?number");
+        Bulk select = new Bulk("SELECT id, note, data, done FROM notes WHERE id >= ?number ORDER BY id LIMIT ?number");
+        store.write(tx -> {
+            tx.updateEach(
+                    insert, List.of(1, 2, 3, 4), id -> params(id, null, id == 2 ? null : new byte[] {0, -1}, false));
+            tx.updateEach(insert, List.of(1), id -> params(id, "a \"{b}\", \\é", null, true));
+            tx.updateEach(update, List.of(2, 3), id -> params("n" + id, id));
+            tx.updateEach(delete, List.of(4, 5), Bulk::params);
+            return null;
+        });
+
+        List<String> found = store.read(sql -> sql.listEach(
+                select,
+                List.of(3, 1),
+                id -> params(id, 2),
+                row -> row.number() + " " + row.text() + " " + Arrays.toString(row.bytesOrNull()) + " " + row.flag()));
+
+        assertThat(found).containsExactly("3 n3 [0, -1] true", "1 a \"{b}\", \\é [0, -1] false", "2 n2 null true");
+    }
+
+    @Test
+    void oneBadCommandDoesNotFailItsGroup() {
+        Semaphore writerBusy = new Semaphore(0);
+        var blocker = CompletableFuture.runAsync(() -> store.write(_ -> {
+            writerBusy.acquireUninterruptibly();
+            return null;
+        }));
+        await().until(writerBusy::hasQueuedThreads);
+        List<Thread> callers = IntStream.of(1, 2, 2, 3)
+                .mapToObj(id -> Thread.ofVirtual()
+                        .uncaughtExceptionHandler((_, _) -> {})
+                        .start(() -> store.write(tx -> tx.update("INSERT INTO notes (id) VALUES (?)", id))))
+                .toList();
+        await().until(() -> callers.stream().allMatch(caller -> caller.getState() == Thread.State.TIMED_WAITING));
+        writerBusy.release();
+        blocker.join();
+        await().until(() -> callers.stream().noneMatch(Thread::isAlive));
+
+        assertThat(ids()).containsExactly(1L, 2L, 3L);
+    }
+
+    @Test
+    void aCommandThatThrowsLeavesNoTrace() {
+        AtomicBoolean told = new AtomicBoolean();
+
+        assertThatThrownBy(() -> store.write(tx -> {
+                    tx.update("INSERT INTO notes (id) VALUES (1)");
+                    tx.afterCommit(() -> told.set(true));
+                    throw new IllegalStateException("no");
+                }))
+                .hasMessage("no");
+
+        assertThat(ids()).isEmpty();
+        assertThat(told).isFalse();
+    }
+
+    @Test
+    void numbersRiseAndKeepUpWithTheClock() {
+        List<Long> first = store.write(tx -> List.of(tx.now() - 1, tx.nextNumber(), tx.nextNumber()));
+        long later = store.write(Tx::nextNumber);
+
+        assertThat(first).isSorted().doesNotHaveDuplicates();
+        assertThat(later).isGreaterThan(first.getLast()).isLessThan(1L << 53);
+    }
+
+    private List<Long> ids() {
+        return store.read(sql -> sql.list("SELECT id FROM notes ORDER BY id", Row::number));
+    }
+}
