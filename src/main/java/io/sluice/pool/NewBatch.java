@@ -1,0 +1,32 @@
+package io.sluice.pool;
+
+import io.sluice.function.Json;
+import java.time.Duration;
+import java.time.Instant;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A checked request for a batch, less its items.
+ *
+ * @param function null to use the pool's
+ * @param concurrency null for the pool's default
+ * @param columns the header of the CSV that the items came from, as a JSON array
+ */
+public record NewBatch(
+        String pool,
+        @Nullable String name,
+        int total,
+        @Nullable Json function,
+        @Nullable Integer concurrency,
+        int priority,
+        WhenFull whenFull,
+        Duration blockFor,
+        int maxAttempts,
+        @Nullable Integer pauseAfterFailures,
+        @Nullable Instant startAt,
+        @Nullable String callbackUrl,
+        @Nullable Json columns,
+        @Nullable Idempotency idempotency) {
+
+    public static final int MAX_ITEMS = 10_000_000;
+}
