@@ -3,6 +3,8 @@ server:
 
 spring:
   application.name: sluice
+  # OAuth2 registrations are for calling backends, never for logging in to Sluice.
+  autoconfigure.exclude: org.springframework.boot.security.oauth2.client.autoconfigure.servlet.OAuth2ClientWebSecurityAutoConfiguration
   main.banner-mode: "off"
   threads.virtual.enabled: true
   mvc:

@@ -1,24 +1,37 @@
 package io.sluice.function;
 
+import static java.util.stream.Collectors.joining;
+
+import io.sluice.function.Outcome.NeverSent;
 import io.sluice.web.Caller;
 import io.sluice.web.Problem;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.function.BiFunction;
+import java.util.regex.Pattern;
 import org.springframework.stereotype.Component;
-import org.springframework.util.ConcurrentLruCache;
+import org.springframework.util.ConcurrentReferenceHashMap;
 import tools.jackson.databind.JsonNode;
-import tools.jackson.databind.json.JsonMapper;
 import tools.jackson.databind.node.ObjectNode;
 
 /** Turns a function's JSON, as users write it and the store keeps it, into a task. */
 @Component
 public class Functions {
+    private static final int MAX_BYTES = 256 * 1024;
+    private static final Pattern USER_INFO = Pattern.compile("(?<=://)[^/?#]*@");
+
     private final Map<String, BatchFunction> types = new TreeMap<>();
-    private final ConcurrentLruCache<Json, Task> tasks = new ConcurrentLruCache<>(256, this::prepare);
+
+    /** Softly held, so that any number of functions in use stay prepared and none can exhaust the heap. */
+    private final Map<Json, Task> tasks = new ConcurrentReferenceHashMap<>();
 
     Functions(List<BatchFunction> functions) {
-        functions.forEach(function -> types.put(function.type(), function));
+        for (BatchFunction function : functions) {
+            if (types.put(function.type(), function) != null) {
+                throw new IllegalStateException("Two BatchFunction beans have the type " + function.type() + ".");
+            }
+        }
     }
 
     /**
@@ -27,35 +40,87 @@ public class Functions {
      * @throws Problem if the function is wrong, or is more than this caller may ask for
      */
     public Task accept(Json function, Caller caller) {
-        return tasks.get(function);
+        if (function.bytes().length > MAX_BYTES) {
+            throw Problem.tooLarge("function must be at most 256 KiB.");
+        }
+        Task task = prepared(function);
+        task.admit(caller);
+        return task;
     }
 
     /** The task for a stored function. If this process cannot prepare it, its calls are never sent and say why. */
     public Task stored(Json function) {
-        return tasks.get(function);
+        try {
+            return prepared(function);
+        } catch (RuntimeException e) {
+            return new Unprepared("This server cannot run the function: "
+                    + Text.error(e instanceof Problem problem ? problem.detail() : e.toString()));
+        }
     }
 
     /** The function as answers show it: without header values or passwords. */
     public Json redacted(Json function) {
-        return function;
+        String hidden = Json.string(Credentials.HIDDEN).toString();
+        return Json.of(rewrite(Value.of(function), (name, value) -> switch (name) {
+            case "headers" -> value.isObject() ? rewrite(value, (_, _) -> hidden) : value.isNull() ? "null" : hidden;
+            case "url" ->
+                value.isString()
+                        ? Json.string(USER_INFO.matcher(value.text()).replaceFirst(Credentials.HIDDEN + "@"))
+                                .toString()
+                        : value.json();
+            default -> value.json();
+        }));
     }
 
-    /** Runs one call on this thread, within the task's timeout. Whatever the task does, this returns an outcome. */
+    /**
+     * Runs one call on this thread, within the task's timeout. Whatever the task does, this returns an outcome and
+     * leaves the thread uninterrupted. A task that ignores the interrupt is waited for, since it is still at work.
+     */
     public Outcome call(Task task, Call call) {
-        try {
-            return task.run(call);
-        } catch (Throwable e) {
-            return new Outcome.MaybeApplied(Reply.NONE, e.toString(), false, false);
+        return Guard.call(task, call);
+    }
+
+    private Task prepared(Json function) {
+        Task task = tasks.get(function);
+        if (task == null) {
+            task = prepare(function);
+            tasks.put(function, task);
         }
+        return task;
     }
 
     private Task prepare(Json function) {
-        ObjectNode settings = (ObjectNode) JsonMapper.shared().readTree(function.bytes());
+        if (!(Settings.tree(function) instanceof ObjectNode settings)) {
+            throw Problem.badRequest("function must be an object, such as {\"type\": \"http\", \"url\": \"...\"}.");
+        }
         JsonNode type = settings.remove("type");
-        BatchFunction found = type == null ? null : types.get(type.asString());
+        BatchFunction found = type != null && type.isString() ? types.get(type.stringValue()) : null;
         if (found == null) {
-            throw Problem.badRequest("function.type must be one of " + types.keySet() + ".");
+            throw Problem.badRequest("function.type must be one of " + String.join(", ", types.keySet()) + ".");
         }
         return found.prepare(settings);
+    }
+
+    private static String rewrite(Value object, BiFunction<String, Value, String> json) {
+        return object.members().entrySet().stream()
+                .map(member -> Json.string(member.getKey()) + ":" + json.apply(member.getKey(), member.getValue()))
+                .collect(joining(",", "{", "}"));
+    }
+
+    private record Unprepared(String error) implements Task {
+        @Override
+        public Outcome run(Call call) {
+            return new NeverSent(error);
+        }
+
+        @Override
+        public String backend() {
+            return "an unavailable function";
+        }
+
+        @Override
+        public Object preview(Json item) {
+            return Map.of("error", error);
+        }
     }
 }

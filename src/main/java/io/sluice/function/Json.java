@@ -6,6 +6,7 @@ import com.fasterxml.jackson.annotation.JsonRawValue;
 import com.fasterxml.jackson.annotation.JsonValue;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
+import tools.jackson.core.io.JsonStringEncoder;
 
 /** One well-formed JSON value, kept as its UTF-8 bytes so that no digit and no repeated key is lost. */
 public final class Json {
@@ -18,6 +19,13 @@ public final class Json {
 
     public static Json of(String json) {
         return new Json(json.getBytes(UTF_8));
+    }
+
+    /** The text as a JSON string. */
+    public static Json string(String text) {
+        StringBuilder json = new StringBuilder(text.length() + 2).append('"');
+        JsonStringEncoder.getInstance().quoteAsString(text, json);
+        return of(json.append('"').toString());
     }
 
     /** The array itself, which must not be changed. */

@@ -1,5 +1,7 @@
 package io.sluice.function;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -11,4 +13,11 @@ import org.jspecify.annotations.Nullable;
 public record Reply(@Nullable Integer status, @Nullable Json output, boolean truncated) {
     public static final int MAX_OUTPUT_BYTES = 64 * 1024;
     public static final Reply NONE = new Reply(null, null, false);
+
+    /** The reply of a function that has no status, cut if it is too long. */
+    public static Reply of(Json output) {
+        return output.bytes().length <= MAX_OUTPUT_BYTES
+                ? new Reply(null, output, false)
+                : new Reply(null, Json.string(Text.beginning(output.bytes(), MAX_OUTPUT_BYTES, UTF_8)), true);
+    }
 }

@@ -1,11 +1,13 @@
 package io.sluice.function;
 
+import io.sluice.web.Caller;
+
 /** A function with its settings bound, ready to be called for any item. */
 @FunctionalInterface
 public interface Task {
     /**
      * Does the work for one item, on a virtual thread. An interrupt means "stop now". An exception counts as
-     * {@link Outcome.MaybeApplied}.
+     * {@link Outcome.MaybeApplied}, since nobody can tell how far the work had come.
      */
     Outcome run(Call call) throws Exception;
 
@@ -16,5 +18,25 @@ public interface Task {
     /** Calls to one backend back off together. For HTTP it is the origin. */
     default String backend() {
         return getClass().getName();
+    }
+
+    /**
+     * Checks, when a caller supplies the function, that they may use it and that whatever it names exists.
+     *
+     * @throws io.sluice.web.Problem if not
+     */
+    default void admit(Caller caller) {}
+
+    /**
+     * Checks an item before its batch is accepted.
+     *
+     * @throws io.sluice.web.Problem if the item does not fit, naming the field and the cause
+     */
+    default void check(Json item) {}
+
+    /** The call for a checked item as a dry run shows it: anything that Jackson can write, and nothing secret. */
+    default Object preview(Json item) {
+        record Preview(Json item) {}
+        return new Preview(item);
     }
 }

@@ -1,0 +1,129 @@
+package io.sluice.function;
+
+import java.io.IOException;
+import java.net.Socket;
+import java.nio.ByteBuffer;
+import java.nio.channels.SocketChannel;
+import javax.net.ssl.SSLHandshakeException;
+import javax.net.ssl.SSLSocket;
+import org.apache.hc.core5.http.ClassicHttpRequest;
+import org.apache.hc.core5.http.ClassicHttpResponse;
+import org.apache.hc.core5.http.HttpEntity;
+import org.apache.hc.core5.http.HttpException;
+import org.apache.hc.core5.http.config.Http1Config;
+import org.apache.hc.core5.http.impl.DefaultConnectionReuseStrategy;
+import org.apache.hc.core5.http.impl.io.DefaultBHttpClientConnection;
+import org.apache.hc.core5.http.impl.io.DefaultHttpResponseParser;
+import org.apache.hc.core5.http.io.HttpMessageParser;
+import org.apache.hc.core5.http.io.SessionInputBuffer;
+import org.apache.hc.core5.http.message.MessageSupport;
+import org.apache.hc.core5.io.Closer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One HTTP/1.1 connection, used by one thread at a time. Apache writes and parses the messages; its client is left out,
+ * since that cannot say whether a failed request had left, and its check for a closed connection blocks.
+ */
+final class Connection {
+    /** Small buffers, because there may be tens of thousands of connections; bodies bypass them. */
+    private static final Http1Config LIMITS = Http1Config.custom()
+            .setBufferSize(2048)
+            .setMaxLineLength(32 * 1024)
+            .setMaxHeaderCount(256)
+            .build();
+
+    private final SocketChannel channel;
+    private final Socket socket;
+    private final DefaultBHttpClientConnection http;
+    private final ByteBuffer probe = ByteBuffer.allocate(1);
+    private @Nullable SessionInputBuffer unread;
+    private @Nullable Integer status;
+    private boolean everAnswered;
+    private boolean reusable;
+
+    /** The socket is the channel's own, or TLS on top of it. */
+    Connection(SocketChannel channel, Socket socket) throws IOException {
+        this.channel = channel;
+        this.socket = socket;
+        HttpMessageParser<ClassicHttpResponse> parser = new DefaultHttpResponseParser(LIMITS);
+        http = new DefaultBHttpClientConnection(LIMITS, null, null, null, null, null, _ -> (buffer, input) -> {
+            unread = buffer;
+            return parser.parse(buffer, input);
+        });
+        http.bind(socket);
+    }
+
+    /** Sends the request and reads the answer, leaving unread whatever follows the first {@code bodyBytes}. */
+    Answer exchange(ClassicHttpRequest request, int bodyBytes) throws IOException, HttpException {
+        status = null;
+        reusable = false;
+        boolean written = write(request);
+        ClassicHttpResponse response;
+        do {
+            response = http.receiveResponseHeader();
+        } while (response.getCode() < 200);
+        status = response.getCode();
+        everAnswered = true;
+
+        if (MessageSupport.canResponseHaveBody(response)) {
+            http.receiveResponseEntity(response);
+        }
+        HttpEntity entity = response.getEntity();
+        byte[] body = new byte[0];
+        if (entity != null) {
+            long length = entity.getContentLength();
+            body = entity.getContent().readNBytes(length < 0 ? bodyBytes : (int) Math.min(length, bodyBytes));
+        }
+        reusable = written
+                && body.length < bodyBytes
+                && DefaultConnectionReuseStrategy.INSTANCE.keepAlive(request, response, null);
+        return new Answer(response, body);
+    }
+
+    /** A backend may refuse a large request and close before it has all arrived. Its answer can still be read. */
+    private boolean write(ClassicHttpRequest request) throws HttpException {
+        try {
+            http.sendRequestHeader(request);
+            http.sendRequestEntity(request);
+            http.flush();
+            return true;
+        } catch (IOException e) {
+            return false;
+        }
+    }
+
+    /** The status of the latest call, if its answer got that far. */
+    @Nullable
+    Integer status() {
+        return status;
+    }
+
+    boolean isReusable() {
+        return reusable;
+    }
+
+    /** In TLS 1.3 the verdict on a client's certificate can arrive after the request has left, which then goes unread. */
+    boolean failedInHandshake(Exception failure) {
+        return !everAnswered && failure instanceof SSLHandshakeException;
+    }
+
+    /** Whether the backend has neither closed it nor sent anything since its answer. One read that never waits. */
+    boolean isQuiet() {
+        try {
+            channel.configureBlocking(false);
+            boolean silent = channel.read(probe) == 0;
+            channel.configureBlocking(true);
+            return silent
+                    && (unread == null || unread.length() == 0)
+                    && (!(socket instanceof SSLSocket)
+                            || socket.getInputStream().available() == 0);
+        } catch (IOException e) {
+            return false;
+        }
+    }
+
+    /** Closes the channel alone, since a TLS farewell could block. */
+    void close() {
+        Closer.closeQuietly(channel);
+    }
+}

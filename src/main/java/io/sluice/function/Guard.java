@@ -1,0 +1,51 @@
+package io.sluice.function;
+
+import io.sluice.function.Outcome.MaybeApplied;
+import io.sluice.function.Outcome.NeverSent;
+import io.sluice.function.Outcome.Withdrawn;
+import io.sluice.web.Durations;
+import java.time.Duration;
+import java.util.Objects;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Holds a task to its timeout, and turns whatever it does into an outcome. */
+final class Guard {
+    private static final Logger log = LoggerFactory.getLogger(Guard.class);
+
+    private Guard() {}
+
+    static Outcome call(Task task, Call call) {
+        Duration timeout = task.terms().timeout();
+        Deadline deadline = new Deadline(timeout);
+        Outcome outcome;
+        boolean timedOut;
+        try {
+            outcome = run(task, call);
+        } finally {
+            timedOut = deadline.end();
+        }
+        if (!timedOut) {
+            return outcome;
+        }
+        String late = "Timed out after " + Durations.format(timeout);
+        return switch (outcome) {
+            case Withdrawn _ -> new NeverSent(late + ", before the call could be sent.");
+            case MaybeApplied cut -> new MaybeApplied(cut.reply(), late + ".", true, true);
+            default -> outcome;
+        };
+    }
+
+    private static Outcome run(Task task, Call call) {
+        try {
+            return Objects.requireNonNull(task.run(call), "the function returned no outcome");
+        } catch (Throwable e) {
+            boolean interrupted =
+                    e instanceof InterruptedException || Thread.currentThread().isInterrupted();
+            if (!interrupted) {
+                log.warn("The function threw on item {} of batch {}", call.index(), call.batch(), e);
+            }
+            return new MaybeApplied(Reply.NONE, Text.error(e.toString()), false, interrupted);
+        }
+    }
+}

@@ -1,0 +1,132 @@
+package io.sluice.function;
+
+import io.sluice.function.Outcome.MaybeApplied;
+import io.sluice.function.Outcome.NeverSent;
+import io.sluice.function.Outcome.Refused;
+import io.sluice.function.Outcome.Withdrawn;
+import io.sluice.web.Caller;
+import io.sluice.web.Problem;
+import java.io.IOException;
+import java.util.Objects;
+import org.apache.hc.core5.http.ClassicHttpRequest;
+import org.apache.hc.core5.http.HttpException;
+import org.apache.hc.core5.http.HttpHeaders;
+import org.apache.hc.core5.http.HttpStatus;
+
+/**
+ * One HTTP call for each item. The line between "never sent" and "maybe applied" is the moment the request is handed to
+ * a connection; nothing is sent again here, except once with a new token after a 401.
+ */
+final class HttpTask implements Task {
+    static final Outcome INTERRUPTED = interrupted(Reply.NONE);
+
+    private final RequestTemplate template;
+    private final Authentication authentication;
+    private final Verdicts verdicts;
+    private final Terms terms;
+    private final Routes routes;
+    private final String backend;
+
+    HttpTask(RequestTemplate template, Authentication authentication, Verdicts verdicts, Terms terms, Routes routes) {
+        this.template = template;
+        this.authentication = authentication;
+        this.verdicts = verdicts;
+        this.terms = terms;
+        this.routes = routes;
+        backend = template.url().origin().toString();
+    }
+
+    @Override
+    public Terms terms() {
+        return terms;
+    }
+
+    @Override
+    public String backend() {
+        return backend;
+    }
+
+    @Override
+    public void admit(Caller caller) {
+        caller.requireTarget(template.url().base());
+        authentication.admit(caller);
+    }
+
+    @Override
+    public void check(Json item) {
+        template.check(item);
+    }
+
+    @Override
+    public Object preview(Json item) {
+        return template.preview(item);
+    }
+
+    @Override
+    public Outcome run(Call call) {
+        try {
+            Authentication.Current identity = authentication.current();
+            Outcome outcome = send(call, identity);
+            if (identity.token() != null && isUnauthorized(outcome)) {
+                identity.token().reject();
+                return send(call, authentication.current());
+            }
+            return outcome;
+        } catch (Problem misfit) {
+            return new Refused(Reply.NONE, Text.error(misfit.detail()));
+        } catch (Unsendable e) {
+            return new NeverSent(Objects.requireNonNull(e.getMessage()));
+        } catch (InterruptedException e) {
+            return new Withdrawn();
+        } catch (IOException e) {
+            return Thread.currentThread().isInterrupted() ? new Withdrawn() : unreachable(e);
+        }
+    }
+
+    /** Throws only while nothing has been sent. */
+    private Outcome send(Call call, Authentication.Current identity) throws IOException, InterruptedException {
+        ClassicHttpRequest request = template.render(call, identity::secret);
+        if (identity.token() != null) {
+            request.addHeader(HttpHeaders.AUTHORIZATION, "Bearer " + identity.token().value);
+        }
+        Credentials credentials = identity.credentials();
+        Route route = routes.to(template.url().origin(), authentication.bundle());
+        Connection connection = route.take(terms.timeout());
+        if (Thread.interrupted()) {
+            connection.close();
+            throw new InterruptedException();
+        }
+        Answer answer;
+        try {
+            answer = route.exchange(connection, request, verdicts.bodyBytes() + 1 + credentials.reach());
+        } catch (IOException | HttpException | RuntimeException e) {
+            if (connection.failedInHandshake(e)) {
+                return unreachable(e);
+            }
+            Reply partial = new Reply(connection.status(), null, false);
+            if (Thread.currentThread().isInterrupted()) {
+                return interrupted(partial);
+            }
+            String error = "The connection broke after the call was sent: " + credentials.hide(describe(e));
+            return new MaybeApplied(partial, Text.error(error), true, true);
+        }
+        return verdicts.judge(answer, credentials);
+    }
+
+    private static boolean isUnauthorized(Outcome outcome) {
+        return !(outcome instanceof MaybeApplied)
+                && Objects.equals(outcome.reply().status(), HttpStatus.SC_UNAUTHORIZED);
+    }
+
+    private Outcome unreachable(Exception e) {
+        return new NeverSent(Text.error("Could not connect to " + backend + ": " + describe(e)));
+    }
+
+    private static Outcome interrupted(Reply partial) {
+        return new MaybeApplied(partial, "Interrupted after the call was sent.", false, true);
+    }
+
+    private static String describe(Exception e) {
+        return e.getClass().getSimpleName() + (e.getMessage() == null ? "" : ": " + e.getMessage());
+    }
+}

@@ -1,0 +1,110 @@
+package io.sluice.function;
+
+import io.sluice.function.Outcome.MaybeApplied;
+import io.sluice.function.Outcome.Succeeded;
+import io.sluice.function.Outcome.Withdrawn;
+import io.sluice.web.Caller;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import org.springframework.stereotype.Component;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.JsonNodeFactory;
+
+/** Waits, posts the item, and repeats, holding its slot throughout. */
+@Component
+class NagFunction implements BatchFunction {
+    /** How long a post under way may go on once the nag is told to stop. */
+    private static final Duration GRACE = Duration.ofSeconds(5);
+
+    private final HttpFunction http;
+
+    NagFunction(HttpFunction http) {
+        this.http = http;
+    }
+
+    @Override
+    public String type() {
+        return "nag";
+    }
+
+    @Override
+    public Task prepare(JsonNode fields) {
+        Settings settings = new Settings("function", fields, "url", "every", "times");
+        Task post = http.prepare(JsonNodeFactory.instance.objectNode().put("url", settings.requiredText("url")));
+        Duration every = settings.duration("every", Duration.ofSeconds(10), Duration.ZERO);
+        int times = settings.number("times", 10, 1, 10_000);
+        Duration timeout = every.plus(post.terms().timeout()).plus(GRACE).multipliedBy(times);
+        Duration cooldown = post.terms().cooldown().plus(GRACE);
+        return new Nag(
+                post,
+                every,
+                times,
+                new Terms(Terms.Effect.IDEMPOTENT, timeout, cooldown, Terms.Stop.AT_SHUTDOWN_OR_CANCEL));
+    }
+
+    private record Nag(Task post, Duration every, int times, Terms terms) implements Task {
+        @Override
+        public Outcome run(Call call) throws ExecutionException {
+            for (int round = 1; ; round++) {
+                try {
+                    Thread.sleep(every);
+                } catch (InterruptedException e) {
+                    return new Withdrawn();
+                }
+                Outcome outcome = postOnce(call);
+                if (!(outcome instanceof Succeeded)) {
+                    return round == 1 ? outcome : afterEarlierPosts(outcome, round);
+                }
+                if (round == times) {
+                    return outcome;
+                }
+            }
+        }
+
+        /** Posts from another thread, which an interrupt does not reach: a cut-off backend would work on unseen. */
+        private Outcome postOnce(Call call) throws ExecutionException {
+            CompletableFuture<Outcome> posted = new CompletableFuture<>();
+            Thread poster = Thread.startVirtualThread(() -> posted.complete(Guard.call(post, call)));
+            try {
+                return posted.get();
+            } catch (InterruptedException e) {
+                Outcome last = posted.completeOnTimeout(HttpTask.INTERRUPTED, GRACE.toMillis(), TimeUnit.MILLISECONDS)
+                        .join();
+                poster.interrupt();
+                return last instanceof MaybeApplied doubt && doubt.lingering() ? last : new Withdrawn();
+            }
+        }
+
+        /** Once a post has been applied, the item can no longer count as not applied. */
+        private static Outcome afterEarlierPosts(Outcome outcome, int round) {
+            if (outcome instanceof Withdrawn || outcome instanceof MaybeApplied) {
+                return outcome;
+            }
+            boolean overloaded = outcome instanceof Outcome.NeverSent
+                    || (outcome instanceof Outcome.NotApplied later && later.overloaded());
+            return new MaybeApplied(outcome.reply(), "Post " + round + ": " + outcome.error(), overloaded, false);
+        }
+
+        @Override
+        public String backend() {
+            return post.backend();
+        }
+
+        @Override
+        public void admit(Caller caller) {
+            post.admit(caller);
+        }
+
+        @Override
+        public void check(Json item) {
+            post.check(item);
+        }
+
+        @Override
+        public Object preview(Json item) {
+            return post.preview(item);
+        }
+    }
+}

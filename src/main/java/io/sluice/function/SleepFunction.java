@@ -1,0 +1,48 @@
+package io.sluice.function;
+
+import java.time.Duration;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.springframework.stereotype.Component;
+import tools.jackson.databind.JsonNode;
+
+/** Logs the item, waits, and returns it: a way to watch a pool at work without a backend. */
+@Component
+class SleepFunction implements BatchFunction {
+    private static final Logger log = LoggerFactory.getLogger(SleepFunction.class);
+
+    @Override
+    public String type() {
+        return "sleep";
+    }
+
+    @Override
+    public Task prepare(JsonNode fields) {
+        Duration duration =
+                new Settings("function", fields, "duration").duration("duration", Duration.ofSeconds(1), Duration.ZERO);
+        Duration timeout = duration.plus(Terms.CAUTIOUS.timeout());
+        return new Sleep(duration, new Terms(Terms.Effect.NONE, timeout, Duration.ZERO, Terms.Stop.AT_SHUTDOWN));
+    }
+
+    private record Sleep(Duration duration, Terms terms) implements Task {
+        @Override
+        public Outcome run(Call call) {
+            log.info(
+                    "Item {} of batch {}: {}",
+                    call.index(),
+                    call.batch(),
+                    Text.line(call.item().toString(), 200));
+            try {
+                Thread.sleep(duration);
+                return new Outcome.Succeeded(Reply.of(call.item()));
+            } catch (InterruptedException e) {
+                return new Outcome.Withdrawn();
+            }
+        }
+
+        @Override
+        public String backend() {
+            return "sleep";
+        }
+    }
+}
