@@ -32,17 +32,17 @@ final class Authentication {
     private final Keyring keyring;
     private volatile @Nullable Current last;
 
-    Authentication(Settings settings, RequestTemplate request, Keyring keyring) {
+    Authentication(HttpFields fields, RequestTemplate request, Keyring keyring) {
         this.keyring = keyring;
         headers = request.headers();
         secretNames = headers.stream().flatMap(HeaderTemplate::secretNames).toList();
-        oauth2 = settings.text("oauth2");
-        sslBundle = settings.text("sslBundle");
+        oauth2 = fields.oauth2();
+        sslBundle = fields.sslBundle();
         if (oauth2 != null && request.setsHeader(HttpHeaders.AUTHORIZATION)) {
-            throw settings.wrong("oauth2", "sets the Authorization header, so function.headers must not");
+            throw Settings.wrong("oauth2", "sets the Authorization header, so function.headers must not");
         }
         if (sslBundle != null && !request.url().origin().scheme().equals("https")) {
-            throw settings.wrong("sslBundle", "needs a function.url that begins with https://");
+            throw Settings.wrong("sslBundle", "needs a function.url that begins with https://");
         }
     }
 

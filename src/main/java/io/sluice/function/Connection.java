@@ -104,7 +104,9 @@ final class Connection {
 
     /** In TLS 1.3 the verdict on a client's certificate can arrive after the request has left, which then goes unread. */
     boolean failedInHandshake(Exception failure) {
-        return !everAnswered && failure instanceof SSLHandshakeException;
+        return !everAnswered
+                && failure instanceof SSLHandshakeException
+                && String.valueOf(failure.getMessage()).contains("Received fatal alert");
     }
 
     /** Whether the backend has neither closed it nor sent anything since its answer. One read that never waits. */

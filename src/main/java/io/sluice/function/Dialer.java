@@ -37,6 +37,7 @@ final class Dialer {
     private @Nullable Future<InetAddress[]> addresses;
     private long resolvedAt;
     private volatile boolean welcome;
+    private volatile boolean givesNoVerdict;
 
     Dialer(Origin origin, @Nullable SslBundle bundle) {
         this.origin = origin;
@@ -50,9 +51,12 @@ final class Dialer {
         }
     }
 
-    /** The backend has answered a call, so it accepts this client's certificate or needs none. */
+    /**
+     * The backend has answered a call, so new connections need not wait for its verdict. They still do if a certificate
+     * of ours could expire meanwhile, unless the backend never signals one.
+     */
     void answered() {
-        if (!welcome) {
+        if (!welcome && (bundle == null || givesNoVerdict)) {
             welcome = true;
         }
     }
@@ -120,11 +124,11 @@ final class Dialer {
      * A TLS 1.3 client finishes its handshake before the server has judged its certificate, and some servers refuse by
      * just hanging up, which after a request would leave the call in doubt. Most accept by sending a session ticket.
      */
-    private static void awaitVerdict(SocketChannel channel, SSLSocket socket, int millis) throws IOException {
+    private void awaitVerdict(SocketChannel channel, SSLSocket socket, int millis) throws IOException {
         channel.configureBlocking(false);
         try (Selector selector = Selector.open()) {
             channel.register(selector, SelectionKey.OP_READ);
-            selector.select(millis);
+            givesNoVerdict = selector.select(millis) == 0;
         }
         channel.configureBlocking(true);
         socket.setSoTimeout(1);

@@ -4,6 +4,7 @@ import io.sluice.function.Terms.Effect;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
+import java.util.Objects;
 import org.springframework.stereotype.Component;
 import tools.jackson.databind.JsonNode;
 
@@ -23,35 +24,25 @@ class HttpFunction implements BatchFunction {
     }
 
     @Override
-    public Task prepare(JsonNode fields) {
-        Settings settings = new Settings(
-                "function",
-                fields,
-                "url",
-                "method",
-                "headers",
-                "body",
-                "timeout",
-                "cooldown",
-                "idempotent",
-                "retryOn",
-                "successWhen",
-                "oauth2",
-                "sslBundle");
-        RequestTemplate request = new RequestTemplate(settings);
+    public Task prepare(JsonNode settings) {
+        HttpFields fields = Settings.bind(settings, HttpFields.class);
+        // Binding copies the body and respells its numbers, so it is taken from the original.
+        RequestTemplate request = new RequestTemplate(fields, settings.path("body"));
         return new HttpTask(
                 request,
-                new Authentication(settings, request, keyring),
-                Verdicts.parse(settings),
-                terms(settings, request.method()),
+                new Authentication(fields, request, keyring),
+                Verdicts.of(fields),
+                terms(fields, request.method()),
                 routes);
     }
 
-    private static Terms terms(Settings settings, String method) {
-        Duration timeout = settings.duration("timeout", Terms.CAUTIOUS.timeout(), Duration.ofMillis(1));
-        Duration cooldown = settings.duration(
-                "cooldown", Collections.min(List.of(timeout, Terms.CAUTIOUS.cooldown())), Duration.ZERO);
-        boolean idempotent = settings.flag("idempotent", !method.equals("POST") && !method.equals("PATCH"));
+    private static Terms terms(HttpFields fields, String method) {
+        Duration timeout =
+                Settings.duration("timeout", fields.timeout(), Terms.CAUTIOUS.timeout(), Duration.ofMillis(1));
+        Duration usualCooldown = Collections.min(List.of(timeout, Terms.CAUTIOUS.cooldown()));
+        Duration cooldown = Settings.duration("cooldown", fields.cooldown(), usualCooldown, Duration.ZERO);
+        boolean idempotent =
+                Objects.requireNonNullElse(fields.idempotent(), !method.equals("POST") && !method.equals("PATCH"));
         Effect effect = method.equals("GET")
                 ? (idempotent ? Effect.NONE : Effect.NONE_BUT_ONCE_ONLY)
                 : (idempotent ? Effect.IDEMPOTENT : Effect.ONCE_ONLY);

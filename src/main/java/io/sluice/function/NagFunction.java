@@ -4,10 +4,13 @@ import io.sluice.function.Outcome.MaybeApplied;
 import io.sluice.function.Outcome.Succeeded;
 import io.sluice.function.Outcome.Withdrawn;
 import io.sluice.web.Caller;
+import io.sluice.web.Require;
 import java.time.Duration;
+import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Component;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.JsonNodeFactory;
@@ -17,6 +20,11 @@ import tools.jackson.databind.node.JsonNodeFactory;
 class NagFunction implements BatchFunction {
     /** How long a post under way may go on once the nag is told to stop. */
     private static final Duration GRACE = Duration.ofSeconds(5);
+
+    record Fields(
+            @Nullable String url,
+            @Nullable Duration every,
+            @Nullable Integer times) {}
 
     private final HttpFunction http;
 
@@ -30,11 +38,11 @@ class NagFunction implements BatchFunction {
     }
 
     @Override
-    public Task prepare(JsonNode fields) {
-        Settings settings = new Settings("function", fields, "url", "every", "times");
-        Task post = http.prepare(JsonNodeFactory.instance.objectNode().put("url", settings.requiredText("url")));
-        Duration every = settings.duration("every", Duration.ofSeconds(10), Duration.ZERO);
-        int times = settings.number("times", 10, 1, 10_000);
+    public Task prepare(JsonNode settings) {
+        Fields fields = Settings.bind(settings, Fields.class);
+        Task post = http.prepare(JsonNodeFactory.instance.objectNode().put("url", fields.url()));
+        Duration every = Settings.duration("every", fields.every(), Duration.ofSeconds(10), Duration.ZERO);
+        int times = Require.between("function.times", Objects.requireNonNullElse(fields.times(), 10), 1, 10_000);
         Duration timeout = every.plus(post.terms().timeout()).plus(GRACE).multipliedBy(times);
         Duration cooldown = post.terms().cooldown().plus(GRACE);
         return new Nag(

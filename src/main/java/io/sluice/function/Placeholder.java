@@ -3,6 +3,7 @@ package io.sluice.function;
 import io.sluice.web.Problem;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
+import tools.jackson.core.JacksonException;
 
 /**
  * A reference from a template to an item, or to one of its fields.
@@ -44,7 +45,7 @@ record Placeholder(String setting, String source, @Nullable String path, boolean
             throw misfit("is an object or array, where text or a number is needed");
         }
         String text = value.text();
-        if (text.codePoints().anyMatch(c -> Character.getType(c) == Character.SURROGATE)) {
+        if (!Text.isUnicode(text)) {
             throw misfit("has half of a surrogate pair, which is not Unicode text");
         }
         return text;
@@ -56,7 +57,12 @@ record Placeholder(String setting, String source, @Nullable String path, boolean
     }
 
     private Value find(Value item) {
-        Value value = path == null ? item : item.find(path);
+        Value value;
+        try {
+            value = path == null ? item : item.find(path);
+        } catch (JacksonException e) {
+            throw misfit("cannot be read: " + Text.line(e.getOriginalMessage(), 100));
+        }
         if (value == null) {
             throw misfit(
                     item.isObject()

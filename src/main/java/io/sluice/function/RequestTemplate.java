@@ -19,6 +19,7 @@ import tools.jackson.databind.JsonNode;
 /** The HTTP request that a function makes of each item. */
 final class RequestTemplate {
     private static final List<String> METHODS = List.of("GET", "POST", "PUT", "PATCH", "DELETE");
+    private static final int MAX_HEADER_BYTES = 16 * 1024;
 
     record Preview(
             String method,
@@ -36,37 +37,34 @@ final class RequestTemplate {
     private final boolean sendsItem;
     private final boolean readsItem;
 
-    RequestTemplate(Settings settings) {
-        method = Objects.requireNonNullElse(settings.text("method"), "POST").toUpperCase(Locale.ROOT);
+    RequestTemplate(HttpFields fields, JsonNode givenBody) {
+        method = Objects.requireNonNullElse(fields.method(), "POST").toUpperCase(Locale.ROOT);
         if (!METHODS.contains(method)) {
-            throw settings.wrong("method", "must be one of " + String.join(", ", METHODS));
+            throw Settings.wrong("method", "must be one of " + String.join(", ", METHODS));
         }
-        String address = settings.requiredText("url");
+        String address = Settings.required("url", fields.url());
         url = new UrlTemplate(address);
-        addHeaders(settings);
-        JsonNode template = settings.node("body");
-        body = template == null ? null : new BodyTemplate(template);
+        if (fields.headers() != null) {
+            addHeaders(fields.headers());
+        }
+        body = givenBody.isMissingNode() || givenBody.isNull() ? null : new BodyTemplate(givenBody);
         expectsBody = !method.equals("GET") && !method.equals("DELETE");
-        sendsItem = expectsBody && !settings.has("body");
+        sendsItem = expectsBody && givenBody.isMissingNode();
         readsItem = address.contains("{")
                 || (body != null && body.readsItem())
                 || headers.stream().anyMatch(header -> header.value().readsItem());
     }
 
-    private void addHeaders(Settings settings) {
-        JsonNode given = settings.node("headers");
-        if (given == null) {
-            return;
+    private void addHeaders(Map<String, @Nullable String> given) {
+        if (given.toString().length() > MAX_HEADER_BYTES) {
+            throw Settings.wrong("headers", "must be at most 16 KiB in all");
         }
-        if (!given.isObject() || !given.valueStream().allMatch(JsonNode::isString)) {
-            throw settings.wrong("headers", "must be an object of strings");
-        }
-        for (Map.Entry<String, JsonNode> header : given.properties()) {
-            headers.add(HeaderTemplate.parse(header.getKey(), header.getValue().stringValue()));
-            if (!headerNames.add(header.getKey())) {
-                throw settings.wrong("headers." + header.getKey(), "is given twice; header names ignore case");
+        given.forEach((name, value) -> {
+            headers.add(HeaderTemplate.parse(name, Settings.required("headers." + name, value)));
+            if (!headerNames.add(name)) {
+                throw Settings.wrong("headers." + name, "is given twice; header names ignore case");
             }
-        }
+        });
     }
 
     String method() {

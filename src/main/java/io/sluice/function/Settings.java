@@ -1,11 +1,11 @@
 package io.sluice.function;
 
-import io.sluice.web.Durations;
+import io.sluice.web.BadJson;
+import io.sluice.web.JsonConfiguration;
 import io.sluice.web.Problem;
 import io.sluice.web.Require;
 import java.math.BigDecimal;
 import java.time.Duration;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JacksonException;
 import tools.jackson.core.JsonParser;
@@ -17,19 +17,35 @@ import tools.jackson.databind.node.DecimalNode;
 import tools.jackson.databind.node.JsonNodeFactory;
 import tools.jackson.databind.node.ObjectNode;
 
-/** The fields of a function, read strictly. A refusal names the field and never quotes its value. */
+/** Reads a function's fields as strictly as any request's. */
 final class Settings {
-    private final String name;
-    private final JsonNode fields;
+    private static final JsonMapper STRICT =
+            JsonConfiguration.strict(JsonMapper.builder()).build();
 
-    Settings(String name, JsonNode fields, String... known) {
-        this.name = name;
-        this.fields = fields;
-        for (String field : fields.propertyNames()) {
-            if (!List.of(known).contains(field)) {
-                throw wrong(Text.line(field, 100), "is not a known field. Use " + String.join(", ", known));
-            }
+    private Settings() {}
+
+    static <T> T bind(JsonNode fields, Class<T> type) {
+        try {
+            return STRICT.treeToValue(fields, type);
+        } catch (JacksonException e) {
+            throw BadJson.explain(e, "function");
         }
+    }
+
+    static <T> T required(String field, @Nullable T value) {
+        if (value == null) {
+            throw wrong(field, "is required");
+        }
+        return value;
+    }
+
+    /** A duration of at most a day. */
+    static Duration duration(String field, @Nullable Duration value, Duration otherwise, Duration least) {
+        return value == null ? otherwise : Require.between("function." + field, value, least, Duration.ofDays(1));
+    }
+
+    static Problem wrong(String field, String advice) {
+        return Problem.badRequest("function." + field + " " + advice + ".");
     }
 
     /** A function as a tree in which no key is repeated and every number keeps its spelling. */
@@ -38,7 +54,7 @@ final class Settings {
             parser.nextToken();
             return read(parser);
         } catch (JacksonException | NumberFormatException e) {
-            throw Problem.badRequest("function is nested too deeply, or has a number that is too large.");
+            throw Problem.badRequest("function is nested too deeply, or has a key or a number that cannot be read.");
         }
     }
 
@@ -67,71 +83,15 @@ final class Settings {
                 boolean plain = parser.hasToken(JsonToken.VALUE_NUMBER_INT) && !digits.equals("-0");
                 yield plain ? parser.<JsonNode>readValueAsTree() : new SpelledNumber(digits);
             }
-            case VALUE_STRING -> nodes.stringNode(parser.getString());
+            case VALUE_STRING -> {
+                if (!Text.isUnicode(parser.getString())) {
+                    throw Problem.badRequest("function has a string with half of a surrogate pair. Send Unicode text.");
+                }
+                yield nodes.stringNode(parser.getString());
+            }
             case VALUE_NULL -> nodes.nullNode();
             default -> nodes.booleanNode(parser.getBooleanValue());
         };
-    }
-
-    boolean has(String field) {
-        return fields.has(field);
-    }
-
-    /** The field, unless it is absent or null. */
-    @Nullable
-    JsonNode node(String field) {
-        return fields.hasNonNull(field) ? fields.get(field) : null;
-    }
-
-    @Nullable
-    String text(String field) {
-        JsonNode node = node(field);
-        if (node != null && !node.isString()) {
-            throw wrong(field, "must be a string");
-        }
-        return node == null ? null : node.stringValue();
-    }
-
-    String requiredText(String field) {
-        String text = text(field);
-        if (text == null) {
-            throw wrong(field, "is required");
-        }
-        return text;
-    }
-
-    boolean flag(String field, boolean otherwise) {
-        JsonNode node = node(field);
-        if (node != null && !node.isBoolean()) {
-            throw wrong(field, "must be true or false");
-        }
-        return node == null ? otherwise : node.booleanValue();
-    }
-
-    int number(String field, int otherwise, int least, int most) {
-        JsonNode node = node(field);
-        if (node != null && !node.isInt()) {
-            throw wrong(field, "must be a whole number from " + least + " to " + most);
-        }
-        return node == null ? otherwise : Require.between(name + "." + field, node.intValue(), least, most);
-    }
-
-    /** A duration of at most a day. */
-    Duration duration(String field, Duration otherwise, Duration least) {
-        JsonNode node = node(field);
-        if (node == null) {
-            return otherwise;
-        }
-        try {
-            Duration duration = Durations.parse(node.isString() ? node.stringValue() : "");
-            return Require.between(name + "." + field, duration, least, Duration.ofDays(1));
-        } catch (IllegalArgumentException e) {
-            throw wrong(field, String.valueOf(e.getMessage()));
-        }
-    }
-
-    Problem wrong(String field, String advice) {
-        return Problem.badRequest(name + "." + field + " " + advice + ".");
     }
 
     /** A number whose {@code asString()} is as it was written; BigDecimal alone would turn 0.0000001 into 1E-7. */

@@ -1,6 +1,7 @@
 package io.sluice.function;
 
 import java.time.Duration;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.stereotype.Component;
@@ -11,15 +12,17 @@ import tools.jackson.databind.JsonNode;
 class SleepFunction implements BatchFunction {
     private static final Logger log = LoggerFactory.getLogger(SleepFunction.class);
 
+    record Fields(@Nullable Duration duration) {}
+
     @Override
     public String type() {
         return "sleep";
     }
 
     @Override
-    public Task prepare(JsonNode fields) {
-        Duration duration =
-                new Settings("function", fields, "duration").duration("duration", Duration.ofSeconds(1), Duration.ZERO);
+    public Task prepare(JsonNode settings) {
+        Fields fields = Settings.bind(settings, Fields.class);
+        Duration duration = Settings.duration("duration", fields.duration(), Duration.ofSeconds(1), Duration.ZERO);
         Duration timeout = duration.plus(Terms.CAUTIOUS.timeout());
         return new Sleep(duration, new Terms(Terms.Effect.NONE, timeout, Duration.ZERO, Terms.Stop.AT_SHUTDOWN));
     }

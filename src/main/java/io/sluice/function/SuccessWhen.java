@@ -19,17 +19,16 @@ record SuccessWhen(JsonPointer path, List<JsonNode> accepted) {
             .with(DeserializationFeature.FAIL_ON_READING_DUP_TREE_KEY)
             .with(JsonNodeFeature.USE_BIG_DECIMAL_FOR_FLOATS);
 
-    static SuccessWhen parse(JsonNode fields) {
-        Settings settings = new Settings("function.successWhen", fields, "path", "in");
-        String path = settings.requiredText("path");
+    static SuccessWhen of(HttpFields.Condition condition) {
+        String path = Settings.required("successWhen.path", condition.path());
         if (!path.isEmpty() && !path.startsWith("/")) {
-            throw settings.wrong("path", "must be a JSON Pointer, such as \"/code\"");
+            throw Settings.wrong("successWhen.path", "must be a JSON Pointer, such as \"/code\"");
         }
-        JsonNode in = fields.path("in");
-        if (!in.isArray() || in.isEmpty() || in.valueStream().anyMatch(JsonNode::isContainer)) {
-            throw settings.wrong("in", "must list one or more strings, numbers, booleans or nulls");
+        List<JsonNode> in = condition.in();
+        if (in == null || in.isEmpty() || in.stream().anyMatch(JsonNode::isContainer)) {
+            throw Settings.wrong("successWhen.in", "must list one or more strings, numbers, booleans or nulls");
         }
-        return new SuccessWhen(JsonPointer.compile(path), List.copyOf(in.values()));
+        return new SuccessWhen(JsonPointer.compile(path), in);
     }
 
     Outcome judge(Answer answer, Reply reply) {

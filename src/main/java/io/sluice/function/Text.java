@@ -19,6 +19,10 @@ final class Text {
         return text.flip().toString();
     }
 
+    static boolean isUnicode(String text) {
+        return text.codePoints().noneMatch(c -> Character.getType(c) == Character.SURROGATE);
+    }
+
     static String error(String text) {
         return line(text, 500);
     }

@@ -1,32 +1,24 @@
 package io.sluice.function;
 
 import java.time.Duration;
+import java.util.HashSet;
 import java.util.Objects;
 import java.util.Set;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
-import tools.jackson.databind.JsonNode;
 
 /** What each complete HTTP answer means for its item. */
 record Verdicts(Set<Integer> retryOn, @Nullable SuccessWhen successWhen) {
-    static Verdicts parse(Settings settings) {
-        JsonNode retryOn = settings.node("retryOn");
-        if (retryOn != null && !(retryOn.isArray() && retryOn.valueStream().allMatch(Verdicts::isFailure))) {
-            throw settings.wrong("retryOn", "must be a list of statuses from 300 to 599, such as [503]");
+    static Verdicts of(HttpFields fields) {
+        Set<Integer> retryOn = new HashSet<>();
+        if (fields.retryOn() != null) {
+            for (Integer status : fields.retryOn()) {
+                if (status == null || status < 300 || status > 599) {
+                    throw Settings.wrong("retryOn", "must list statuses from 300 to 599, such as [503]");
+                }
+                retryOn.add(status);
+            }
         }
-        JsonNode successWhen = settings.node("successWhen");
-        if (successWhen != null && !successWhen.isObject()) {
-            throw settings.wrong("successWhen", "must be an object, such as {\"path\": \"/code\", \"in\": [\"00\"]}");
-        }
-        return new Verdicts(
-                retryOn == null
-                        ? Set.of()
-                        : retryOn.valueStream().map(JsonNode::intValue).collect(Collectors.toUnmodifiableSet()),
-                successWhen == null ? null : SuccessWhen.parse(successWhen));
-    }
-
-    private static boolean isFailure(JsonNode status) {
-        return status.isInt() && status.intValue() >= 300 && status.intValue() <= 599;
+        return new Verdicts(retryOn, fields.successWhen() == null ? null : SuccessWhen.of(fields.successWhen()));
     }
 
     /** How much of a body is worth reading. */
