@@ -12,6 +12,8 @@ spring:
     formcontent.filter.enabled: false
     servlet.load-on-startup: 1
   servlet.multipart.enabled: false
+  # A long poll was checked when it arrived, and its second dispatch only writes the answer.
+  security.filter.dispatcher-types: request
 
 management:
   endpoints.web.exposure.include: health, info, metrics, prometheus

@@ -20,6 +20,9 @@ public record Caller(
         @Nullable List<String> lockPrefixes,
         Set<Origin> allowedTargets) {
 
+    /** The request attribute in which access control leaves the caller. */
+    public static final String ATTRIBUTE = Caller.class.getName();
+
     /** Every caller, when no tokens are set; also Sluice's own configuration. */
     public static final Caller UNRESTRICTED = new Caller("anonymous", true, null, null, Set.of());
 

@@ -7,7 +7,7 @@ import org.springframework.web.context.request.NativeWebRequest;
 import org.springframework.web.method.support.HandlerMethodArgumentResolver;
 import org.springframework.web.method.support.ModelAndViewContainer;
 
-/** Supplies a controller's {@link Caller} parameter. */
+/** Supplies a controller's {@link Caller} parameter. A request that access control has not identified fails. */
 final class CallerResolver implements HandlerMethodArgumentResolver {
     @Override
     public boolean supportsParameter(MethodParameter parameter) {
@@ -20,6 +20,9 @@ final class CallerResolver implements HandlerMethodArgumentResolver {
             @Nullable ModelAndViewContainer container,
             NativeWebRequest request,
             @Nullable WebDataBinderFactory binders) {
-        return Caller.UNRESTRICTED;
+        if (request.getAttribute(Caller.ATTRIBUTE, NativeWebRequest.SCOPE_REQUEST) instanceof Caller caller) {
+            return caller;
+        }
+        throw new IllegalStateException(parameter.getExecutable() + " takes a Caller, but nobody was identified.");
     }
 }

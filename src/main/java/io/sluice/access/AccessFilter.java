@@ -1,0 +1,59 @@
+package io.sluice.access;
+
+import io.sluice.web.Caller;
+import io.sluice.web.Problem;
+import io.sluice.web.Problems;
+import jakarta.servlet.FilterChain;
+import jakarta.servlet.ServletException;
+import jakarta.servlet.http.HttpFilter;
+import jakarta.servlet.http.HttpServletRequest;
+import jakarta.servlet.http.HttpServletResponse;
+import java.io.IOException;
+import org.springframework.http.HttpHeaders;
+import org.springframework.http.HttpStatus;
+
+/** Lets a request on if its token's scopes reach its area, and leaves its {@link Caller} for the controller. */
+final class AccessFilter extends HttpFilter {
+    private final Door door;
+    private final Areas areas;
+    private final Problems problems;
+
+    AccessFilter(Door door, Areas areas, Problems problems) {
+        this.door = door;
+        this.areas = areas;
+        this.problems = problems;
+    }
+
+    @Override
+    protected void doFilter(HttpServletRequest request, HttpServletResponse response, FilterChain chain)
+            throws IOException, ServletException {
+        String path = request.getRequestURI().substring(request.getContextPath().length());
+        Area area = areas.of(path);
+        boolean reading =
+                request.getMethod().equals("GET") || request.getMethod().equals("HEAD");
+        Caller audited = null;
+        try {
+            door.screen(request);
+            if (area == Area.PUBLIC && reading) {
+                // Only these pages are for browsers, so only they pay for the headers.
+                response.setHeader("X-Frame-Options", "DENY");
+                response.setHeader("X-Content-Type-Options", "nosniff");
+            } else {
+                Bearer bearer = door.identify(request);
+                audited = !reading && Audit.covers(area, path, request) ? bearer.caller() : null;
+                area.admit(bearer, reading);
+                request.setAttribute(Caller.ATTRIBUTE, bearer.caller());
+            }
+            chain.doFilter(request, response);
+        } catch (Problem refusal) {
+            if (refusal.status() == HttpStatus.UNAUTHORIZED) {
+                response.setHeader(HttpHeaders.WWW_AUTHENTICATE, "Bearer realm=\"sluice\"");
+            }
+            problems.write(refusal, response);
+        } finally {
+            if (audited != null) {
+                Audit.record(audited, request, response.getStatus());
+            }
+        }
+    }
+}

@@ -1,0 +1,36 @@
+package io.sluice.access;
+
+import io.sluice.web.Caller;
+import io.sluice.web.Origin;
+import io.sluice.web.Problem;
+import java.util.Collections;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import org.springframework.http.HttpStatus;
+
+/** What a token proves. Its scopes decide which endpoints it reaches; controllers ask its caller for the rest. */
+record Bearer(Set<Scope> scopes, Caller caller) {
+    static final Bearer UNRESTRICTED = new Bearer(Set.of(Scope.ADMIN), Caller.UNRESTRICTED);
+
+    static Bearer of(
+            String name,
+            Set<Scope> scopes,
+            @Nullable List<String> pools,
+            @Nullable List<String> lockPrefixes,
+            Set<Origin> allowedTargets) {
+        return new Bearer(
+                scopes,
+                new Caller(
+                        name,
+                        scopes.contains(Scope.ADMIN),
+                        pools == null ? null : Collections.unmodifiableSet(new LinkedHashSet<>(pools)),
+                        lockPrefixes == null ? null : List.copyOf(lockPrefixes),
+                        allowedTargets));
+    }
+
+    static Problem unauthorized(String detail) {
+        return new Problem(HttpStatus.UNAUTHORIZED, "unauthorized", detail);
+    }
+}
