@@ -1,0 +1,13 @@
+package io.sluice.lock;
+
+/** What came of an item's try for its lock. */
+public sealed interface Attempt {
+    record Granted(long fence) implements Attempt {}
+
+    /**
+     * Someone else has the key, or is in line for it.
+     *
+     * @param until when to try again, on the store's clock, unless the {@link LockWatcher} is told sooner
+     */
+    record Held(long until) implements Attempt {}
+}

@@ -1,0 +1,38 @@
+package io.sluice.lock;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.sluice.web.Problem;
+
+/** The rules for keys. They leave only what every proxy and server passes on unchanged, so no two keys merge. */
+public final class LockKeys {
+    static final int MAX_BYTES = 512;
+
+    private LockKeys() {}
+
+    /** Throws a 400 {@link Problem} that names the cause. */
+    public static void check(String key) {
+        if (key.isEmpty()) {
+            throw Problem.badRequest("A lock key must not be empty.");
+        }
+        if (key.length() > MAX_BYTES || key.getBytes(UTF_8).length > MAX_BYTES) {
+            throw Problem.badRequest("A lock key must be at most 512 bytes of UTF-8. Hash a longer one.");
+        }
+        key.codePoints().forEach(LockKeys::checkCharacter);
+        for (String segment : key.split("/", -1)) {
+            if (segment.isEmpty() || segment.equals(".") || segment.equals("..")) {
+                throw Problem.badRequest("A lock key must not have an empty, \".\" or \"..\" segment between slashes,"
+                        + " nor begin or end with a slash.");
+            }
+        }
+    }
+
+    private static void checkCharacter(int c) {
+        if (Character.isISOControl(c) || Character.getType(c) == Character.SURROGATE) {
+            throw Problem.badRequest("A lock key must be Unicode text without control characters.");
+        }
+        if (c == ';' || c == '\\' || c == '%') {
+            throw Problem.badRequest("A lock key must not contain \"%c\". Leave out ; \\ and %%.".formatted(c));
+        }
+    }
+}

@@ -1,0 +1,412 @@
+package io.sluice.lock;
+
+import io.sluice.lock.Outcome.Granted;
+import io.sluice.lock.Outcome.Queued;
+import io.sluice.lock.Outcome.Reason;
+import io.sluice.lock.Outcome.Refused;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Who gets which key, at one instant. It does no I/O and reads no clock.
+ *
+ * <p>A waiter is granted when it is first in the line of each of its keys and all have room. Tickets order all lines
+ * alike and a waiter holds nothing, so the oldest waiter waits for holders only and there is no deadlock. Only the
+ * replica that has a waiter's connection grants to it; the others tell it when to look ({@link #calls}).
+ */
+final class LockRules {
+    private static final long NEVER = Long.MAX_VALUE;
+    private static final long ITEM_RETRY_MICROS = 1_000_000;
+
+    private final WorkingCopy copy;
+    private final Context context;
+    private final long now;
+    private final Set<Lock> used = new LinkedHashSet<>();
+    private final Map<Long, Granted> handOffs = new HashMap<>();
+    private final List<Long> takenOver = new ArrayList<>();
+    private final List<Hold> expired = new ArrayList<>();
+    private final List<Hold> released = new ArrayList<>();
+
+    /** What the rules need of the replica that they run on. */
+    interface Context {
+        /** Above all earlier ones. */
+        long nextNumber();
+
+        /** What the seat asks for, if it is on this replica and still wants it. */
+        @Nullable
+        Ask askOf(long seat);
+
+        /** See {@link LockWatcher}. */
+        void freed(String key);
+    }
+
+    /** A seat should look at its keys at that time. */
+    record Call(long seat, long at) {}
+
+    LockRules(WorkingCopy copy, Context context, long now) {
+        this.copy = copy;
+        this.context = context;
+        this.now = now;
+    }
+
+    void announce(Collection<String> keys) {
+        copy.announce(keys);
+    }
+
+    /** Grants or refuses at once. */
+    Outcome acquire(Ask ask) {
+        List<Lock> locks = served(ask.keys());
+        Outcome outcome = withoutWaiting(ask, Hold.NO_SEAT, locks);
+        return outcome == null ? refuse(Reason.HELD, ask, locks) : outcome;
+    }
+
+    /**
+     * Grants, or puts the seat in line.
+     *
+     * @param again whether this seat has asked before. It then learns where it stands, and rejoins if it had lapsed.
+     */
+    Outcome await(Ask ask, long seat, long replica, boolean again) {
+        List<Lock> locks = served(ask.keys());
+        Outcome outcome = handOffs.containsKey(seat) ? handOffs.get(seat) : withoutWaiting(ask, seat, locks);
+        if (outcome != null) {
+            return outcome;
+        }
+        List<Place> places = again || ask.mayBeRepeat() ? placesOf(ask, locks) : List.of();
+        if (places.isEmpty()) {
+            join(ask, context.nextNumber(), seat, replica);
+            return new Queued();
+        }
+        Place old = places.getFirst();
+        if (again && old.seat() != seat) {
+            return refuse(Reason.TAKEN_OVER, ask, locks);
+        }
+        if (!isRepeatOf(ask, old.owner(), old.maxHolders())
+                || places.size() != locks.size()
+                || !places.stream()
+                        .allMatch(place ->
+                                place.seat() == old.seat() && ask.keys().contains(place.key()))) {
+            return refuse(Reason.LEASE_IN_USE, ask, locks);
+        }
+        if (old.seat() != seat || old.replica() != replica) {
+            takenOver.add(old.seat());
+            copy.leave(old.seat(), old.lease(), locks);
+            join(ask, old.ticket(), seat, replica);
+            serve(locks);
+        }
+        return handOffs.containsKey(seat) ? handOffs.get(seat) : new Queued();
+    }
+
+    /**
+     * Takes the seat out of line. If it was granted meanwhile, the grant stands or is given back.
+     *
+     * @param listening whether its client can still be told of a grant
+     */
+    Outcome withdraw(Ask ask, long seat, boolean listening) {
+        List<Lock> locks = locks(ask.keys());
+        List<Hold> own = holdsOf(ask.lease(), locks);
+        if (listening && own.size() == locks.size() && own.getFirst().seat() == seat) {
+            return new Granted(own);
+        }
+        own.stream().filter(hold -> hold.seat() == seat).forEach(hold -> end(hold, now));
+        copy.leave(seat, ask.lease(), locks);
+        serve(locks);
+        return refuse(Reason.HELD, ask, locks);
+    }
+
+    /** Removes places whose replica has died. */
+    void lapse(List<Place> places) {
+        announce(places.stream().map(Place::key).toList());
+        places.forEach(place -> copy.leave(place.seat(), place.lease(), locks(List.of(place.key()))));
+        served(places.stream().map(Place::key).distinct().toList());
+    }
+
+    /** Drops what has expired of those keys and serves their lines. */
+    List<Lock> served(Collection<String> keys) {
+        List<Lock> locks = locks(keys);
+        serve(locks);
+        return locks;
+    }
+
+    /** What the lease holds of that key, or with null of all keys. */
+    List<Hold> holdsOf(String lease, @Nullable String key) {
+        return holdsOf(lease, served(key == null ? copy.keysOf(lease) : List.of(key)));
+    }
+
+    /** Keys that were taken together are renewed together. Without a {@code ttl}, each has its own. */
+    Hold renew(Hold hold, @Nullable Long ttl) {
+        long life = ttl == null ? hold.ttl() : ttl;
+        wholeLease(hold).forEach(part -> copy.get(part.key()).put(part.renewed(life, now)));
+        return hold.renewed(life, now);
+    }
+
+    /** Renews just those holds, which are all that some lease has. */
+    List<Hold> renewAll(List<Hold> holds, @Nullable Long ttl) {
+        List<Hold> renewed = holds.stream()
+                .map(hold -> hold.renewed(ttl == null ? hold.ttl() : ttl, now))
+                .toList();
+        renewed.forEach(hold -> copy.get(hold.key()).put(hold));
+        return renewed;
+    }
+
+    void release(List<Hold> holds) {
+        holds.forEach(hold -> end(hold, hold.keptUntil()));
+        serveKeysOf(holds);
+    }
+
+    /** Ends the leases of the key's holders, or of the one with that fence, with all their keys. Returns the holds. */
+    List<Hold> force(String key, @Nullable Long fence) {
+        List<Hold> chosen = served(List.of(key)).getFirst().holds().stream()
+                .filter(hold -> fence == null || hold.fence() == fence)
+                .toList();
+        List<Hold> ended =
+                chosen.stream().flatMap(hold -> wholeLease(hold).stream()).toList();
+        ended.forEach(hold -> end(hold, now));
+        serveKeysOf(ended);
+        return ended;
+    }
+
+    Attempt acquireForItem(String key, String lease, String owner, long expiresAt) {
+        Lock lock = lock(key);
+        Hold own = lock.heldBy(lease);
+        if (own != null) {
+            lock.put(own.renewed(expiresAt - now, now));
+            return new Attempt.Granted(own.fence());
+        }
+        if (isOpenTo(Mode.ALONE, lock)) {
+            long fence = context.nextNumber();
+            lock.put(new Hold(
+                    key,
+                    fence,
+                    lease,
+                    owner,
+                    Mode.ALONE,
+                    Hold.NO_SEAT,
+                    expiresAt - now,
+                    now,
+                    expiresAt,
+                    now,
+                    false,
+                    true));
+            return new Attempt.Granted(fence);
+        }
+        List.copyOf(lock.holds()).forEach(hold -> lock.put(hold.asWatched()));
+        return new Attempt.Held(lock.holds().isEmpty() ? now + ITEM_RETRY_MICROS : lock.roomAt(Mode.ALONE, now));
+    }
+
+    void releaseForItem(String key, String lease, long notBefore) {
+        List<Hold> own = holdsOf(lease, key);
+        own.forEach(hold -> end(hold, notBefore));
+        serveKeysOf(own);
+    }
+
+    /** When the heads of the lines that were touched should look. Another replica's is told only what is new. */
+    List<Call> calls() {
+        List<Call> calls = new ArrayList<>();
+        takenOver.forEach(seat -> calls.add(new Call(seat, now)));
+        for (Lock lock : List.copyOf(used)) {
+            Place head = lock.head();
+            if (head != null) {
+                Ask ask = context.askOf(head.seat());
+                if (ask != null) {
+                    calls.add(new Call(head.seat(), turnAt(head, locks(ask.keys()))));
+                } else if (lock.hasMoved()) {
+                    calls.add(new Call(head.seat(), lock.roomAt(head.maxHolders(), now)));
+                }
+            }
+        }
+        return calls;
+    }
+
+    /** As {@link #calls}, for a look at those keys that grants nothing. */
+    List<Call> callsFor(Collection<String> keys) {
+        locks(keys);
+        return calls();
+    }
+
+    /** By seat. */
+    Map<Long, Granted> handOffs() {
+        return handOffs;
+    }
+
+    List<Hold> expired() {
+        return expired;
+    }
+
+    List<Hold> released() {
+        return released;
+    }
+
+    private @Nullable Outcome withoutWaiting(Ask ask, long seat, List<Lock> locks) {
+        List<Hold> own = holdsOf(ask.lease(), locks);
+        if (own.isEmpty()) {
+            return locks.stream().allMatch(lock -> isOpenTo(ask.maxHolders(), lock)) ? grant(ask, seat, locks) : null;
+        }
+        Hold first = own.getFirst();
+        if (!isRepeatOf(ask, first.owner(), first.maxHolders())
+                || own.size() != locks.size()
+                || own.stream().anyMatch(hold -> hold.fence() != first.fence())) {
+            return refuse(Reason.LEASE_IN_USE, ask, locks);
+        }
+        // This request now relies on the grant, so the one that got it must no longer give it back.
+        if (first.seat() != seat) {
+            own.forEach(hold -> copy.get(hold.key()).put(hold.acknowledged()));
+        }
+        return new Granted(own);
+    }
+
+    private static boolean isRepeatOf(Ask ask, @Nullable String owner, int maxHolders) {
+        return Objects.equals(ask.owner(), owner) && Mode.of(ask.maxHolders()) == Mode.of(maxHolders);
+    }
+
+    private static boolean isOpenTo(int maxHolders, Lock lock) {
+        return lock.head() == null && lock.hasRoomFor(maxHolders);
+    }
+
+    private Granted grant(Ask ask, long seat, List<Lock> locks) {
+        long fence = context.nextNumber();
+        List<Hold> holds = new ArrayList<>(locks.size());
+        for (Lock lock : locks) {
+            Hold hold = new Hold(
+                    lock.key,
+                    fence,
+                    ask.lease(),
+                    ask.owner(),
+                    ask.maxHolders(),
+                    seat,
+                    ask.ttl(),
+                    now,
+                    now + ask.ttl(),
+                    now + ask.holdAtLeast(),
+                    locks.size() > 1,
+                    lock.isWatched());
+            lock.put(hold);
+            holds.add(hold);
+        }
+        return new Granted(holds);
+    }
+
+    private Refused refuse(Reason reason, Ask ask, List<Lock> locks) {
+        Lock inTheWay = locks.stream()
+                .filter(lock -> !lock.hasRoomFor(ask.maxHolders()))
+                .findFirst()
+                .or(() -> locks.stream().filter(lock -> lock.head() != null).findFirst())
+                .orElse(locks.getFirst());
+        return new Refused(reason, inTheWay.key, List.copyOf(inTheWay.holds()), inTheWay.roomAt(ask.maxHolders(), now));
+    }
+
+    /** All the places of the lease's requests that stand in any of these lines. */
+    private List<Place> placesOf(Ask ask, List<Lock> locks) {
+        if (locks.stream().allMatch(lock -> lock.head() == null)) {
+            return List.of();
+        }
+        List<Place> all = copy.placesOf(ask.lease());
+        List<Long> seats = all.stream()
+                .filter(place -> ask.keys().contains(place.key()))
+                .map(Place::seat)
+                .toList();
+        return all.stream().filter(place -> seats.contains(place.seat())).toList();
+    }
+
+    private void join(Ask ask, long ticket, long seat, long replica) {
+        copy.join(ask.keys().stream()
+                .map(key -> new Place(key, ticket, ask.lease(), ask.owner(), ask.maxHolders(), seat, replica))
+                .toList());
+    }
+
+    private void serveKeysOf(List<Hold> holds) {
+        served(holds.stream().map(Hold::key).toList());
+    }
+
+    private void serve(List<Lock> locks) {
+        Deque<Lock> toServe = new ArrayDeque<>(locks);
+        while (!toServe.isEmpty()) {
+            Lock lock = toServe.remove();
+            if (lock.noticeFreed()) {
+                context.freed(lock.key);
+            }
+            Place head = lock.head();
+            Ask ask = head == null ? null : context.askOf(head.seat());
+            if (head != null && ask != null) {
+                List<Lock> wanted = locks(ask.keys());
+                if (turnAt(head, wanted) <= now) {
+                    copy.leave(head.seat(), head.lease(), wanted);
+                    handOffs.put(head.seat(), grant(ask, head.seat(), wanted));
+                    toServe.addAll(wanted);
+                }
+            }
+        }
+    }
+
+    private long turnAt(Place waiter, List<Lock> wanted) {
+        long at = now;
+        for (Lock lock : wanted) {
+            Place head = lock.head();
+            boolean first = head != null && head.seat() == waiter.seat();
+            at = Math.max(at, first ? lock.roomAt(waiter.maxHolders(), now) : NEVER);
+        }
+        return at;
+    }
+
+    private void end(Hold hold, long keptUntil) {
+        if (hold.lease() != null) {
+            released.add(hold);
+        }
+        if (keptUntil > now) {
+            copy.get(hold.key()).put(hold.restingUntil(keptUntil));
+        } else {
+            copy.get(hold.key()).remove(hold);
+        }
+    }
+
+    private List<Hold> wholeLease(Hold hold) {
+        String lease = hold.lease();
+        return hold.joint() && lease != null
+                ? holdsOf(lease, locks(copy.keysOf(lease))).stream()
+                        .filter(part -> part.fence() == hold.fence())
+                        .toList()
+                : List.of(hold);
+    }
+
+    private static List<Hold> holdsOf(String lease, List<Lock> locks) {
+        List<Hold> holds = new ArrayList<>(locks.size());
+        for (Lock lock : locks) {
+            Hold hold = lock.heldBy(lease);
+            if (hold != null) {
+                holds.add(hold);
+            }
+        }
+        return holds;
+    }
+
+    private List<Lock> locks(Collection<String> keys) {
+        copy.announce(keys);
+        List<Lock> locks = new ArrayList<>(keys.size());
+        keys.forEach(key -> locks.add(lock(key)));
+        return locks;
+    }
+
+    /** Expiry is judged here, when a key is first used. */
+    private Lock lock(String key) {
+        Lock lock = copy.get(key);
+        if (used.add(lock)) {
+            for (Hold hold : List.copyOf(lock.holds())) {
+                if (hold.expiresAt() <= now) {
+                    lock.remove(hold);
+                    if (hold.lease() != null) {
+                        expired.add(hold);
+                    }
+                }
+            }
+        }
+        return lock;
+    }
+}
