@@ -12,6 +12,7 @@ import org.apache.hc.core5.http.ClassicHttpRequest;
 import org.apache.hc.core5.http.HttpException;
 import org.apache.hc.core5.http.HttpHeaders;
 import org.apache.hc.core5.http.HttpStatus;
+import org.springframework.core.NestedExceptionUtils;
 
 /**
  * One HTTP call for each item. The line between "never sent" and "maybe applied" is the moment the request is handed to
@@ -127,6 +128,7 @@ final class HttpTask implements Task {
     }
 
     private static String describe(Exception e) {
-        return e.getClass().getSimpleName() + (e.getMessage() == null ? "" : ": " + e.getMessage());
+        String cause = NestedExceptionUtils.getMostSpecificCause(e).getMessage();
+        return e.getClass().getSimpleName() + (cause == null ? "" : ": " + cause);
     }
 }

@@ -9,13 +9,19 @@ import io.sluice.function.Outcome.Refused;
 import io.sluice.function.Outcome.Succeeded;
 import io.sluice.testing.Backend;
 import io.sluice.testing.Backend.Response;
+import io.sluice.web.Caller;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.List;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
+import org.springframework.boot.autoconfigure.AutoConfigurations;
+import org.springframework.boot.autoconfigure.ssl.SslAutoConfiguration;
+import org.springframework.boot.security.oauth2.client.autoconfigure.OAuth2ClientAutoConfiguration;
+import org.springframework.boot.test.context.runner.ApplicationContextRunner;
 
 class CredentialsTest {
     private final Rig rig = new Rig();
@@ -90,6 +96,31 @@ class CredentialsTest {
 
         assertThat(rig.callAtOnce(task, 20)).hasOnlyElementsOfType(Succeeded.class);
         assertThat(issued).hasValue(2);
+    }
+
+    @Test
+    void credentialsComeFromSpringsOwnSettings() {
+        String client = "spring.security.oauth2.client.";
+        Json function = json("{'type':'http','url':'%s','oauth2':'bank','headers':{'Key':'{secret:api-key}'}}"
+                .formatted(backend.url()));
+
+        new ApplicationContextRunner()
+                .withConfiguration(
+                        AutoConfigurations.of(SslAutoConfiguration.class, OAuth2ClientAutoConfiguration.class))
+                .withUserConfiguration(Keyring.class, HttpFunction.class, Functions.class)
+                .withPropertyValues(
+                        "sluice.secrets.api-key=s3cret",
+                        client + "registration.bank.authorization-grant-type=client_credentials",
+                        client + "registration.bank.client-id=sluice",
+                        client + "registration.bank.client-secret=client-secret",
+                        client + "registration.bank.scope=payouts",
+                        client + "provider.bank.token-uri=" + issuer.url())
+                .run(context -> rig.call(context.getBean(Functions.class).accept(function, Caller.UNRESTRICTED)));
+
+        assertThat(issuer.requests().getFirst().body()).contains("scope=payouts");
+        assertThat(List.of("Authorization", "Key"))
+                .map(backend.requests().getFirst()::header)
+                .containsExactly("Bearer token-1", "s3cret");
     }
 
     @Test

@@ -3,23 +3,23 @@ package io.sluice.function;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import com.sun.net.httpserver.HttpsConfigurator;
-import com.sun.net.httpserver.HttpsParameters;
-import com.sun.net.httpserver.HttpsServer;
 import io.sluice.function.Outcome.MaybeApplied;
 import io.sluice.function.Outcome.NeverSent;
 import io.sluice.function.Outcome.Succeeded;
 import io.sluice.testing.Programs;
 import java.io.IOException;
-import java.net.InetAddress;
-import java.net.InetSocketAddress;
+import java.net.Socket;
 import java.nio.file.Path;
 import java.security.KeyStore;
+import java.security.cert.CertificateException;
+import java.security.cert.X509Certificate;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
-import javax.net.ssl.SSLParameters;
+import javax.net.ssl.SSLContext;
 import javax.net.ssl.SSLSocket;
+import javax.net.ssl.TrustManager;
+import javax.net.ssl.X509TrustManager;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
@@ -92,22 +92,19 @@ class TlsTest {
 
     @Test
     void soDoesOneRejectedByJustHangingUp() throws Exception {
-        HttpsServer server = HttpsServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
-        server.setHttpsConfigurator(new HttpsConfigurator(bundle(bank, client).createSslContext()) {
-            @Override
-            public void configure(HttpsParameters parameters) {
-                SSLParameters strict = getSSLContext().getDefaultSSLParameters();
-                strict.setNeedClientAuth(true);
-                parameters.setSSLParameters(strict);
-            }
+        backend = new RawBackend(peer -> {
+            SSLContext context = SSLContext.getInstance("TLSv1.3");
+            context.init(
+                    bundle(bank, client).getManagers().getKeyManagers(),
+                    new TrustManager[] {new HangUp(peer.socket)},
+                    null);
+            SSLSocket socket = (SSLSocket) context.getSocketFactory().createSocket(peer.socket, null, true);
+            socket.setNeedClientAuth(true);
+            socket.startHandshake();
         });
-        server.start();
-        try {
-            Task task = rig.http("https://127.0.0.1:" + server.getAddress().getPort(), "'sslBundle':'keyless'");
-            assertThat(rig.callAtOnce(task, 4)).hasOnlyElementsOfType(NeverSent.class);
-        } finally {
-            server.stop(0);
-        }
+        Task task = rig.http(backend.url().replace("http:", "https:"), "'sslBundle':'good'");
+
+        assertThat(rig.callAtOnce(task, 4)).hasOnlyElementsOfType(NeverSent.class);
     }
 
     @Test
@@ -198,5 +195,25 @@ class TlsTest {
                 "-storepass",
                 PASSWORD));
         return KeyStore.getInstance(file.toFile(), PASSWORD.toCharArray());
+    }
+
+    /** Judges a client for long enough that it has finished its handshake, then closes with no alert. */
+    private record HangUp(Socket socket) implements X509TrustManager {
+        @Override
+        public void checkClientTrusted(X509Certificate[] chain, String type) throws CertificateException {
+            try (socket) {
+                Thread.sleep(100);
+            } catch (IOException | InterruptedException e) {
+                throw new CertificateException(e);
+            }
+        }
+
+        @Override
+        public void checkServerTrusted(X509Certificate[] chain, String type) {}
+
+        @Override
+        public X509Certificate[] getAcceptedIssuers() {
+            return new X509Certificate[0];
+        }
     }
 }
