@@ -1,10 +1,14 @@
 package io.sluice.pool;
 
+import java.util.List;
+
 public enum BatchState {
     QUEUED,
     RUNNING,
     PAUSED,
     SUCCEEDED,
     FAILED,
-    CANCELLED
+    CANCELLED;
+
+    static final List<BatchState> ACTIVE = List.of(QUEUED, RUNNING, PAUSED);
 }

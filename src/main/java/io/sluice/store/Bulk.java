@@ -39,6 +39,13 @@ public final class Bulk {
         private Values(@Nullable Object[] values) {
             this.values = values;
         }
+
+        public Values and(@Nullable Object... more) {
+            @Nullable Object[] all = new Object[values.length + more.length];
+            System.arraycopy(values, 0, all, 0, values.length);
+            System.arraycopy(more, 0, all, values.length, more.length);
+            return new Values(all);
+        }
     }
 
     public static Values params(@Nullable Object... values) {

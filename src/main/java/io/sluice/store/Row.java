@@ -24,6 +24,10 @@ public final class Row {
         return results.next();
     }
 
+    public void skip() {
+        column++;
+    }
+
     public long number() throws SQLException {
         return results.getLong(++column);
     }

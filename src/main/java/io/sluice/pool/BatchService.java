@@ -1,0 +1,219 @@
+package io.sluice.pool;
+
+import io.sluice.function.Json;
+import io.sluice.store.Bulk;
+import io.sluice.store.Disk;
+import io.sluice.store.Store;
+import io.sluice.web.Page;
+import io.sluice.web.Problem;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+import org.springframework.http.HttpStatus;
+import org.springframework.stereotype.Service;
+
+/** All that can be done with batches. Refusals are thrown as {@link Problem}s. The caller checks rights. */
+@Service
+public final class BatchService {
+    private static final Bulk RESOLVE = new Bulk("""
+            UPDATE items SET stage = ?number, note = ?text, finished_at = ?number, ready_at = NULL, claim = NULL
+            WHERE id = ?number""");
+
+    private final Store store;
+    private final Disk disk;
+    private final Ledgers ledgers;
+    private final BatchWatch watch;
+    private final Runners runners;
+    private final Sweeper sweeper;
+
+    BatchService(Store store, Disk disk, Ledgers ledgers, BatchWatch watch, Runners runners, Sweeper sweeper) {
+        this.store = store;
+        this.disk = disk;
+        this.ledgers = ledgers;
+        this.watch = watch;
+        this.runners = runners;
+        this.sweeper = sweeper;
+    }
+
+    /** The batch that this same request made before. It goes as a write, as a read proves no replication. */
+    public @Nullable Batch findRepeat(Idempotency idempotency) {
+        return store.<@Nullable Batch>write(tx -> Upload.findRepeat(ledgers.of(tx), idempotency));
+    }
+
+    /** Refuses what {@link #submit} would refuse just now. */
+    public void checkRoom(NewBatch batch) {
+        disk.requireRoom();
+        PoolRow pool = store.read(sql -> PoolRow.require(PoolTable.find(sql, batch.pool()), batch.pool()));
+        Admission.require(pool, batch.total(), batch.whenFull(), batch.function() != null);
+    }
+
+    /** Stores the batch whole. If the iterator throws, nothing is stored. */
+    public Batch submit(NewBatch batch, Iterator<NewItem> items) {
+        return new Upload(store, disk, ledgers, batch).run(items);
+    }
+
+    public Batch get(String id) {
+        return store
+                .read(sql -> BatchLists.numbered(sql, List.of(BatchId.parse(id).number())))
+                .stream()
+                .filter(batch -> batch.id().equals(id))
+                .findFirst()
+                .orElseThrow(BatchId::notFound);
+    }
+
+    /** The header of the CSV that the batch came from, if it did. */
+    public @Nullable Json columns(String id) {
+        BatchId batch = BatchId.parse(id);
+        return store.<@Nullable Json>read(sql -> sql.first(
+                "SELECT csv_columns FROM batches WHERE number = ? AND salt = ? AND csv_columns IS NOT NULL",
+                row -> new Json(row.bytes()),
+                batch.number(),
+                batch.salt()));
+    }
+
+    /** Newest first. Null stands for any pool, or any state. */
+    public Page<Batch> list(
+            @Nullable Set<String> pools, @Nullable BatchState state, @Nullable String after, int limit) {
+        long before = after == null ? Long.MAX_VALUE : cursor(after);
+        return store.read(sql -> BatchLists.newest(sql, pools, state, before, limit));
+    }
+
+    /** In input order; no states means all. A page is also bounded in bytes, so a short one need not be the last. */
+    public Page<Item> items(String id, Set<ItemState> states, @Nullable String after, int limit) {
+        BatchId batch = BatchId.parse(id);
+        int from = after == null ? 0 : (int) Math.min(cursor(after) + 1, NewBatch.MAX_ITEMS);
+        return store.read(sql -> {
+            Page<Item> page = ItemPages.read(sql, BatchTable.require(sql, batch), states, from, limit);
+            // Had it been deleted meanwhile, the page could be short and pass for the end.
+            BatchTable.require(sql, batch);
+            return page;
+        });
+    }
+
+    private static long cursor(String after) {
+        if (!after.matches("[0-9]{1,18}")) {
+            throw Problem.badRequest("after must be the \"next\" of an earlier page.");
+        }
+        return Long.parseLong(after);
+    }
+
+    /** Completes once the condition holds. It is tested now and at each change of state. Cancel it to stop watching. */
+    public CompletableFuture<Batch> when(String id, Predicate<Batch> condition) {
+        return watch.when(BatchId.parse(id), condition);
+    }
+
+    /** Ends the wait of {@code whenFull: block}. Either the batch has started and is returned, or it never will. */
+    public Batch withdrawUnlessStarted(String id) {
+        BatchId batchId = BatchId.parse(id);
+        Batch started = store.<@Nullable Batch>writeUrgently(tx -> {
+            Ledger ledger = ledgers.of(tx);
+            BatchRow batch = ledger.findBatch(batchId.number());
+            if (batch == null || batch.state() == null || !batch.spec.id().equals(batchId)) {
+                return null;
+            } else if (batch.isBlocking()) {
+                ledger.change(batch, batch::delete);
+                return null;
+            }
+            return ledger.view(batch);
+        });
+        if (started == null) {
+            throw Admission.poolFull("No slot came free within blockFor, so the batch was dropped and will not run.");
+        }
+        return started;
+    }
+
+    public Batch pause(String id) {
+        return restrain(id, batch -> batch.pause("Paused on request."));
+    }
+
+    public Batch resume(String id) {
+        return restrain(id, BatchRow::resume);
+    }
+
+    public Batch cancel(String id) {
+        return restrain(id, batch -> batch.cancel(BatchRow.Cancel.LET_CALLS_FINISH));
+    }
+
+    /** Null leaves a setting as it is. */
+    public Batch adjust(String id, @Nullable Integer concurrency, @Nullable Integer priority) {
+        return restrain(id, batch -> {
+            batch.concurrency = concurrency == null ? batch.concurrency : concurrency;
+            batch.priority = priority == null ? batch.priority : priority;
+        });
+    }
+
+    /** Makes a change, and returns only once no call can start under the old terms. */
+    private Batch restrain(String id, Consumer<BatchRow> change) {
+        BatchId batchId = BatchId.parse(id);
+        Batch changed = store.writeUrgently(tx -> {
+            Ledger ledger = ledgers.of(tx);
+            BatchRow batch = ledger.batch(batchId);
+            ledger.change(batch, () -> change.accept(batch));
+            return ledger.view(batch);
+        });
+        if (changed.counts().running() == 0) {
+            return changed;
+        }
+        runners.awaitVoidClaims(changed.pool());
+        return get(id);
+    }
+
+    public Batch retry(
+            String id, Set<ItemState> states, @Nullable List<Integer> indexes, @Nullable Idempotency idempotency) {
+        return new Retry(BatchId.parse(id), states, indexes, idempotency).run(store, ledgers);
+    }
+
+    /** All or none. An item that is already in that state is left alone, so the request is safe to repeat. */
+    public Batch resolve(String id, List<Integer> indexes, ItemState state, @Nullable String note) {
+        if (state != ItemState.SUCCEEDED && state != ItemState.FAILED) {
+            throw Problem.badRequest("state must be succeeded or failed.");
+        }
+        Stage resolved = state == ItemState.SUCCEEDED ? Stage.SUCCEEDED : Stage.FAILED;
+        BatchId batchId = BatchId.parse(id);
+        return store.writeSlice(tx -> {
+            Ledger ledger = ledgers.of(tx);
+            BatchRow batch = ledger.batch(batchId);
+            List<ItemPages.Found> items =
+                    ItemPages.at(tx, batch, indexes.stream().distinct().toList());
+            items.removeIf(item -> item.stage() == resolved);
+            items.forEach(item -> requireUnknown(item.position(), item.stage().shown(batch.isCancelled())));
+            tx.updateEach(
+                    RESOLVE, items, item -> Bulk.params(resolved.code, note, tx.now(), batch.itemId(item.position())));
+            ledger.change(batch, () -> items.forEach(item -> batch.move(item.stage(), resolved, 1)));
+            return ledger.view(batch);
+        });
+    }
+
+    private static void requireUnknown(int index, ItemState state) {
+        if (state != ItemState.UNKNOWN) {
+            throw new Problem(
+                    HttpStatus.CONFLICT,
+                    "item-not-unknown",
+                    "Item %d is %s, and only unknown items can be resolved. Nothing was changed."
+                            .formatted(index, state.name().toLowerCase(Locale.ROOT)));
+        }
+    }
+
+    /** The batch is gone when this returns; its room is freed in the background. */
+    public void delete(String id) {
+        BatchId batchId = BatchId.parse(id);
+        store.writeUrgently(tx -> {
+            Ledger ledger = ledgers.of(tx);
+            BatchRow batch = ledger.batch(batchId);
+            if (!batch.hasEnded()) {
+                throw new Problem(
+                        HttpStatus.CONFLICT,
+                        "batch-active",
+                        "This batch has not ended. Cancel it, let its calls finish, and then delete it.");
+            }
+            ledger.change(batch, batch::delete);
+            return true;
+        });
+        Thread.startVirtualThread(sweeper::sweep);
+    }
+}

@@ -1,0 +1,121 @@
+package io.sluice.pool;
+
+import io.sluice.store.Chores;
+import io.sluice.store.Signals;
+import io.sluice.store.Store;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+import org.springframework.scheduling.annotation.Scheduled;
+import org.springframework.stereotype.Component;
+
+/** Tells waiting requests when a batch starts, pauses or ends, on whichever replica that happened. */
+@Component
+final class BatchWatch {
+    private static final String TOPIC = "batch";
+
+    private final Store store;
+    private final Signals signals;
+    private final Chores chores;
+
+    /** Each list is replaced, never changed. */
+    private final Map<Long, List<Watcher>> watchers = new ConcurrentHashMap<>();
+
+    private final Set<Long> toReread = ConcurrentHashMap.newKeySet();
+
+    private record Watcher(String id, Predicate<Batch> condition, CompletableFuture<Batch> future) {}
+
+    BatchWatch(Store store, Ledgers ledgers, Signals signals, Chores chores) {
+        this.store = store;
+        this.signals = signals;
+        this.chores = chores;
+        ledgers.subscribe(this::hear);
+        signals.subscribe(TOPIC, number -> hinted(Long.parseLong(number)));
+    }
+
+    CompletableFuture<Batch> when(BatchId id, Predicate<Batch> condition) {
+        Watcher watcher = new Watcher(id.toString(), condition, new CompletableFuture<>());
+        watchers.merge(id.number(), List.of(watcher), (others, _) -> {
+            List<Watcher> all = new ArrayList<>(others);
+            all.add(watcher);
+            return all;
+        });
+        var _ = watcher.future()
+                .whenComplete((_, _) -> watchers.compute(id.number(), (_, all) -> without(all, watcher)));
+        // Only now, so that no change falls between the look and the watch.
+        try {
+            reread(List.of(id.number()));
+        } catch (RuntimeException e) {
+            watcher.future().completeExceptionally(e);
+        }
+        return watcher.future();
+    }
+
+    private static @Nullable List<Watcher> without(@Nullable List<Watcher> all, Watcher gone) {
+        return all == null || all.size() == 1
+                ? null
+                : all.stream().filter(watcher -> !watcher.equals(gone)).toList();
+    }
+
+    private void hear(News news) {
+        for (BatchRow batch : news.milestones) {
+            PoolRow pool = news.pools.get(batch.spec.pool());
+            if (watchers.containsKey(batch.number())) {
+                tell(batch.number(), batch.state() == null || pool == null ? null : batch.view(pool.settings.limit()));
+            }
+            signals.send(TOPIC, Long.toString(batch.number()));
+        }
+    }
+
+    private void hinted(long number) {
+        if (watchers.containsKey(number) && toReread.add(number)) {
+            Thread.startVirtualThread(this::rereadHinted);
+        }
+    }
+
+    @Scheduled(fixedRate = 1_000)
+    void poll() {
+        if (store.isShared()) {
+            toReread.addAll(watchers.keySet());
+            rereadHinted();
+        }
+    }
+
+    private void rereadHinted() {
+        chores.run("look at watched batches", () -> {
+            List<Long> numbers = toReread.stream().limit(1_000).toList();
+            numbers.forEach(toReread::remove);
+            if (!numbers.isEmpty()) {
+                reread(numbers);
+            }
+            return !toReread.isEmpty();
+        });
+    }
+
+    private void reread(Collection<Long> numbers) {
+        Set<Long> missing = new HashSet<>(numbers);
+        for (Batch batch : store.read(sql -> BatchLists.numbered(sql, numbers))) {
+            long number = BatchId.parse(batch.id()).number();
+            missing.remove(number);
+            tell(number, batch);
+        }
+        missing.forEach(number -> tell(number, null));
+    }
+
+    private void tell(long number, @Nullable Batch batch) {
+        for (Watcher watcher : watchers.getOrDefault(number, List.of())) {
+            if (batch == null || !batch.id().equals(watcher.id())) {
+                watcher.future().completeExceptionally(BatchId.notFound());
+            } else if (watcher.condition().test(batch)) {
+                watcher.future().complete(batch);
+            }
+        }
+    }
+}

@@ -1,0 +1,161 @@
+package io.sluice.pool;
+
+import static io.sluice.store.Bulk.params;
+
+import io.sluice.function.Call;
+import io.sluice.function.Task;
+import io.sluice.function.Terms;
+import io.sluice.lock.Attempt;
+import io.sluice.pool.ReadyItems.Ready;
+import io.sluice.pool.ReadyItems.Taking;
+import io.sluice.store.Bulk;
+import io.sluice.store.Micros;
+import io.sluice.store.Tx;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** Marks items as claimed, which must be on disk before they are sent. */
+final class Claimer {
+    private static final long SPARED_FOR = Micros.of(Duration.ofSeconds(5));
+    private static final Bulk CLAIM = new Bulk("""
+            UPDATE items
+            SET stage = 2, ready_at = NULL, attempts = ?number, claim = ?number, claimant = ?number, in_doubt = ?flag,
+                effect = ?text, deadline = ?number, cooldown = ?number, started_at = ?number
+            WHERE id = ?number""");
+    private static final Bulk PUT_OFF = new Bulk("UPDATE items SET ready_at = ?number WHERE id = ?number");
+
+    private final Ledger ledger;
+    private final Tx tx;
+    private final PoolRow pool;
+    private final KeyOrder keys;
+    private final Plan plan;
+    private final long startBy;
+
+    private final List<Job> jobs = new ArrayList<>();
+    private final List<Bulk.Values> putOff = new ArrayList<>();
+    private final List<KeyOrder.Keyed> lockedOut = new ArrayList<>();
+
+    Claimer(Ledger ledger, PoolRow pool, KeyOrder keys, Plan plan, Times times) {
+        this.ledger = ledger;
+        this.tx = ledger.tx;
+        this.pool = pool;
+        this.keys = keys;
+        this.plan = plan;
+        startBy = times.nanos() + Claim.SHELF_LIFE.toNanos();
+    }
+
+    /** Claims up to that many items of each batch. A batch that yields fewer has moved on, or left the line. */
+    List<Job> claim(Map<BatchRow, Integer> wanted, Function<BatchRow, Task> tasks) {
+        ledger.writeNewItems();
+        List<Taking> takings = ReadyItems.take(tx, wanted);
+        List<KeyOrder.Keyed> keyed = new ArrayList<>();
+        for (Taking taking : takings) {
+            for (Ready item : taking.items) {
+                if (item.lockKey() != null) {
+                    keyed.add(new KeyOrder.Keyed(item.id(), item.lockKey()));
+                }
+            }
+        }
+        Set<Long> firstOfKey = keyed.isEmpty() ? Set.of() : keys.firstOfTheirKeys(keyed);
+        long number = tx.nextNumber();
+        for (Taking taking : takings) {
+            BatchRow batch = taking.batch;
+            Task task = tasks.apply(batch);
+            String id = batch.spec.id().toString();
+            ledger.change(batch, () -> {
+                batch.dueAt = taking.dueAt;
+                batch.nextPosition = taking.nextPosition;
+                taking.items.forEach(item -> consider(batch, id, task, item, number, firstOfKey));
+            });
+        }
+        write();
+        return jobs;
+    }
+
+    private void consider(BatchRow batch, String id, Task task, Ready item, long number, Set<Long> firstOfKey) {
+        Claim claim = claim(item, task.terms(), number);
+        String key = item.lockKey();
+        if (isLastAttemptWhileDown(batch, task, claim)) {
+            putOff(batch, item, tx.now() + SPARED_FOR);
+        } else if (key == null) {
+            grant(batch, id, task, item, claim, null);
+        } else if (!firstOfKey.contains(item.id())) {
+            putOff(batch, item, Times.NEVER);
+        } else {
+            switch (keys.tryLock(claim, key, "batch " + id + " item " + ItemIds.position(item.id()))) {
+                case Attempt.Granted granted -> grant(batch, id, task, item, claim, granted.fence());
+                case Attempt.Held held -> {
+                    putOff(batch, item, keys.nextLook(held));
+                    lockedOut.add(new KeyOrder.Keyed(item.id(), key));
+                    batch.lockedOut = true;
+                }
+            }
+        }
+    }
+
+    /** An outage should cost no item, so a fresh one probes instead. */
+    private boolean isLastAttemptWhileDown(BatchRow batch, Task task, Claim claim) {
+        Plan.Allowance allowance = plan.allowances().get(task.backend());
+        int attempts = claim.attempt() - claim.attemptBase();
+        return allowance != null
+                && allowance.window() == 0
+                && attempts > 1
+                && attempts == batch.spec.maxAttempts()
+                && batch.hasFreshItems();
+    }
+
+    private Claim claim(Ready item, Terms terms, long number) {
+        return new Claim(
+                item.id(),
+                number,
+                plan.replica(),
+                item.attempts() + 1,
+                item.attemptBase(),
+                item.stage() == Stage.DOUBTED,
+                terms.effect(),
+                tx.now() + Micros.of(Claim.SHELF_LIFE) + Micros.of(terms.timeout()),
+                Micros.of(terms.cooldown()),
+                item.lockKey());
+    }
+
+    private void grant(BatchRow batch, String id, Task task, Ready item, Claim claim, @Nullable Long fence) {
+        pool.slots = pool.settings.limit();
+        batch.slots = batch.cap(pool.slots);
+        batch.move(item.stage(), Stage.RUNNING, 1);
+        batch.lockedOut = false;
+        batch.deadline = Times.NEVER;
+        if (batch.startedAt == null) {
+            batch.startedAt = tx.now();
+        }
+        Call call = new Call(id, ItemIds.position(item.id()), claim.attempt(), item.item(), fence);
+        jobs.add(new Job(claim, task, task.backend(), call, batch.slots, batch.priority, startBy));
+    }
+
+    private void putOff(BatchRow batch, Ready item, long until) {
+        putOff.add(params(Times.orNull(until), item.id()));
+        batch.noteReady(until);
+    }
+
+    private void write() {
+        tx.updateEach(CLAIM, jobs, job -> {
+            Claim claim = job.claim();
+            return params(
+                    claim.attempt(),
+                    claim.number(),
+                    claim.claimant(),
+                    claim.inDoubt(),
+                    claim.effect().name(),
+                    claim.deadline(),
+                    claim.cooldown(),
+                    tx.now(),
+                    claim.item());
+        });
+        tx.updateEach(PUT_OFF, putOff, values -> values);
+        keys.awaitKeys(lockedOut);
+    }
+}

@@ -1,0 +1,145 @@
+package io.sluice.pool;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.sluice.function.Functions;
+import io.sluice.function.Json;
+import io.sluice.web.BadJson;
+import io.sluice.web.Caller;
+import io.sluice.web.Problem;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.IntStream;
+import org.springframework.boot.context.properties.bind.Bindable;
+import org.springframework.boot.context.properties.bind.Binder;
+import org.springframework.boot.diagnostics.FailureAnalyzedException;
+import org.springframework.context.SmartLifecycle;
+import org.springframework.core.env.Environment;
+import org.springframework.stereotype.Component;
+import org.springframework.util.DigestUtils;
+import tools.jackson.core.JacksonException;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.json.JsonMapper;
+import tools.jackson.databind.node.ObjectNode;
+
+/** Puts the pools of {@code sluice.pools} at start-up, each only when it is new or its configuration has changed. */
+@Component
+final class ConfiguredPools implements SmartLifecycle {
+    /** Property sources may change the case of a name, or hyphenate it. */
+    private static final List<String> CAMEL_CASE_FIELDS =
+            List.of("queueCapacity", "retryOn", "successWhen", "sslBundle");
+
+    /** Most property sources know only text. */
+    private static final List<String> TYPED_FIELDS =
+            List.of("limit", "queueCapacity", "idempotent", "times", "retryOn");
+
+    private final Map<String, Object> configured;
+    private final PoolService pools;
+    private final Functions functions;
+    private final JsonMapper json;
+    private boolean running;
+
+    ConfiguredPools(Environment environment, PoolService pools, Functions functions, JsonMapper json) {
+        configured = Binder.get(environment)
+                .bind("sluice.pools", Bindable.mapOf(String.class, Object.class))
+                .orElseGet(Map::of);
+        this.pools = pools;
+        this.functions = functions;
+        this.json = json;
+    }
+
+    @Override
+    public void start() {
+        configured.forEach((name, properties) -> {
+            try {
+                put(name, tree(properties));
+            } catch (JacksonException e) {
+                throw invalid(name, BadJson.explain(e, ""));
+            } catch (Problem e) {
+                throw invalid(name, e);
+            }
+        });
+        running = true;
+    }
+
+    private void put(String name, JsonNode properties) {
+        JsonNode pool = asInTheApi(properties);
+        JsonNode function = pool.path("function");
+        if (!function.isMissingNode()) {
+            ((ObjectNode) pool)
+                    .set("function", function.isString() ? json.readTree(function.asString()) : asInTheApi(function));
+        }
+        PoolRequest request = json.treeToValue(pool, PoolRequest.class);
+        Json given = request.givenFunction();
+        if (given != null) {
+            functions.accept(given, Caller.UNRESTRICTED);
+        }
+        pools.put(
+                name,
+                request.settings(),
+                DigestUtils.md5DigestAsHex(pool.toString().getBytes(UTF_8)));
+    }
+
+    private JsonNode asInTheApi(JsonNode properties) {
+        if (!properties.isObject()) {
+            return properties;
+        }
+        ObjectNode fields = json.createObjectNode();
+        properties.forEachEntry((property, value) -> {
+            String field = CAMEL_CASE_FIELDS.stream()
+                    .filter(property.replace("-", "")::equalsIgnoreCase)
+                    .findFirst()
+                    .orElse(property);
+            fields.set(field, TYPED_FIELDS.contains(field) ? typed(field, value) : value);
+        });
+        return fields;
+    }
+
+    private JsonNode typed(String field, JsonNode value) {
+        if (field.equals("retryOn")) {
+            List<String> statuses = value.isArray()
+                    ? value.valueStream().map(JsonNode::asString).toList()
+                    : List.of(value.asString(""));
+            return json.readTree("[" + String.join(",", statuses) + "]");
+        }
+        return value.isString() ? json.readTree(value.asString()) : value;
+    }
+
+    /** Spring hands a list over as a map whose keys count from 0. Sorted, so that the digest depends on no order. */
+    private JsonNode tree(Object value) {
+        if (!(value instanceof Map<?, ?> map)) {
+            return json.valueToTree(value);
+        }
+        Map<String, JsonNode> members = new TreeMap<>();
+        map.forEach((key, member) -> members.put(String.valueOf(key), tree(member)));
+        List<String> indexes =
+                IntStream.range(0, map.size()).mapToObj(String::valueOf).toList();
+        return !map.isEmpty() && members.keySet().containsAll(indexes)
+                ? json.createArrayNode()
+                        .addAll(indexes.stream().map(members::get).toList())
+                : json.createObjectNode().setAll(members);
+    }
+
+    private static FailureAnalyzedException invalid(String name, Problem problem) {
+        return new FailureAnalyzedException(
+                "The pool \"" + name + "\" could not be put: " + problem.detail(),
+                "Correct sluice.pools." + name + ".");
+    }
+
+    @Override
+    public void stop() {
+        running = false;
+    }
+
+    @Override
+    public boolean isRunning() {
+        return running;
+    }
+
+    /** After this replica has joined, and before any request or call. */
+    @Override
+    public int getPhase() {
+        return 1;
+    }
+}

@@ -1,0 +1,275 @@
+package io.sluice.pool;
+
+import io.sluice.function.Outcome;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableSet;
+import java.util.Objects;
+import java.util.TreeSet;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Decides when each claimed item starts, and when the next step is due. This is where the caps, the rate and the
+ * back-off are kept. It does no I/O and reads no clock; it is not thread-safe.
+ */
+final class Dispatcher {
+    private static final int MOST_RESULTS = 1_000;
+    private static final long AFTER_A_FAILED_STEP = Duration.ofMillis(250).toNanos();
+    private static final long WHILE_HINDERED = Duration.ofSeconds(1).toNanos();
+
+    /** While claims are lined up, results wait this long for company, so that fewer steps record them. */
+    private static final long GATHERING = Duration.ofMillis(5).toNanos();
+
+    /** A timer is not this exact, so at high rates a late start may be made up for. */
+    private static final long TIMER_SLACK = Duration.ofMillis(2).toNanos();
+
+    private final String pool;
+    private final long replica;
+    private final Map<Long, Share> shares = new HashMap<>();
+    private final NavigableSet<Share> line = new TreeSet<>(
+            Comparator.<Share>comparingLong(share -> -(long) share.priority).thenComparingLong(share -> share.turn));
+    private final Map<String, Throttle> throttles = new HashMap<>();
+    private final Deque<Result> unrecorded = new ArrayDeque<>();
+
+    private Report.@Nullable Budget budget;
+    private @Nullable Plan stepping;
+    private int busy;
+    private int unsent;
+    private int held;
+    private long turns;
+    private long version = -1;
+    private long lastClaim;
+    private long lastStart;
+    private long nextExpiry = Times.NEVER;
+    private long nextStep = Long.MIN_VALUE;
+    private long noStepBefore = Long.MIN_VALUE;
+    private boolean unsure;
+
+    /** One batch's part of the pool. It exists while the batch has a job waiting or a slot in use. */
+    private static final class Share {
+        final long batch;
+        final Deque<Job> jobs = new ArrayDeque<>();
+        int busy;
+        int priority;
+        long turn;
+
+        Share(long batch) {
+            this.batch = batch;
+        }
+    }
+
+    Dispatcher(String pool, long replica) {
+        this.pool = pool;
+        this.replica = replica;
+    }
+
+    /** Takes a slot for each job that may start now. The caller must report each one's end to {@link #finished}. */
+    List<Job> start(long now) {
+        if (now >= nextExpiry) {
+            withdraw(job -> job.startBy() <= now, now);
+        }
+        List<Job> started = new ArrayList<>();
+        while (budget != null && busy + budget.taken().total() < budget.limit() && now >= nextStart(budget)) {
+            Share share = nextInLine(budget.taken(), now);
+            if (share == null) {
+                break;
+            }
+            line.remove(share);
+            Job job = share.jobs.remove();
+            enterLine(share);
+            share.busy++;
+            busy++;
+            unsent--;
+            throttle(job).started();
+            lastStart = Math.max(lastStart + budget.interval(), now - Math.max(0, TIMER_SLACK - budget.interval()));
+            started.add(job);
+        }
+        return started;
+    }
+
+    private long nextStart(Report.Budget budget) {
+        return budget.interval() == 0 ? Long.MIN_VALUE : lastStart + budget.interval();
+    }
+
+    private @Nullable Share nextInLine(Report.Taken taken, long now) {
+        for (Share share : line) {
+            Job job = share.jobs.element();
+            if (share.busy + taken.by(share.batch) < job.cap() && throttle(job).admits(now)) {
+                return share;
+            }
+        }
+        return null;
+    }
+
+    void finished(Job job, Outcome outcome, long startedAt, long now) {
+        Result result = new Result(job.claim(), outcome, startedAt, now);
+        throttle(job).ended(outcome, now);
+        unrecorded.add(result);
+        // A slot that must cool down stays busy until its rest is in the store, from where it is then counted.
+        if (!result.lingers()) {
+            freeSlot(job.claim());
+        }
+    }
+
+    private void freeSlot(Claim claim) {
+        Share share = Objects.requireNonNull(shares.get(claim.batch()));
+        busy--;
+        share.busy--;
+        forgetIfIdle(share);
+    }
+
+    /** Gives back those of the jobs that have not started. */
+    void withdraw(Predicate<Job> which, long now) {
+        nextExpiry = Times.NEVER;
+        for (Share share : List.copyOf(line)) {
+            for (var jobs = share.jobs.iterator(); jobs.hasNext(); ) {
+                Job job = jobs.next();
+                if (which.test(job)) {
+                    jobs.remove();
+                    unsent--;
+                    throttle(job).withdrawn();
+                    unrecorded.add(new Result(job.claim(), new Outcome.Withdrawn(), now, now));
+                } else {
+                    nextExpiry = Math.min(nextExpiry, job.startBy());
+                }
+            }
+            if (share.jobs.isEmpty()) {
+                line.remove(share);
+                forgetIfIdle(share);
+            }
+        }
+    }
+
+    /** Asks for a step, because the store may have news. */
+    void wake() {
+        nextStep = Long.MIN_VALUE;
+    }
+
+    /** The next step, if one is due. The caller must report it to {@link #stepped} or {@link #stepFailed}. */
+    @Nullable
+    Plan plan(long now, @Nullable WaitingOn hindrance) {
+        if (stepping != null || now < stepDue()) {
+            return null;
+        }
+        throttles.values().removeIf(throttle -> throttle.canBeForgotten(now));
+        nextStep = hindrance == null ? Times.NEVER : now + WHILE_HINDERED;
+        Map<String, Plan.Allowance> allowances = new HashMap<>();
+        throttles.forEach((backend, throttle) -> {
+            Plan.Allowance allowance = throttle.allowance(now);
+            if (allowance != null) {
+                allowances.put(backend, allowance);
+                nextStep = Math.min(nextStep, throttle.reopensAt(now));
+            }
+        });
+        List<Result> results = unrecorded.stream().limit(MOST_RESULTS).toList();
+        results.forEach(_ -> unrecorded.remove());
+        stepping = new Plan(
+                pool,
+                replica,
+                results,
+                held - results.size(),
+                unsent,
+                lastClaim,
+                unsure,
+                version,
+                budget == null ? null : lastStart,
+                allowances,
+                hindrance);
+        return stepping;
+    }
+
+    private long stepDue() {
+        Result oldest = unrecorded.peek();
+        long forResults =
+                oldest == null ? Times.NEVER : oldest.endedAt() + (unsent > unrecorded.size() ? GATHERING : 0);
+        return Math.max(noStepBefore, Math.min(nextStep, forResults));
+    }
+
+    void stepped(Report report, long now) {
+        Plan plan = Objects.requireNonNull(stepping);
+        stepping = null;
+        unsure = false;
+        held += report.jobs().size() - plan.results().size();
+        plan.results().stream().filter(Result::lingers).forEach(result -> freeSlot(result.claim()));
+        if (report.version() != version || report.budget() == null) {
+            withdraw(_ -> true, now);
+        }
+        if (budget == null && report.budget() != null) {
+            lastStart = report.budget().pacedUntil();
+        }
+        version = report.version();
+        budget = report.budget();
+        nextStep = budget == null && nextStep != Long.MIN_VALUE ? Times.NEVER : Math.min(nextStep, report.nextStep());
+        report.jobs().forEach(this::lineUp);
+    }
+
+    /** The step may or may not have committed. Its results go again, and any claims that it made are given back. */
+    void stepFailed(long now) {
+        Objects.requireNonNull(stepping).results().reversed().forEach(unrecorded::addFirst);
+        stepping = null;
+        unsure = true;
+        noStepBefore = now + AFTER_A_FAILED_STEP;
+        wake();
+    }
+
+    private void lineUp(Job job) {
+        Share share = shares.computeIfAbsent(job.claim().batch(), Share::new);
+        share.jobs.add(job);
+        if (share.jobs.size() == 1) {
+            enterLine(share);
+        }
+        unsent++;
+        lastClaim = Math.max(lastClaim, job.claim().number());
+        nextExpiry = Math.min(nextExpiry, job.startBy());
+        throttle(job).claimed();
+    }
+
+    private void enterLine(Share share) {
+        if (!share.jobs.isEmpty()) {
+            share.priority = share.jobs.element().priority();
+            share.turn = turns++;
+            line.add(share);
+        }
+    }
+
+    private void forgetIfIdle(Share share) {
+        if (share.busy == 0 && share.jobs.isEmpty()) {
+            shares.remove(share.batch);
+        }
+    }
+
+    private Throttle throttle(Job job) {
+        return throttles.computeIfAbsent(job.backend(), _ -> new Throttle());
+    }
+
+    /** When there will be something to do, if nothing happens before then. */
+    long nextDeadline(long now) {
+        long deadline = stepping == null ? stepDue() : Times.NEVER;
+        if (unsent > 0 && budget != null) {
+            deadline =
+                    Math.min(deadline, nextStart(budget) > now ? Math.min(nextStart(budget), nextExpiry) : nextExpiry);
+        }
+        return deadline;
+    }
+
+    /** Whether the store has nothing more to hear from this runner. */
+    boolean isSettled() {
+        return held == 0 && stepping == null && !unsure;
+    }
+
+    /** Whether it is settled, and the pool is gone or another replica's. */
+    boolean isSpent() {
+        return isSettled() && budget == null && nextStep == Times.NEVER;
+    }
+
+    long version() {
+        return version;
+    }
+}

@@ -1,0 +1,136 @@
+package io.sluice.pool;
+
+import static io.sluice.store.Bulk.params;
+
+import io.sluice.function.Json;
+import io.sluice.store.Bulk;
+import io.sluice.store.Row;
+import io.sluice.store.Sql;
+import io.sluice.web.Page;
+import io.sluice.web.Require;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Set;
+
+/** Reads a batch's items in input order. It first finds which, and how large they are, so that a page is bounded. */
+final class ItemPages {
+    private static final int PAGE_BYTES = 2 << 20;
+
+    /** No one statement looks at more rows than this. */
+    private static final int SCAN_ROWS = 50_000;
+
+    private static final Bulk SEEK = new Bulk("""
+            SELECT position, stage, length(item) + coalesce(length(output), 0) FROM items
+            WHERE batch = ?number AND stage = ?number AND position >= ?number AND stage <> 0 AND stage <> 3
+            ORDER BY position LIMIT ?number""");
+    private static final String SCAN = """
+            SELECT position, stage, length(item) + coalesce(length(output), 0) FROM items
+            WHERE id >= ? AND id < ? AND (1 << stage) & ? <> 0
+            ORDER BY id LIMIT ?""";
+    private static final Bulk AT = new Bulk("SELECT position, stage, 0 FROM items WHERE id = ?number");
+    private static final Bulk LOAD = new Bulk("""
+            SELECT position, stage, attempts, item, status, output, truncated, error, note, started_at, finished_at
+            FROM items WHERE id >= ?number AND id <= ?number ORDER BY id""");
+
+    record Found(int position, Stage stage, int bytes) {
+        static Found read(Row row) throws SQLException {
+            return new Found(row.integer(), Stage.of(row.integer()), row.integer());
+        }
+    }
+
+    private record Run(int first, int last) {}
+
+    private ItemPages() {}
+
+    /** The stages at which that batch has items shown in those states. No states means all. */
+    static List<Stage> stagesShownAs(Set<ItemState> states, BatchRow batch) {
+        return Stage.ALL.stream()
+                .filter(stage -> states.isEmpty() || states.contains(stage.shown(batch.isCancelled())))
+                .filter(stage -> batch.count(stage) > 0 || !batch.hasEnded())
+                .toList();
+    }
+
+    static Page<Item> read(Sql sql, BatchRow batch, Set<ItemState> states, int from, int limit) {
+        List<Found> found = find(sql, batch, stagesShownAs(states, batch), from, limit + 1);
+        int taken = 0;
+        for (int bytes = 0; taken < Math.min(limit, found.size()) && bytes < PAGE_BYTES; taken++) {
+            bytes += found.get(taken).bytes();
+        }
+        List<Item> items = sql.listEach(
+                LOAD,
+                runs(found.subList(0, taken)),
+                run -> params(batch.itemId(run.first()), batch.itemId(run.last())),
+                row -> item(row, batch.isCancelled()));
+        // One may have moved on since it was found.
+        items.removeIf(item -> !states.isEmpty() && !states.contains(item.state()));
+        return new Page<>(
+                items,
+                taken < found.size() ? Integer.toString(found.get(taken - 1).position()) : null);
+    }
+
+    /** The first items at those stages, from that position on. */
+    static List<Found> find(Sql sql, BatchRow batch, List<Stage> stages, int from, int limit) {
+        if (stages.stream().allMatch(Stage::isNotable)) {
+            List<Found> found =
+                    sql.listEach(SEEK, stages, stage -> params(batch.number(), stage.code, from, limit), Found::read);
+            found.sort(Comparator.comparingInt(Found::position));
+            return withoutRepeats(found, limit);
+        }
+        int wanted = stages.stream().mapToInt(stage -> 1 << stage.code).sum();
+        List<Found> found = new ArrayList<>();
+        for (int start = from; start < batch.spec.total() && found.size() < limit; start += SCAN_ROWS) {
+            found.addAll(sql.list(
+                    SCAN,
+                    Found::read,
+                    batch.itemId(start),
+                    batch.itemId(start + SCAN_ROWS),
+                    wanted,
+                    limit - found.size()));
+        }
+        return found;
+    }
+
+    /** The items at those positions, all of which must exist. */
+    static List<Found> at(Sql sql, BatchRow batch, List<Integer> positions) {
+        positions.forEach(position -> Require.between("Each index", position, 0, batch.spec.total() - 1));
+        return sql.listEach(AT, positions, position -> params(batch.itemId(position)), Found::read);
+    }
+
+    /** An item that changed stage between two queries was found by both. */
+    private static List<Found> withoutRepeats(List<Found> sorted, int limit) {
+        List<Found> distinct = new ArrayList<>();
+        for (Found item : sorted) {
+            if (distinct.size() < limit
+                    && (distinct.isEmpty() || distinct.getLast().position() != item.position())) {
+                distinct.add(item);
+            }
+        }
+        return distinct;
+    }
+
+    private static List<Run> runs(List<Found> found) {
+        List<Run> runs = new ArrayList<>();
+        for (Found item : found) {
+            boolean continues = !runs.isEmpty() && runs.getLast().last() == item.position() - 1;
+            runs.add(new Run(continues ? runs.removeLast().first() : item.position(), item.position()));
+        }
+        return runs;
+    }
+
+    private static Item item(Row row, boolean batchCancelled) throws SQLException {
+        return new Item(
+                row.integer(),
+                Stage.of(row.integer()).shown(batchCancelled),
+                row.integer(),
+                new Json(row.bytes()),
+                row.integerOrNull(),
+                Columns.json(row.bytesOrNull()),
+                row.flag(),
+                row.textOrNull(),
+                row.textOrNull(),
+                Times.instant(row.numberOrNull()),
+                Times.instant(row.numberOrNull()));
+    }
+}

@@ -1,0 +1,29 @@
+package io.sluice.pool;
+
+import io.sluice.function.Json;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A pool as callers see it.
+ *
+ * @param unknown how many items of its batches await an operator's decision
+ * @param effectiveLimit below the limit while Sluice is sending a struggling backend less
+ */
+public record Pool(
+        String name,
+        int limit,
+        long queueCapacity,
+        @Nullable String rate,
+        @Nullable Json function,
+        long running,
+        long queued,
+        long unknown,
+        boolean paused,
+        int effectiveLimit,
+        @Nullable WaitingOn waitingOn) {
+
+    Pool withFunction(@Nullable Json shown) {
+        return new Pool(
+                name, limit, queueCapacity, rate, shown, running, queued, unknown, paused, effectiveLimit, waitingOn);
+    }
+}

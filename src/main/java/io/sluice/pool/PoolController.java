@@ -1,0 +1,125 @@
+package io.sluice.pool;
+
+import io.sluice.function.Functions;
+import io.sluice.function.Json;
+import io.sluice.web.Caller;
+import io.sluice.web.Page;
+import io.swagger.v3.oas.annotations.Operation;
+import io.swagger.v3.oas.annotations.Parameter;
+import io.swagger.v3.oas.annotations.media.Content;
+import io.swagger.v3.oas.annotations.media.ExampleObject;
+import io.swagger.v3.oas.annotations.tags.Tag;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.springframework.http.HttpStatus;
+import org.springframework.http.ResponseEntity;
+import org.springframework.web.bind.annotation.DeleteMapping;
+import org.springframework.web.bind.annotation.GetMapping;
+import org.springframework.web.bind.annotation.PatchMapping;
+import org.springframework.web.bind.annotation.PathVariable;
+import org.springframework.web.bind.annotation.PostMapping;
+import org.springframework.web.bind.annotation.PutMapping;
+import org.springframework.web.bind.annotation.RequestBody;
+import org.springframework.web.bind.annotation.RequestMapping;
+import org.springframework.web.bind.annotation.RequestParam;
+import org.springframework.web.bind.annotation.ResponseStatus;
+import org.springframework.web.bind.annotation.RestController;
+
+@RestController
+@RequestMapping("/pools")
+@Tag(name = "Pools", description = "A backend's budget: slots shared by all its batches, and a bounded queue")
+class PoolController {
+    private static final String EXAMPLE = "bank";
+
+    private final PoolService pools;
+    private final Functions functions;
+
+    record PoolList(List<Pool> pools, @Nullable String next) {}
+
+    PoolController(PoolService pools, Functions functions) {
+        this.pools = pools;
+        this.functions = functions;
+    }
+
+    @PutMapping("/{name}")
+    @Operation(
+            summary = "Make a pool (201), or replace its settings (200)",
+            requestBody =
+                    @io.swagger.v3.oas.annotations.parameters.RequestBody(
+                            content = @Content(examples = @ExampleObject("""
+                    {"limit": 4, "rate": "50/s", "function": {"type": "sleep", "duration": "1s"}}"""))))
+    ResponseEntity<Pool> putPool(
+            @PathVariable @Parameter(example = EXAMPLE) String name, @RequestBody PoolRequest request, Caller caller) {
+        check(name, request, caller);
+        PoolService.Put put = pools.put(name, request.settings(), null);
+        return ResponseEntity.status(put.created() ? HttpStatus.CREATED : HttpStatus.OK)
+                .body(shown(put.pool()));
+    }
+
+    @PatchMapping("/{name}")
+    @Operation(
+            summary = "Change some of a pool's settings",
+            requestBody =
+                    @io.swagger.v3.oas.annotations.parameters.RequestBody(
+                            content = @Content(examples = @ExampleObject("{\"limit\": 8}"))))
+    Pool patchPool(
+            @PathVariable @Parameter(example = EXAMPLE) String name, @RequestBody PoolRequest request, Caller caller) {
+        check(name, request, caller);
+        return shown(pools.patch(name, request::over));
+    }
+
+    @GetMapping("/{name}")
+    @Operation(summary = "See a pool's settings and load, and what its queue is waiting on")
+    Pool getPool(@PathVariable @Parameter(example = "default") String name, Caller caller) {
+        caller.requirePool(name);
+        return shown(pools.get(name));
+    }
+
+    @GetMapping
+    @Operation(summary = "List the pools by name")
+    PoolList listPools(
+            @RequestParam(defaultValue = Page.DEFAULT_LIMIT) int limit,
+            @RequestParam(defaultValue = "") String after,
+            Caller caller) {
+        Page<Pool> page =
+                pools.list(caller.pools(), after, Page.checkLimit(limit)).map(this::shown);
+        return new PoolList(page.entries(), page.next());
+    }
+
+    @PostMapping("/{name}/pause")
+    @Operation(summary = "Start no more calls until resumed")
+    Pool pausePool(@PathVariable @Parameter(example = EXAMPLE) String name, Caller caller) {
+        caller.requirePool(name);
+        return shown(pools.setPaused(name, true));
+    }
+
+    @PostMapping("/{name}/resume")
+    @Operation(summary = "End a pause")
+    Pool resumePool(@PathVariable @Parameter(example = EXAMPLE) String name, Caller caller) {
+        caller.requirePool(name);
+        return shown(pools.setPaused(name, false));
+    }
+
+    @DeleteMapping("/{name}")
+    @ResponseStatus(HttpStatus.NO_CONTENT)
+    @Operation(summary = "Delete an idle pool, or with force cancel its batches and interrupt their calls")
+    void deletePool(
+            @PathVariable @Parameter(example = EXAMPLE) String name,
+            @RequestParam(defaultValue = "false") boolean force,
+            Caller caller) {
+        caller.requirePool(name);
+        pools.delete(name, force);
+    }
+
+    private void check(String name, PoolRequest request, Caller caller) {
+        caller.requirePool(name);
+        Json function = request.givenFunction();
+        if (function != null) {
+            functions.accept(function, caller);
+        }
+    }
+
+    private Pool shown(Pool pool) {
+        return pool.function() == null ? pool : pool.withFunction(functions.redacted(pool.function()));
+    }
+}

@@ -1,0 +1,42 @@
+package io.sluice.pool;
+
+import io.sluice.function.Json;
+import io.sluice.web.Problem;
+import io.swagger.v3.oas.annotations.media.Schema;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
+
+/** The body of a PUT or PATCH. The last two are trees, to tell "leave it" (absent) from "remove it" (null). */
+record PoolRequest(
+        @Schema(description = "Calls at once, 1 to 10,000") @Nullable
+        Integer limit,
+
+        @Schema(description = "Items that may wait; 10,000,000 by default") @Nullable
+        Long queueCapacity,
+
+        @Schema(implementation = String.class, description = "Such as 50/s, 600/m or 1000/h; null for none") @Nullable
+        JsonNode rate,
+
+        @Schema(implementation = Json.class, description = "The function of all its batches; null for none") @Nullable
+        JsonNode function) {
+
+    PoolSettings settings() {
+        if (limit == null) {
+            throw Problem.badRequest("limit is required: how many calls the backend bears at once.");
+        }
+        return over(new PoolSettings(limit, PoolSettings.DEFAULT_QUEUE_CAPACITY, null, null));
+    }
+
+    PoolSettings over(PoolSettings old) {
+        return new PoolSettings(
+                limit == null ? old.limit() : limit,
+                queueCapacity == null ? old.queueCapacity() : queueCapacity,
+                rate == null ? old.rate() : rate.isNull() ? null : Rate.parse(rate.stringValue("")),
+                function == null ? old.function() : givenFunction());
+    }
+
+    @Nullable
+    Json givenFunction() {
+        return function == null || function.isNull() ? null : Json.of(function.toString());
+    }
+}

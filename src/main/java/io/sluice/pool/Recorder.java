@@ -1,0 +1,195 @@
+package io.sluice.pool;
+
+import static io.sluice.store.Bulk.params;
+
+import io.sluice.function.Outcome;
+import io.sluice.function.Reply;
+import io.sluice.store.Bulk;
+import io.sluice.store.Tx;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.ThreadLocalRandom;
+import org.jspecify.annotations.Nullable;
+
+/** Ends claims in the store. Each is matched by its number, so recording one twice, or too late, changes nothing. */
+final class Recorder {
+    private static final int LONGEST_ERROR = 1_000;
+    private static final Bulk MATCH = new Bulk("SELECT id, stage FROM items WHERE id = ?number AND claim = ?number");
+    private static final Bulk RECORD = new Bulk("""
+            UPDATE items
+            SET stage = ?number, ready_at = ?number, started_at = coalesce(?number, started_at), finished_at = ?number,
+                status = ?number, truncated = ?flag, error = ?text, output = ?bytes, claim = ?number,
+                claimant = NULL, in_doubt = NULL, effect = NULL, deadline = NULL, cooldown = NULL
+            WHERE id = ?number""");
+    private static final Bulk UNCLAIM = new Bulk("""
+            UPDATE items
+            SET stage = ?number, ready_at = ?number, error = coalesce(?text, error), attempts = attempts - 1,
+                started_at = CASE WHEN attempts > 1 THEN started_at END, finished_at = NULL, claim = NULL
+            WHERE id = ?number""");
+    private static final Bulk END_REST =
+            new Bulk("DELETE FROM rests WHERE pool = ?text AND claim = ?number AND item = ?number");
+    private static final Bulk REST = new Bulk("INSERT INTO rests VALUES (?text, ?number, ?number, ?number)");
+
+    private final Ledger ledger;
+    private final Tx tx;
+    private final PoolRow pool;
+    private final KeyOrder keys;
+
+    /**
+     * How a claim ended, on the store's clock.
+     *
+     * @param startedAt null if its replica died, so that the outcome is only presumed
+     * @param restUntil until when its slot and lock key stay taken
+     */
+    record Ending(Claim claim, Outcome outcome, @Nullable Long startedAt, long endedAt, long restUntil) {
+        static Ending of(Result result, Times times) {
+            long endedAt = times.toMicros(result.endedAt());
+            long restUntil = result.lingers() ? endedAt + result.claim().cooldown() : 0;
+            return new Ending(result.claim(), result.outcome(), times.toMicros(result.startedAt()), endedAt, restUntil);
+        }
+
+        boolean isPresumed() {
+            return startedAt == null;
+        }
+    }
+
+    private record Change(
+            Ending ending,
+            Stage from,
+            Verdict verdict,
+            @Nullable Long readyAt,
+            @Nullable String error) {
+        Claim claim() {
+            return ending.claim();
+        }
+    }
+
+    Recorder(Ledger ledger, PoolRow pool, KeyOrder keys) {
+        this.ledger = ledger;
+        this.tx = ledger.tx;
+        this.pool = pool;
+        this.keys = keys;
+    }
+
+    void record(List<Ending> endings) {
+        Map<Long, Stage> stages = new HashMap<>();
+        tx.listEach(
+                        MATCH,
+                        endings,
+                        ending -> params(ending.claim().item(), ending.claim().number()),
+                        row -> Map.entry(row.number(), Stage.of(row.integer())))
+                .forEach(item -> stages.put(item.getKey(), item.getValue()));
+
+        Map<BatchRow, List<Change>> byBatch = new LinkedHashMap<>();
+        List<Change> changes = new ArrayList<>();
+        for (Ending ending : endings) {
+            Stage from = stages.get(ending.claim().item());
+            BatchRow batch = ledger.findBatch(ending.claim().batch());
+            if (from != null && batch != null && batch.state() != null) {
+                Change change = judge(ending, from, batch);
+                changes.add(change);
+                byBatch.computeIfAbsent(batch, _ -> new ArrayList<>()).add(change);
+            }
+        }
+        byBatch.forEach((batch, its) -> ledger.change(batch, () -> its.forEach(change -> count(batch, change))));
+        writeItems(changes);
+        writeRests(changes);
+        keys.release(changes.stream()
+                .filter(change -> change.claim().lockKey() != null)
+                .map(change ->
+                        new KeyOrder.Release(change.claim(), change.ending().restUntil(), change.readyAt() == null))
+                .toList());
+    }
+
+    private Change judge(Ending ending, Stage from, BatchRow batch) {
+        Verdict verdict = Verdict.of(
+                ending.claim(),
+                ending.outcome(),
+                batch.spec.maxAttempts(),
+                ThreadLocalRandom.current().nextDouble());
+        // After a crash the retry also waits for the rest, during which the true result may yet come in.
+        long readyAt = Math.max(tx.now() + verdict.delay(), ending.isPresumed() ? ending.restUntil() : 0);
+        String error = ending.outcome().error();
+        return new Change(
+                ending,
+                from,
+                verdict,
+                verdict.stage().isWaiting() ? readyAt : null,
+                error == null ? null : storable(error));
+    }
+
+    private static String storable(String error) {
+        return error.substring(0, Math.min(error.length(), LONGEST_ERROR)).replaceAll("[\\x00\\p{Cs}]", "\uFFFD");
+    }
+
+    private static void count(BatchRow batch, Change change) {
+        batch.move(change.from(), change.verdict().stage(), 1);
+        batch.noteReady(Times.orNever(change.readyAt()));
+        if (change.error() != null) {
+            batch.lastError = change.error();
+        }
+        if (change.verdict().sent()) {
+            batch.noteCall(
+                    change.verdict().stage(),
+                    Objects.equals(change.ending().outcome().reply().status(), 401),
+                    change.ending().isPresumed());
+        }
+    }
+
+    private void writeItems(List<Change> changes) {
+        tx.updateEach(
+                RECORD,
+                changes.stream().filter(change -> change.verdict().sent()).toList(),
+                change -> {
+                    Ending ending = change.ending();
+                    Reply reply = ending.outcome().reply();
+                    return params(
+                            change.verdict().stage().code,
+                            change.readyAt(),
+                            ending.startedAt(),
+                            change.readyAt() == null ? ending.endedAt() : null,
+                            reply.status(),
+                            reply.truncated(),
+                            change.error(),
+                            Columns.bytes(reply.output()),
+                            ending.isPresumed() ? change.claim().number() : null,
+                            change.claim().item());
+                });
+        tx.updateEach(
+                UNCLAIM,
+                changes.stream().filter(change -> !change.verdict().sent()).toList(),
+                change -> params(
+                        change.verdict().stage().code,
+                        change.readyAt(),
+                        change.error(),
+                        change.claim().item()));
+    }
+
+    /** A late result replaces the rest that was presumed for it. */
+    private void writeRests(List<Change> changes) {
+        tx.updateEach(
+                END_REST,
+                changes.stream()
+                        .filter(change -> change.from() != Stage.RUNNING)
+                        .toList(),
+                change -> params(
+                        pool.name, change.claim().number(), change.claim().item()));
+        List<Change> resting = changes.stream()
+                .filter(change -> change.ending().restUntil() > tx.now())
+                .toList();
+        tx.updateEach(
+                REST,
+                resting,
+                change -> params(
+                        pool.name,
+                        change.claim().number(),
+                        change.claim().item(),
+                        change.ending().restUntil()));
+        pool.resting |= !resting.isEmpty();
+        pool.needsStep |= !changes.isEmpty();
+    }
+}

@@ -1,0 +1,202 @@
+package io.sluice.pool;
+
+import io.sluice.function.Functions;
+import io.sluice.function.Json;
+import io.sluice.function.Outcome;
+import io.sluice.function.Task;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** Decides how many items a step claims, and from which batches. */
+final class Refill {
+    /** Where calls are quicker than this, waiting for a commit between them would leave slots idle. */
+    private static final long QUICK_CALL = Duration.ofMillis(50).toNanos();
+
+    /** Under a rate, an item is claimed this long before it may start. */
+    private static final long RATE_HORIZON = Duration.ofMillis(50).toNanos();
+
+    private static final int MOST_CLAIMS = 1_000;
+    private static final int MOST_ROUNDS = 4;
+    private static final Task MISSING = _ -> new Outcome.NeverSent("The pool has no function.");
+
+    private final Ledger ledger;
+    private final PoolRow pool;
+    private final Line line;
+    private final Plan plan;
+    private final Report.Budget budget;
+    private final Functions functions;
+    private final Map<String, Integer> allowed = new HashMap<>();
+    private final Map<BatchRow, Task> tasks = new HashMap<>();
+    private final Set<Long> quickBatches = new HashSet<>();
+
+    /** {@code nextStep} is when to try again even if nothing else happens. */
+    record Filled(List<Job> jobs, @Nullable WaitingOn waitingOn, long nextStep) {
+        static Filled nothing(@Nullable WaitingOn waitingOn) {
+            return new Filled(List.of(), waitingOn, Times.NEVER);
+        }
+    }
+
+    Refill(Ledger ledger, PoolRow pool, Line line, Plan plan, Report.Budget budget, Functions functions) {
+        this.ledger = ledger;
+        this.pool = pool;
+        this.line = line;
+        this.plan = plan;
+        this.budget = budget;
+        this.functions = functions;
+        plan.allowances().forEach((backend, allowance) -> allowed.put(backend, allowance.calls()));
+    }
+
+    Filled run(long now, Supplier<Claimer> claimers) {
+        int free = budget.limit() - budget.taken().total();
+        int room = (findQuickBatches() ? 2 * free : free) - plan.held();
+        long nextStart = Math.max(now, budget.pacedUntil() + budget.interval()) + plan.unsent() * budget.interval();
+        long paced = budget.interval() == 0
+                ? Integer.MAX_VALUE
+                : Math.floorDiv(now + RATE_HORIZON - nextStart, budget.interval()) + 1;
+        if (room <= 0) {
+            return Filled.nothing(slotsTaken());
+        } else if (paced <= 0) {
+            return new Filled(List.of(), WaitingOn.RATE, nextStart - RATE_HORIZON / 2);
+        }
+        int wanted = (int) Math.min(Math.min(room, paced), MOST_CLAIMS);
+        // Any batch that has a claim or a rest may be at its own cap, and so of no use.
+        int depth = wanted
+                + Math.min(plan.held(), (int) pool.batches(BatchState.RUNNING))
+                + budget.taken().byBatch().size();
+        line.load(depth, backend -> allowed.getOrDefault(backend, 1) > 0);
+        boolean mayBeMore = line.front().size() >= depth;
+        if (dropExpiredBlocks()) {
+            // Its request is answered at the claim, so no claim may be made that has to wait for a slot.
+            quickBatches.clear();
+            room = free - plan.held();
+            wanted = Math.min(wanted, room);
+        }
+
+        List<Job> jobs = new ArrayList<>();
+        Map<BatchRow, Integer> shares = share(wanted);
+        for (int round = 0; round < MOST_ROUNDS && !shares.isEmpty(); round++) {
+            List<Job> claimed = claimers.get().claim(shares, this::task);
+            claimed.forEach(job -> allowed.computeIfPresent(job.backend(), (_, calls) -> calls - 1));
+            jobs.addAll(claimed);
+            sendToTheBack(shares);
+            shares = share(wanted - jobs.size());
+        }
+
+        if (jobs.size() >= room) {
+            return new Filled(jobs, slotsTaken(), Times.NEVER);
+        } else if (jobs.size() >= paced) {
+            return new Filled(jobs, WaitingOn.RATE, nextStart + jobs.size() * budget.interval() - RATE_HORIZON / 2);
+        }
+        boolean movedAside = moveSparedBatchesAside();
+        boolean again = jobs.size() == wanted
+                || !shares.isEmpty()
+                || (mayBeMore && (movedAside || line.front().size() < depth));
+        return new Filled(jobs, pool.queued == 0 ? null : whyNoMore(), again ? now : Times.NEVER);
+    }
+
+    /**
+     * Claims are made ahead of need, up to twice the cap, only while calls are quick: each is one more item that a
+     * crash could leave unknown. Returns whether the pool's calls are quick on the whole.
+     */
+    private boolean findQuickBatches() {
+        Set<Long> slow = new HashSet<>();
+        int quick = 0;
+        for (Result result : plan.results()) {
+            boolean wasQuick = result.endedAt() - result.startedAt() < QUICK_CALL
+                    && !(result.outcome() instanceof Outcome.Withdrawn);
+            (wasQuick ? quickBatches : slow).add(result.claim().batch());
+            quick += wasQuick ? 1 : 0;
+        }
+        quickBatches.removeAll(slow);
+        return 2 * quick > plan.results().size();
+    }
+
+    /** Returns whether a {@code whenFull: block} request still waits at the front. */
+    private boolean dropExpiredBlocks() {
+        boolean blocking = false;
+        for (BatchRow batch : line.front()) {
+            if (batch.isBlocking() && batch.deadline <= ledger.tx.now()) {
+                ledger.change(batch, batch::delete);
+            }
+            blocking |= batch.isBlocking();
+        }
+        return blocking;
+    }
+
+    private Map<BatchRow, Integer> share(int slots) {
+        if (slots <= 0) {
+            return Map.of();
+        }
+        List<Turns.Want<BatchRow>> wants = line.front().stream()
+                .map(batch -> new Turns.Want<>(
+                        batch, batch.priority, room(batch), task(batch).backend()))
+                .toList();
+        return Turns.allot(wants, slots, allowed);
+    }
+
+    private int room(BatchRow batch) {
+        Report.Taken taken = budget.taken();
+        int free = batch.cap(budget.limit()) - taken.by(batch.number());
+        int held = batch.count(Stage.RUNNING) - taken.claimsOf(batch.number());
+        // A batch that may be about to pause itself should have no calls lined up.
+        boolean ahead =
+                quickBatches.contains(batch.number()) && batch.streak == 0 && batch.spec.pauseAfterFailures() == null;
+        return Math.min((ahead ? 2 * free : free) - held, batch.waiting());
+    }
+
+    /** A batch's last item keeps its turn, so that one-item batches stay in order even if a claim is given back. */
+    private void sendToTheBack(Map<BatchRow, Integer> served) {
+        served.keySet().stream()
+                .filter(batch -> batch.spec.total() > 1)
+                .sorted(Comparator.comparing(served::get))
+                .forEach(batch -> ledger.change(batch, () -> batch.turn = ledger.tx.nextNumber()));
+    }
+
+    private boolean moveSparedBatchesAside() {
+        List<BatchRow> spared = line.front().stream()
+                .filter(batch ->
+                        batch.spec.function() != null && BatchRow.MAIN_LANE.equals(batch.lane) && isSpared(batch))
+                .toList();
+        spared.forEach(batch -> line.moveAside(batch, task(batch).backend()));
+        return !spared.isEmpty();
+    }
+
+    private boolean isSpared(BatchRow batch) {
+        return allowed.getOrDefault(task(batch).backend(), 1) <= 0;
+    }
+
+    private Task task(BatchRow batch) {
+        Json function = batch.spec.function() == null ? pool.settings.function() : batch.spec.function();
+        return function == null ? MISSING : tasks.computeIfAbsent(batch, _ -> functions.stored(function));
+    }
+
+    private WaitingOn slotsTaken() {
+        return budget.taken().total() > budget.taken().claims() ? WaitingOn.COOLDOWN : WaitingOn.SLOTS;
+    }
+
+    private WaitingOn whyNoMore() {
+        List<BatchRow> front = line.front();
+        if (!pool.sideLanes.isEmpty() || front.stream().anyMatch(this::isSpared)) {
+            return WaitingOn.BACKEND;
+        } else if (!front.isEmpty()) {
+            return slotsTaken() == WaitingOn.COOLDOWN ? WaitingOn.COOLDOWN : WaitingOn.CONCURRENCY;
+        }
+        BatchRow sleeper = line.nextToWake();
+        if (sleeper == null) {
+            return pool.batches(BatchState.PAUSED) > 0 ? WaitingOn.BATCH_PAUSED : WaitingOn.LOCK_KEY;
+        } else if (sleeper.lockedOut) {
+            return WaitingOn.LOCK_KEY;
+        } else if (sleeper.startedAt == null) {
+            return WaitingOn.START_AT;
+        }
+        return plan.allowances().containsKey(task(sleeper).backend()) ? WaitingOn.BACKEND : WaitingOn.BACKOFF;
+    }
+}

@@ -1,0 +1,39 @@
+package io.sluice.pool;
+
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a {@linkplain Steps step} tells its runner. Times are on the runner's clock.
+ *
+ * @param budget null if this replica does not run the pool
+ * @param cancelled the cancelled batches that still have calls; filled in only when the version has changed
+ */
+record Report(
+        long version,
+        Map<Long, BatchRow.Cancel> cancelled,
+        @Nullable Budget budget,
+        List<Job> jobs,
+        long nextStep) {
+
+    /**
+     * The budget to start calls within.
+     *
+     * @param pacedUntil when the last call of any earlier runner started, at the latest
+     */
+    record Budget(int limit, long interval, long pacedUntil, Taken taken) {}
+
+    /** Slots that are resting, or that hold the calls of a replica that ran the pool before. */
+    record Taken(Map<Long, Integer> byBatch, Map<Long, Integer> claimsByBatch, int total, int claims) {
+        static final Taken NONE = new Taken(Map.of(), Map.of(), 0, 0);
+
+        int by(long batch) {
+            return byBatch.getOrDefault(batch, 0);
+        }
+
+        int claimsOf(long batch) {
+            return claimsByBatch.getOrDefault(batch, 0);
+        }
+    }
+}

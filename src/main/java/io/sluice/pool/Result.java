@@ -1,0 +1,11 @@
+package io.sluice.pool;
+
+import io.sluice.function.Outcome;
+
+/** How a claim ended, with times on the runner's clock. */
+record Result(Claim claim, Outcome outcome, long startedAt, long endedAt) {
+    /** Whether its slot must cool down. */
+    boolean lingers() {
+        return outcome instanceof Outcome.MaybeApplied maybe && maybe.lingering() && claim.cooldown() > 0;
+    }
+}

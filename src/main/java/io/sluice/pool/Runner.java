@@ -1,0 +1,228 @@
+package io.sluice.pool;
+
+import io.sluice.function.Functions;
+import io.sluice.function.Outcome;
+import io.sluice.function.Terms;
+import io.sluice.store.Disk;
+import io.sluice.store.Replica;
+import io.sluice.store.Store;
+import io.sluice.store.StoreUnavailableException;
+import io.sluice.store.Tx;
+import java.util.ArrayList;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Future;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Does the I/O that one pool's {@link Dispatcher} decides on. It has no thread of its own: each event takes the lock,
+ * tells the dispatcher, and starts a virtual thread for every call and step that is then due.
+ */
+final class Runner {
+    private static final Logger log = LoggerFactory.getLogger(Runner.class);
+
+    /** What all runners work with. */
+    record Tools(
+            Store store,
+            Steps steps,
+            Functions functions,
+            Disk disk,
+            PoolMeters meters,
+            ScheduledExecutorService timer) {}
+
+    private final String pool;
+    private final Replica replica;
+    private final Tools tools;
+
+    private final Lock lock = new ReentrantLock();
+    private final Dispatcher dispatcher;
+    private final IdentityHashMap<Job, Thread> calls = new IdentityHashMap<>();
+    private final List<CompletableFuture<Void>> awaitingNextStep = new ArrayList<>();
+    private @Nullable Future<?> alarm;
+    private long alarmAt = Times.NEVER;
+    private boolean draining;
+    private boolean closed;
+
+    Runner(String pool, Replica replica, Tools tools) {
+        this.pool = pool;
+        this.replica = replica;
+        this.tools = tools;
+        dispatcher = new Dispatcher(pool, replica.id());
+    }
+
+    /** Returns false if this runner has closed, and another must be made. */
+    boolean wake() {
+        return locked(() -> {
+            dispatcher.wake();
+            pump();
+            return !closed;
+        });
+    }
+
+    /** Completes once every claim made before now has started or been given back, if this runner can tell. */
+    CompletableFuture<Void> nextStep() {
+        CompletableFuture<Void> stepped = new CompletableFuture<>();
+        event(() -> {
+            awaitingNextStep.add(stepped);
+            dispatcher.wake();
+        });
+        return stepped;
+    }
+
+    /** Starts nothing more. The calls under way go on, unless they are of a kind that just waits. */
+    void drain() {
+        event(() -> {
+            draining = true;
+            dispatcher.withdraw(_ -> true, System.nanoTime());
+            interrupt(job -> job.task().terms().stop() != Terms.Stop.NEVER);
+        });
+    }
+
+    /** For a slow, regular beat. */
+    void checkLease() {
+        if (replica.hasLapsedFor(Claim.GRACE.minusSeconds(2))) {
+            event(() -> interrupt(_ -> true));
+        }
+    }
+
+    boolean hasSeen(long version) {
+        return locked(() -> dispatcher.version() == version);
+    }
+
+    boolean hasCalls() {
+        return locked(() -> !calls.isEmpty());
+    }
+
+    boolean isSettled() {
+        return locked(dispatcher::isSettled);
+    }
+
+    /** Closes it if it has no work and no prospect of any. */
+    boolean closeIfSpent() {
+        return locked(() -> {
+            closed |= dispatcher.isSpent();
+            return closed;
+        });
+    }
+
+    void close() {
+        event(() -> {
+            closed = true;
+            interrupt(_ -> true);
+        });
+    }
+
+    private void event(Runnable change) {
+        locked(() -> {
+            change.run();
+            pump();
+            return true;
+        });
+    }
+
+    private <T> T locked(Supplier<T> action) {
+        lock.lock();
+        try {
+            return action.get();
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    private void pump() {
+        if (closed) {
+            return;
+        }
+        long now = System.nanoTime();
+        if (draining) {
+            dispatcher.withdraw(_ -> true, now);
+        }
+        for (Job job : dispatcher.start(now)) {
+            calls.put(job, Thread.startVirtualThread(() -> call(job)));
+        }
+        WaitingOn hindrance = draining || !replica.isLive()
+                ? WaitingOn.REPLICA
+                : tools.disk().isLow() && !tools.store().isShared() ? WaitingOn.DISK : null;
+        Plan plan = dispatcher.plan(now, hindrance);
+        if (plan != null) {
+            List<CompletableFuture<Void>> awaiting = List.copyOf(awaitingNextStep);
+            awaitingNextStep.clear();
+            Thread.startVirtualThread(() -> step(plan, awaiting));
+        }
+        setAlarm(dispatcher.nextDeadline(now), now);
+    }
+
+    /** An alarm that turns out early costs one idle pump, which is less than moving it for every call. */
+    private void setAlarm(long at, long now) {
+        if (at < alarmAt) {
+            if (alarm != null) {
+                alarm.cancel(false);
+            }
+            alarmAt = at;
+            alarm = tools.timer()
+                    .schedule(() -> event(() -> alarmAt = Times.NEVER), Math.max(at, now) - now, TimeUnit.NANOSECONDS);
+        }
+    }
+
+    private void call(Job job) {
+        long startedAt = System.nanoTime();
+        // Checked at the last moment: this process may have been frozen since the dispatcher decided.
+        Outcome outcome = startedAt < job.startBy() && replica.isLive()
+                ? tools.functions().call(job.task(), job.call())
+                : new Outcome.Withdrawn();
+        long endedAt = System.nanoTime();
+        event(() -> {
+            calls.remove(job);
+            dispatcher.finished(job, outcome, startedAt, endedAt);
+        });
+        tools.meters().called(pool, outcome, endedAt - startedAt);
+    }
+
+    private void step(Plan plan, List<CompletableFuture<Void>> awaiting) {
+        Report report;
+        try {
+            report = tools.store().writeUrgently(tools.steps().of(plan, Tx::startedNanos));
+        } catch (RuntimeException e) {
+            if (!(e instanceof StoreUnavailableException)) {
+                log.error("A step of the pool {} failed", pool, e);
+            }
+            event(() -> dispatcher.stepFailed(System.nanoTime()));
+            return;
+        }
+        event(() -> {
+            dispatcher.stepped(report, System.nanoTime());
+            if (!report.cancelled().isEmpty()) {
+                interrupt(job -> isStoppedBy(report.cancelled().get(job.claim().batch()), job));
+            }
+            if (report.version() != plan.version() && !awaiting.isEmpty()) {
+                // One more step, so that the answer shows the claims that were just given back.
+                awaitingNextStep.addAll(awaiting);
+                dispatcher.wake();
+            } else if (report.budget() != null && report.budget().taken().claims() == 0) {
+                awaiting.forEach(stepped -> stepped.complete(null));
+            }
+        });
+    }
+
+    private static boolean isStoppedBy(BatchRow.@Nullable Cancel cancel, Job job) {
+        return cancel == BatchRow.Cancel.INTERRUPT_CALLS
+                || (cancel != null && job.task().terms().stop() == Terms.Stop.AT_SHUTDOWN_OR_CANCEL);
+    }
+
+    private void interrupt(Predicate<Job> which) {
+        calls.forEach((job, thread) -> {
+            if (which.test(job)) {
+                thread.interrupt();
+            }
+        });
+    }
+}

@@ -1,0 +1,124 @@
+package io.sluice.pool;
+
+import io.sluice.function.Functions;
+import io.sluice.lock.ItemLocks;
+import io.sluice.lock.LockWatcher;
+import io.sluice.store.Command;
+import io.sluice.store.Micros;
+import io.sluice.store.Store;
+import io.sluice.store.Tx;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.ToLongFunction;
+import org.springframework.stereotype.Component;
+
+/**
+ * A runner's one write, the step: record what has finished and claim what is next. A step decides from the store
+ * alone, so whatever any replica did to the pool or its batches a moment ago is obeyed.
+ */
+@Component
+final class Steps implements LockWatcher {
+    private final Ledgers ledgers;
+    private final ItemLocks locks;
+    private final Functions functions;
+    private final boolean sharedStore;
+
+    Steps(Ledgers ledgers, ItemLocks locks, Functions functions, Store store) {
+        this.ledgers = ledgers;
+        this.locks = locks;
+        this.functions = functions;
+        sharedStore = store.isShared();
+    }
+
+    /** {@code runnerClock} tells the runner's time at the start of a transaction. */
+    Command<Report> of(Plan plan, ToLongFunction<Tx> runnerClock) {
+        return new Command<>() {
+            @Override
+            public void announce(Tx tx) {
+                Ledger ledger = ledgers.of(tx);
+                ledger.wantPool(plan.pool());
+                plan.results().forEach(result -> ledger.wantBatch(result.claim().batch()));
+            }
+
+            @Override
+            public Report apply(Tx tx) {
+                return step(ledgers.of(tx), plan, new Times(tx.now(), runnerClock.applyAsLong(tx)));
+            }
+        };
+    }
+
+    @Override
+    public void freed(Tx tx, String key) {
+        KeyOrder.of(ledgers.of(tx), locks).freed(key);
+    }
+
+    private Report step(Ledger ledger, Plan plan, Times times) {
+        PoolRow pool = ledger.findPool(plan.pool());
+        if (pool == null) {
+            return new Report(plan.version(), Map.of(), null, List.of(), Times.NEVER);
+        }
+        KeyOrder keys = KeyOrder.of(ledger, locks);
+        Recorder recorder = new Recorder(ledger, pool, keys);
+        Survey survey = new Survey(ledger, pool, recorder, sharedStore);
+        recorder.record(plan.results().stream()
+                .map(result -> Recorder.Ending.of(result, times))
+                .toList());
+        if (pool.runner != plan.replica()) {
+            if (plan.unsure()) {
+                survey.take(plan);
+            }
+            return new Report(pool.version, cancelled(ledger, pool, plan), null, List.of(), Times.NEVER);
+        }
+
+        Line line = new Line(ledger, pool);
+        line.wakeSleepers();
+        Report.Budget budget = new Report.Budget(
+                pool.settings.limit(),
+                pool.settings.intervalNanos(),
+                plan.lastStart() == null ? times.toNanos(pool.pacedUntil) : plan.lastStart(),
+                survey.take(plan));
+        keys.wakeWaiting();
+        Refill.Filled filled;
+        if (pool.queued == 0 || pool.paused || plan.hindrance() != null) {
+            filled = Refill.Filled.nothing(plan.hindrance());
+        } else if (pool.version != plan.version() && plan.unsent() > 0) {
+            // Those claims are void, and their items should go first once they have been given back.
+            filled = Refill.Filled.nothing(pool.waitingOn);
+        } else {
+            filled = new Refill(ledger, pool, line, plan, budget, functions)
+                    .run(times.nanos(), () -> new Claimer(ledger, pool, keys, plan, times));
+        }
+        noteProgress(pool, plan, filled, times.toMicros(budget.pacedUntil()), times.micros());
+        ledger.changed(pool);
+        return new Report(
+                pool.version,
+                cancelled(ledger, pool, plan),
+                budget,
+                filled.jobs(),
+                Math.min(filled.nextStep(), times.toNanos(pool.wakeAt)));
+    }
+
+    private static void noteProgress(PoolRow pool, Plan plan, Refill.Filled filled, long lastStart, long now) {
+        pool.needsStep = false;
+        pool.waitingOn = filled.waitingOn();
+        pool.pacedUntil = plan.unsent() + filled.jobs().size() > 0 ? now + Micros.of(Claim.SHELF_LIFE) : lastStart;
+        pool.throttledTo = plan.allowances().values().stream()
+                .map(Plan.Allowance::window)
+                .min(Integer::compare)
+                .map(window -> Math.max(window, 1))
+                .orElse(null);
+    }
+
+    private static Map<Long, BatchRow.Cancel> cancelled(Ledger ledger, PoolRow pool, Plan plan) {
+        Map<Long, BatchRow.Cancel> cancelled = new HashMap<>();
+        if (pool.version != plan.version() && plan.held() > 0) {
+            for (BatchRow batch : ledger.withClaims(pool)) {
+                if (batch.cancel != null) {
+                    cancelled.put(batch.number(), batch.cancel);
+                }
+            }
+        }
+        return cancelled;
+    }
+}

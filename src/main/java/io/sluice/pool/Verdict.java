@@ -1,0 +1,38 @@
+package io.sluice.pool;
+
+import io.sluice.function.Outcome;
+import io.sluice.store.Micros;
+
+/**
+ * What becomes of an item after a call.
+ *
+ * @param delay if it waits again, for how many microseconds
+ * @param sent whether the call used an attempt
+ */
+record Verdict(Stage stage, long delay, boolean sent) {
+    private static final long FIRST_BACKOFF = 200_000;
+
+    /** With the most jitter, a minute. */
+    private static final long LAST_BACKOFF = 40_000_000;
+
+    /** {@code jitter} is a random number from 0 to 1. */
+    static Verdict of(Claim claim, Outcome outcome, int maxAttempts, double jitter) {
+        int attempts = claim.attempt() - claim.attemptBase();
+        long backoff = (long) (Math.min(FIRST_BACKOFF << Math.min(attempts - 1, 20), LAST_BACKOFF) * (1 + jitter / 2));
+        boolean mayRetry = attempts < maxAttempts;
+        boolean inDoubt = claim.inDoubt()
+                || (outcome instanceof Outcome.MaybeApplied && claim.effect().applies());
+        Stage waiting = inDoubt ? Stage.DOUBTED : Stage.QUEUED;
+        Verdict givenUp = new Verdict(inDoubt ? Stage.UNKNOWN : Stage.FAILED, 0, true);
+        return switch (outcome) {
+            case Outcome.Succeeded _ -> new Verdict(Stage.SUCCEEDED, 0, true);
+            case Outcome.Withdrawn _ -> new Verdict(waiting, 0, false);
+            case Outcome.NeverSent _ -> new Verdict(waiting, FIRST_BACKOFF, false);
+            case Outcome.Refused _ -> givenUp;
+            case Outcome.NotApplied refusal ->
+                mayRetry ? new Verdict(waiting, Math.max(backoff, Micros.of(refusal.retryAfter())), true) : givenUp;
+            case Outcome.MaybeApplied _ ->
+                mayRetry && claim.effect().repeatable() ? new Verdict(waiting, backoff, true) : givenUp;
+        };
+    }
+}
