@@ -1,10 +1,17 @@
 server:
   address: 127.0.0.1
+  tomcat:
+    max-connections: 16384
+    accept-count: 4096
+    max-keep-alive-requests: -1
 
 spring:
   application.name: sluice
-  # OAuth2 registrations are for calling backends, never for logging in to Sluice.
-  autoconfigure.exclude: org.springframework.boot.security.oauth2.client.autoconfigure.servlet.OAuth2ClientWebSecurityAutoConfiguration
+  autoconfigure.exclude:
+    # OAuth2 registrations are for calling backends, never for logging in to Sluice.
+    - org.springframework.boot.security.oauth2.client.autoconfigure.servlet.OAuth2ClientWebSecurityAutoConfiguration
+    # Without Boot's /error page, what no controller answers goes to ProblemValve.
+    - org.springframework.boot.webmvc.autoconfigure.error.ErrorMvcAutoConfiguration
   main.banner-mode: "off"
   threads.virtual.enabled: true
   mvc:

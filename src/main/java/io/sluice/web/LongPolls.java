@@ -2,48 +2,143 @@ package io.sluice.web;
 
 import jakarta.servlet.http.HttpServletRequest;
 import java.time.Duration;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.Executors;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
+import org.springframework.beans.factory.annotation.Value;
+import org.springframework.context.SmartLifecycle;
+import org.springframework.http.HttpHeaders;
+import org.springframework.http.HttpStatus;
+import org.springframework.http.MediaType;
 import org.springframework.http.ResponseEntity;
 import org.springframework.stereotype.Component;
-import org.springframework.web.context.request.async.DeferredResult;
+import tools.jackson.databind.json.JsonMapper;
 
 /** Parks a request until something happens, its time is up, its client leaves or Sluice stops. */
 @Component
-public final class LongPolls {
+public final class LongPolls implements SmartLifecycle {
     public static final Duration LONGEST = Duration.ofMinutes(5);
+
+    private static final Duration TIME_TO_ANSWER = Duration.ofSeconds(10);
+
+    private final JsonMapper json;
+    private final Problems problems;
+    private final int capacity;
+    private final Semaphore room;
+    private final Set<CompletableFuture<Ending>> parked = ConcurrentHashMap.newKeySet();
+    private volatile boolean running;
+    private volatile boolean stopping;
 
     public enum Ending {
         HAPPENED,
+        /** Also at once, when too many requests are parked already. */
         TIMED_OUT,
         CLIENT_LEFT,
         STOPPING
     }
 
+    /** A quarter of the connections are kept for requests that don't wait, such as releases. */
+    LongPolls(JsonMapper json, Problems problems, @Value("${server.tomcat.max-connections}") int maxConnections) {
+        this.json = json;
+        this.problems = problems;
+        capacity = maxConnections < 0 ? Integer.MAX_VALUE : maxConnections - maxConnections / 4;
+        room = new Semaphore(capacity);
+    }
+
     /**
-     * Parks the request. The controller, declared to return {@code Object}, returns what this returns.
+     * Parks the request, whose body must have been read. The controller, declared to return {@code Object}, returns
+     * what this returns.
      *
-     * @param answer called exactly once, on a virtual thread; it may block, and may throw a {@link Problem}
+     * @param answer called exactly once, on a virtual thread; it may block, and may throw a {@link Problem}. Its body is
+     *     sent as JSON. It must not use the request, which by then has ended.
      */
     public Object park(
             HttpServletRequest request,
             CompletableFuture<?> event,
             Duration timeout,
             Function<Ending, ResponseEntity<?>> answer) {
-        DeferredResult<ResponseEntity<?>> result = new DeferredResult<>(0L);
-        var _ = event.handle((_, _) -> Ending.HAPPENED)
-                .completeOnTimeout(Ending.TIMED_OUT, timeout.toNanos(), TimeUnit.NANOSECONDS)
-                .thenAcceptAsync(
-                        ending -> {
-                            try {
-                                result.setResult(answer.apply(ending));
-                            } catch (RuntimeException e) {
-                                result.setErrorResult(e);
-                            }
-                        },
-                        Executors.newVirtualThreadPerTaskExecutor());
-        return result;
+        if (event.isDone() || stopping || !room.tryAcquire()) {
+            return answer.apply(event.isDone() ? Ending.HAPPENED : stopping ? Ending.STOPPING : Ending.TIMED_OUT);
+        }
+        CompletableFuture<Ending> ending = new CompletableFuture<Ending>()
+                .completeOnTimeout(Ending.TIMED_OUT, timeout.toNanos(), TimeUnit.NANOSECONDS);
+        var _ = event.whenComplete((_, _) -> ending.complete(Ending.HAPPENED));
+        parked.add(ending);
+        if (stopping) {
+            ending.complete(Ending.STOPPING);
+        }
+        ParkedConnection connection = ParkingProtocol.parkCurrent(() -> ending.complete(Ending.CLIENT_LEFT));
+        if (connection == null) {
+            // HTTP/2, if someone turns it on, has no connection to itself, so it waits on its thread.
+            try {
+                return answer.apply(ending.join());
+            } finally {
+                unpark(ending);
+            }
+        }
+        var _ = ending.thenAcceptAsync(
+                how -> {
+                    try {
+                        send(connection, connection.isClientThere() ? how : Ending.CLIENT_LEFT, answer);
+                    } finally {
+                        unpark(ending);
+                    }
+                },
+                Thread::startVirtualThread);
+        return ResponseEntity.ok().build();
+    }
+
+    private void send(ParkedConnection connection, Ending ending, Function<Ending, ResponseEntity<?>> answer) {
+        HttpHeaders headers = new HttpHeaders();
+        HttpStatus status;
+        byte[] body;
+        try {
+            ResponseEntity<?> entity = answer.apply(ending);
+            status = HttpStatus.valueOf(entity.getStatusCode().value());
+            body = entity.hasBody() ? json.writeValueAsBytes(entity.getBody()) : new byte[0];
+            headers.putAll(entity.getHeaders());
+            headers.setContentType(MediaType.APPLICATION_JSON);
+        } catch (RuntimeException e) {
+            Problem problem = Problems.explain(e);
+            status = problem.status();
+            body = problems.render(problem);
+            Problems.describe(problem, headers::set);
+        }
+        connection.answer(status, headers, body);
+    }
+
+    @SuppressWarnings("UndefinedEquals") // Identity is what is meant.
+    private void unpark(CompletableFuture<Ending> ending) {
+        parked.remove(ending);
+        room.release();
+    }
+
+    @Override
+    public void start() {
+        running = true;
+        stopping = false;
+    }
+
+    /** In the first phase of a shutdown, while the server and the store still work. */
+    @Override
+    public void stop() {
+        stopping = true;
+        running = false;
+        parked.forEach(ending -> ending.complete(Ending.STOPPING));
+        try {
+            if (room.tryAcquire(capacity, TIME_TO_ANSWER.toMillis(), TimeUnit.MILLISECONDS)) {
+                room.release(capacity);
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+    }
+
+    @Override
+    public boolean isRunning() {
+        return running;
     }
 }

@@ -6,6 +6,7 @@ import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.Locale;
 import java.util.Map;
+import java.util.function.BiConsumer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.http.HttpHeaders;
@@ -35,15 +36,19 @@ public final class Problems {
     public void write(Problem problem, HttpServletResponse response) throws IOException {
         response.resetBuffer();
         response.setStatus(problem.status().value());
-        response.setContentType(MediaType.APPLICATION_PROBLEM_JSON_VALUE);
-        Duration retryAfter = problem.retryAfter();
-        if (retryAfter != null) {
-            response.setHeader(
-                    HttpHeaders.RETRY_AFTER, Long.toString(Math.max(1, Math.ceilDiv(retryAfter.toMillis(), 1_000))));
-        }
+        describe(problem, response::setHeader);
         byte[] body = render(problem);
         response.setContentLength(body.length);
         response.getOutputStream().write(body);
+    }
+
+    static void describe(Problem problem, BiConsumer<String, String> header) {
+        header.accept(HttpHeaders.CONTENT_TYPE, MediaType.APPLICATION_PROBLEM_JSON_VALUE);
+        Duration retryAfter = problem.retryAfter();
+        if (retryAfter != null) {
+            header.accept(
+                    HttpHeaders.RETRY_AFTER, Long.toString(Math.max(1, Math.ceilDiv(retryAfter.toMillis(), 1_000))));
+        }
     }
 
     byte[] render(Problem problem) {
@@ -79,7 +84,7 @@ public final class Problems {
         write(explain(e), response);
     }
 
-    private static Problem explain(Exception e) {
+    static Problem explain(Exception e) {
         return switch (e) {
             case Problem problem -> problem;
             case HttpMessageNotReadableException _ -> unreadable(e);

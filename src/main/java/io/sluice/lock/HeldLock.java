@@ -1,0 +1,37 @@
+package io.sluice.lock;
+
+import io.sluice.store.Micros;
+import io.swagger.v3.oas.annotations.media.Schema;
+import java.time.Instant;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** A held lock as anyone sees it: without its leases. */
+record HeldLock(
+        String key,
+        List<Holder> holders,
+
+        @Schema(description = "How many requests are in line.")
+        long waiting) {
+    record Holder(
+            @Nullable String owner,
+
+            @Schema(
+                    type = "string",
+                    allowableValues = {"exclusive", "shared"})
+            Mode mode,
+
+            long fence,
+            Instant acquiredAt,
+            Instant expiresAt) {
+
+        static Holder of(Hold hold) {
+            return new Holder(
+                    hold.owner(),
+                    Mode.of(hold.maxHolders()),
+                    hold.fence(),
+                    Micros.toInstant(hold.acquiredAt()),
+                    Micros.toInstant(hold.expiresAt()));
+        }
+    }
+}

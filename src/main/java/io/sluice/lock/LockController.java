@@ -1,0 +1,273 @@
+package io.sluice.lock;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.sluice.store.Store;
+import io.sluice.web.Caller;
+import io.sluice.web.Page;
+import io.sluice.web.Problem;
+import io.sluice.web.Require;
+import io.swagger.v3.oas.annotations.Operation;
+import io.swagger.v3.oas.annotations.Parameter;
+import io.swagger.v3.oas.annotations.enums.ParameterIn;
+import io.swagger.v3.oas.annotations.media.Content;
+import io.swagger.v3.oas.annotations.media.ExampleObject;
+import io.swagger.v3.oas.annotations.media.Schema;
+import io.swagger.v3.oas.annotations.responses.ApiResponse;
+import io.swagger.v3.oas.annotations.tags.Tag;
+import jakarta.servlet.http.HttpServletRequest;
+import jakarta.servlet.http.HttpServletResponse;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.charset.CharacterCodingException;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+import org.springframework.http.HttpStatus;
+import org.springframework.web.bind.annotation.DeleteMapping;
+import org.springframework.web.bind.annotation.GetMapping;
+import org.springframework.web.bind.annotation.PatchMapping;
+import org.springframework.web.bind.annotation.PostMapping;
+import org.springframework.web.bind.annotation.RequestBody;
+import org.springframework.web.bind.annotation.RequestHeader;
+import org.springframework.web.bind.annotation.RequestParam;
+import org.springframework.web.bind.annotation.ResponseStatus;
+import org.springframework.web.bind.annotation.RestController;
+import org.springframework.web.util.UriUtils;
+
+@RestController
+@Tag(name = "Locks", description = "Keyed locks with a TTL and a fence")
+final class LockController {
+    private static final String LOCKS = "/locks";
+    private static final String LOCK = "/locks/{*key}";
+    private static final String LEASE_ID = "Lease-Id";
+    private static final String KEY_RULES =
+            "Up to 512 bytes, and may contain /. No control characters, ; \\ % or empty, . or .. segments.";
+    private static final String HELD = "lock-held, with the holders and Retry-After";
+    private static final String LOST = "lease-lost";
+    private static final String EXAMPLE_KEY = "reports/daily";
+    private static final String EXAMPLE_LEASE = "try-me-one-key-0001";
+    private static final String EXAMPLE_JOINT_LEASE = "try-me-two-keys-0001";
+
+    private final Store store;
+    private final LockService locks;
+    private final Acquisitions acquisitions;
+    private final LockDirectory directory;
+
+    record Locks(List<HeldLock> locks, @Nullable String next) {}
+
+    LockController(Store store, LockService locks, Acquisitions acquisitions, LockDirectory directory) {
+        this.store = store;
+        this.locks = locks;
+        this.acquisitions = acquisitions;
+        this.directory = directory;
+    }
+
+    @PostMapping(LOCK)
+    @Operation(operationId = "acquireLock", summary = "Acquire a lock, or wait in line for it")
+    @Parameter(name = "key", in = ParameterIn.PATH, description = KEY_RULES, example = EXAMPLE_KEY)
+    @io.swagger.v3.oas.annotations.parameters.RequestBody(
+            content =
+                    @Content(
+                            schema = @Schema(implementation = LockRequest.class),
+                            examples = @ExampleObject("{\"ttl\": \"5m\", \"owner\": \"me\", \"lease\": \""
+                                            + EXAMPLE_LEASE + "\"}")))
+    @ApiResponse(
+            responseCode = "201",
+            description = "Granted",
+            content = @Content(schema = @Schema(implementation = Grant.class)))
+    @ApiResponse(responseCode = "409", description = HELD, content = @Content)
+    @ApiResponse(responseCode = "429", description = "too-many-waiters", content = @Content)
+    @Nullable
+    Object acquire(
+            @RequestBody(required = false) @Nullable LockRequest body,
+            Caller caller,
+            HttpServletRequest request,
+            HttpServletResponse response)
+            throws IOException {
+        LockRequest asked = Objects.requireNonNullElse(body, LockRequest.DEFAULTS);
+        return acquisitions.answer(asked.forKey(key(request, caller)), asked.checkedWait(), false, request, response);
+    }
+
+    @PostMapping(LOCKS)
+    @Operation(operationId = "acquireLocks", summary = "Acquire several keys, all or none, under one lease and fence")
+    @io.swagger.v3.oas.annotations.parameters.RequestBody(
+            content =
+                    @Content(
+                            schema = @Schema(implementation = LockRequest.class),
+                            examples =
+                                    @ExampleObject(
+                                            "{\"keys\": [\"accounts/1\", \"accounts/2\"], \"ttl\": \"5m\", \"lease\": \""
+                                                    + EXAMPLE_JOINT_LEASE + "\"}")))
+    @ApiResponse(
+            responseCode = "201",
+            description = "Granted",
+            content = @Content(schema = @Schema(implementation = Grant.class)))
+    @ApiResponse(responseCode = "409", description = HELD, content = @Content)
+    @ApiResponse(responseCode = "429", description = "too-many-waiters", content = @Content)
+    @Nullable
+    Object acquireAll(
+            @RequestBody(required = false) @Nullable LockRequest body,
+            Caller caller,
+            HttpServletRequest request,
+            HttpServletResponse response)
+            throws IOException {
+        LockRequest asked = Objects.requireNonNullElse(body, LockRequest.DEFAULTS);
+        Ask ask = asked.forItsKeys();
+        ask.keys().forEach(caller::requireLock);
+        return acquisitions.answer(ask, asked.checkedWait(), true, request, response);
+    }
+
+    @PatchMapping(LOCK)
+    @Operation(
+            operationId = "renewLock",
+            summary = "Renew a lock. It keeps its fence, and never expires sooner than before")
+    @Parameter(name = "key", in = ParameterIn.PATH, example = EXAMPLE_KEY)
+    @io.swagger.v3.oas.annotations.parameters.RequestBody(
+            content =
+                    @Content(
+                            schema = @Schema(implementation = LockRequest.Renewal.class),
+                            examples = @ExampleObject("{\"ttl\": \"5m\"}")))
+    @ApiResponse(responseCode = "200", description = "Renewed")
+    @ApiResponse(responseCode = "409", description = LOST, content = @Content)
+    Grant renew(
+            @Parameter(required = true, example = EXAMPLE_LEASE)
+                    @RequestHeader(name = LEASE_ID, required = false)
+                    @Nullable
+                    String lease,
+            @RequestBody(required = false) LockRequest.@Nullable Renewal body,
+            Caller caller,
+            HttpServletRequest request) {
+        List<Hold> holds =
+                locks.renew(caller, key(request, caller), required(lease), body == null ? null : body.checkedTtl());
+        return Grant.of(holds, false, store.now());
+    }
+
+    @PatchMapping(LOCKS)
+    @Operation(operationId = "renewLease", summary = "Renew every key of a lease")
+    @io.swagger.v3.oas.annotations.parameters.RequestBody(
+            content =
+                    @Content(
+                            schema = @Schema(implementation = LockRequest.Renewal.class),
+                            examples = @ExampleObject("{\"ttl\": \"5m\"}")))
+    @ApiResponse(responseCode = "200", description = "Renewed")
+    @ApiResponse(responseCode = "409", description = LOST, content = @Content)
+    Grant renewAll(
+            @Parameter(required = true, example = EXAMPLE_JOINT_LEASE)
+                    @RequestHeader(name = LEASE_ID, required = false)
+                    @Nullable
+                    String lease,
+            @RequestBody(required = false) LockRequest.@Nullable Renewal body,
+            Caller caller) {
+        List<Hold> holds = locks.renew(caller, null, required(lease), body == null ? null : body.checkedTtl());
+        return Grant.of(holds, true, store.now());
+    }
+
+    @DeleteMapping(LOCK)
+    @ResponseStatus(HttpStatus.NO_CONTENT)
+    @Operation(operationId = "releaseLock", summary = "Release a lock, with its lease or by force")
+    @Parameter(name = "key", in = ParameterIn.PATH, example = EXAMPLE_KEY)
+    @ApiResponse(responseCode = "204", description = "Released")
+    @ApiResponse(responseCode = "409", description = LOST, content = @Content)
+    void release(
+            @Parameter(description = "Required, unless forced.", example = EXAMPLE_LEASE)
+                    @RequestHeader(name = LEASE_ID, required = false)
+                    @Nullable
+                    String lease,
+            @Parameter(description = "Admin only: ends every holder's lease.") @RequestParam(defaultValue = "false")
+                    boolean force,
+            @Parameter(description = "With force: only the holder with this fence.")
+                    @RequestParam(required = false)
+                    @Nullable
+                    String fence,
+            Caller caller,
+            HttpServletRequest request) {
+        String key = key(request, caller);
+        if (force) {
+            locks.force(caller, key, fence == null ? null : parseFence(fence));
+        } else if (fence == null) {
+            locks.release(caller, key, required(lease));
+        } else {
+            throw Problem.badRequest("fence goes with force=true. A holder releases with the header Lease-Id alone.");
+        }
+    }
+
+    @DeleteMapping(LOCKS)
+    @ResponseStatus(HttpStatus.NO_CONTENT)
+    @Operation(operationId = "releaseLease", summary = "Release every key of a lease")
+    @ApiResponse(responseCode = "204", description = "Released")
+    @ApiResponse(responseCode = "409", description = LOST, content = @Content)
+    void releaseAll(
+            @Parameter(required = true, example = EXAMPLE_JOINT_LEASE)
+                    @RequestHeader(name = LEASE_ID, required = false)
+                    @Nullable
+                    String lease,
+            Caller caller) {
+        locks.release(caller, null, required(lease));
+    }
+
+    @GetMapping(LOCK)
+    @Operation(operationId = "getLock", summary = "See who holds a lock")
+    @Parameter(name = "key", in = ParameterIn.PATH, example = EXAMPLE_KEY)
+    @ApiResponse(responseCode = "200", description = "Held")
+    @ApiResponse(responseCode = "404", description = "lock-not-found: nobody holds it", content = @Content)
+    HeldLock get(Caller caller, HttpServletRequest request) {
+        HeldLock lock = directory.find(key(request, caller));
+        if (lock == null) {
+            throw new Problem(HttpStatus.NOT_FOUND, "lock-not-found", "Nobody holds this lock. POST here to take it.");
+        }
+        return lock;
+    }
+
+    @GetMapping(LOCKS)
+    @Operation(operationId = "listLocks", summary = "List the held locks, in the order of their keys")
+    Locks list(
+            @Parameter(description = "Taken literally.") @RequestParam(defaultValue = "") String prefix,
+            @RequestParam(defaultValue = Page.DEFAULT_LIMIT) int limit,
+            @Parameter(description = "The next of an earlier page.") @RequestParam(required = false) @Nullable
+                    String after,
+            Caller caller) {
+        Require.label("prefix", prefix, LockKeys.MAX_BYTES);
+        Page<HeldLock> page = directory.list(prefix, caller.lockPrefixes(), after, Page.checkLimit(limit));
+        return new Locks(page.entries(), page.next());
+    }
+
+    /** From the URL as it was sent: a path variable would have lost {@code ;parameters} and undecodable bytes. */
+    private static String key(HttpServletRequest request, Caller caller) {
+        String path = request.getRequestURI();
+        int slash = path.indexOf('/', request.getContextPath().length() + 1);
+        String key = slash < 0 ? "" : decode(path.substring(slash + 1));
+        LockKeys.check(key);
+        caller.requireLock(key);
+        return key;
+    }
+
+    private static String decode(String encoded) {
+        if (encoded.indexOf('%') < 0) {
+            return encoded;
+        }
+        try {
+            byte[] bytes = UriUtils.decode(encoded, ISO_8859_1).getBytes(ISO_8859_1);
+            return UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes)).toString();
+        } catch (CharacterCodingException | IllegalArgumentException e) {
+            throw Problem.badRequest("A lock key in a URL must be percent-encoded UTF-8.");
+        }
+    }
+
+    /** Spring would bind an empty {@code fence=}, as from an unset shell variable, to null: force on every holder. */
+    private static long parseFence(String fence) {
+        try {
+            return Long.parseLong(fence);
+        } catch (NumberFormatException e) {
+            throw Problem.badRequest("fence must be a holder's fence, a whole number.");
+        }
+    }
+
+    private static String required(@Nullable String lease) {
+        if (lease == null || lease.isEmpty()) {
+            throw Problem.badRequest("Send the grant's lease in the header Lease-Id.");
+        }
+        return lease;
+    }
+}

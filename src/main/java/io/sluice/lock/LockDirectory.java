@@ -1,0 +1,132 @@
+package io.sluice.lock;
+
+import static io.sluice.store.Bulk.params;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.groupingBy;
+
+import io.sluice.store.Bulk;
+import io.sluice.store.Row;
+import io.sluice.store.Sql;
+import io.sluice.store.Store;
+import io.sluice.web.Page;
+import io.sluice.web.Problem;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Base64;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import org.springframework.stereotype.Component;
+
+/** Looks up who holds what, without a write. */
+@Component
+final class LockDirectory {
+    /** A page ends early at this many holders, so that one of crowded semaphores still fits in memory. */
+    private static final int HOLDERS_A_PAGE = 10_000;
+
+    /** Both engines order keys by their bytes. */
+    private static final Comparator<String> STORE_ORDER =
+            Comparator.comparing(key -> key.getBytes(UTF_8), Arrays::compareUnsigned);
+
+    /** Sorts after all that can follow a prefix in a key. */
+    private static final String HIGHEST =
+            Character.toString(Character.MAX_CODE_POINT).repeat(LockKeys.MAX_BYTES / 4 + 1);
+
+    private static final String HELD_KEYS = """
+            SELECT key, count(*) FROM lock_holds WHERE key >= ? AND key < ? AND expires_at > ?
+            GROUP BY key ORDER BY key LIMIT ?""";
+    private static final Bulk WAITING = new Bulk("SELECT count(*) FROM lock_waiters WHERE key = ?text");
+
+    private final Store store;
+
+    private record Found(String key, int holders) {}
+
+    LockDirectory(Store store) {
+        this.store = store;
+    }
+
+    @Nullable
+    HeldLock find(String key) {
+        List<HeldLock> held = store.read(sql -> describe(sql, List.of(key)));
+        return held.isEmpty() ? null : held.getFirst();
+    }
+
+    /** The held locks, in order, that begin with {@code prefix} and, unless it is null, with one of {@code allowed}. */
+    Page<HeldLock> list(String prefix, @Nullable List<String> allowed, @Nullable String cursor, int limit) {
+        // No key has a control character, so this is the first that could come after the cursor's.
+        String resume = cursor == null ? "" : keyOf(cursor) + "\u0001";
+        return store.read(sql -> {
+            List<Found> found = new ArrayList<>();
+            for (String range : ranges(prefix, allowed)) {
+                String from = Collections.max(List.of(range, resume), STORE_ORDER);
+                found.addAll(sql.list(
+                        HELD_KEYS,
+                        row -> new Found(row.text(), row.integer()),
+                        from,
+                        range + HIGHEST,
+                        store.now(),
+                        limit + 1 - found.size()));
+            }
+            Page<String> keys =
+                    Page.of(found.stream().map(Found::key).toList(), fitting(found, limit), LockDirectory::cursorOf);
+            return new Page<>(describe(sql, keys.entries()), keys.next());
+        });
+    }
+
+    /** Prefixes that do not overlap, in order. */
+    private static List<String> ranges(String prefix, @Nullable List<String> allowed) {
+        if (allowed == null || allowed.stream().anyMatch(prefix::startsWith)) {
+            return List.of(prefix);
+        }
+        return allowed.stream()
+                .filter(range -> range.startsWith(prefix))
+                .filter(range -> allowed.stream().noneMatch(wider -> !wider.equals(range) && range.startsWith(wider)))
+                .distinct()
+                .sorted(STORE_ORDER)
+                .toList();
+    }
+
+    private static int fitting(List<Found> found, int limit) {
+        int keys = 0;
+        for (int holders = 0; keys < Math.min(limit, found.size()) && holders < HOLDERS_A_PAGE; keys++) {
+            holders += found.get(keys).holders();
+        }
+        return keys;
+    }
+
+    private List<HeldLock> describe(Sql sql, List<String> keys) {
+        long now = store.now();
+        Map<String, List<Hold>> holds = new LockRows(sql)
+                .load(keys).holds().stream()
+                        .filter(hold -> hold.expiresAt() > now)
+                        .sorted(Comparator.comparingLong(Hold::fence))
+                        .collect(groupingBy(Hold::key));
+        List<String> held = keys.stream().filter(holds::containsKey).toList();
+        List<Long> waiting = sql.listEach(WAITING, held, key -> params(key), Row::number);
+        List<HeldLock> locks = new ArrayList<>();
+        for (int i = 0; i < held.size(); i++) {
+            List<Hold> holders = holds.getOrDefault(held.get(i), List.of());
+            locks.add(new HeldLock(
+                    held.get(i), holders.stream().map(HeldLock.Holder::of).toList(), waiting.get(i)));
+        }
+        return locks;
+    }
+
+    private static String cursorOf(String key) {
+        return Base64.getUrlEncoder().withoutPadding().encodeToString(key.getBytes(UTF_8));
+    }
+
+    private static String keyOf(String cursor) {
+        try {
+            String key = new String(Base64.getUrlDecoder().decode(cursor), UTF_8);
+            if (cursorOf(key).equals(cursor) && key.indexOf(0) < 0) {
+                return key;
+            }
+        } catch (IllegalArgumentException notBase64) {
+            // Refused below.
+        }
+        throw Problem.badRequest("after must be the \"next\" of an earlier page.");
+    }
+}

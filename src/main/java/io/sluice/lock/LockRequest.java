@@ -1,0 +1,133 @@
+package io.sluice.lock;
+
+import com.fasterxml.jackson.annotation.JsonProperty;
+import io.sluice.store.Micros;
+import io.sluice.web.LongPolls;
+import io.sluice.web.Problem;
+import io.sluice.web.Require;
+import io.swagger.v3.oas.annotations.media.Schema;
+import java.time.Duration;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** The body of a request to acquire. */
+record LockRequest(
+        @Schema(description = "For POST /locks only: up to 64 keys, taken all or none.") @Nullable
+        List<@Nullable String> keys,
+
+        @Schema(type = "string", defaultValue = "30s", description = "10ms to 24h. It runs from the grant.") @Nullable
+        Duration ttl,
+
+        @JsonProperty("wait")
+        @Schema(type = "string", defaultValue = "0s", description = "How long to stand in line, at most 5m.")
+        @Nullable
+        Duration patience,
+
+        @Schema(description = "A label for people. It gives no right.") @Nullable
+        String owner,
+
+        @Schema(description = "16 to 128 of A-Za-z0-9_-, new for each acquisition. Choosing it makes a repeat safe.")
+        @Nullable
+        String lease,
+
+        @Schema(
+                type = "string",
+                allowableValues = {"exclusive", "shared"},
+                defaultValue = "exclusive")
+        @Nullable
+        Mode mode,
+
+        @Schema(description = "With mode shared, 1 to 1000. The smallest among the holders and this request applies.")
+        @Nullable
+        Integer maxHolders,
+
+        @Schema(
+                type = "string",
+                defaultValue = "0s",
+                description = "At most ttl. The lock stays held this long even if released sooner.")
+        @Nullable
+        Duration holdAtLeast) {
+
+    static final LockRequest DEFAULTS = new LockRequest(null, null, null, null, null, null, null, null);
+    static final int MOST_HOLDERS = 1_000;
+
+    private static final Duration DEFAULT_TTL = Duration.ofSeconds(30);
+    private static final int MOST_KEYS = 64;
+    private static final int LONGEST_OWNER = 256;
+
+    /** The body of a request to renew. */
+    record Renewal(
+            @Schema(type = "string", description = "From now. By default the lease's own.") @Nullable
+            Duration ttl) {
+        @Nullable
+        Long checkedTtl() {
+            return ttl == null ? null : Micros.of(checkTtl(ttl));
+        }
+    }
+
+    Ask forKey(String key) {
+        if (keys != null) {
+            throw Problem.badRequest("keys is for POST /locks. Here the key is in the URL.");
+        }
+        return ask(List.of(key));
+    }
+
+    Ask forItsKeys() {
+        if (keys == null || keys.isEmpty() || keys.size() > MOST_KEYS) {
+            throw Problem.badRequest("keys must list from 1 to 64 keys. For one key there is also POST /locks/{key}.");
+        }
+        if (mode == Mode.SHARED) {
+            throw Problem.badRequest("mode must be exclusive with keys. Take shared locks one key at a time.");
+        }
+        Set<String> seen = new HashSet<>();
+        for (String key : keys) {
+            if (key == null) {
+                throw Problem.badRequest("keys must be strings, not null.");
+            }
+            LockKeys.check(key);
+            if (!seen.add(key)) {
+                throw Problem.badRequest("keys has \"%s\" twice. List each key once.".formatted(key));
+            }
+        }
+        return ask(keys.stream().map(Objects::requireNonNull).toList());
+    }
+
+    Duration checkedWait() {
+        return patience == null ? Duration.ZERO : Require.between("wait", patience, Duration.ZERO, LongPolls.LONGEST);
+    }
+
+    private Ask ask(List<String> checkedKeys) {
+        Duration life = ttl == null ? DEFAULT_TTL : checkTtl(ttl);
+        if (holdAtLeast != null && (holdAtLeast.isNegative() || holdAtLeast.compareTo(life) > 0)) {
+            throw Problem.badRequest("holdAtLeast must be from 0s to the ttl. Raise ttl to hold the lock longer.");
+        }
+        if (lease != null && !Leases.isWellFormed(lease)) {
+            throw Problem.badRequest("lease must be 16 to 128 characters of A-Z, a-z, 0-9, _ and -, such as a UUID.");
+        }
+        return new Ask(
+                checkedKeys,
+                lease == null ? Leases.random() : lease,
+                lease != null,
+                owner == null ? null : Require.label("owner", owner, LONGEST_OWNER),
+                checkedMaxHolders(),
+                Micros.of(life),
+                holdAtLeast == null ? 0 : Micros.of(holdAtLeast));
+    }
+
+    private int checkedMaxHolders() {
+        if (mode == Mode.SHARED) {
+            return maxHolders == null ? MOST_HOLDERS : Require.between("maxHolders", maxHolders, 1, MOST_HOLDERS);
+        }
+        if (maxHolders != null) {
+            throw Problem.badRequest("maxHolders needs \"mode\": \"shared\".");
+        }
+        return Mode.ALONE;
+    }
+
+    private static Duration checkTtl(Duration ttl) {
+        return Require.between("ttl", ttl, Duration.ofMillis(10), Duration.ofHours(24));
+    }
+}

@@ -1,0 +1,94 @@
+package io.sluice.web;
+
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import org.apache.coyote.ActionCode;
+import org.apache.coyote.Processor;
+import org.apache.coyote.UpgradeToken;
+import org.apache.coyote.http11.Http11NioProtocol;
+import org.apache.coyote.http11.Http11Processor;
+import org.apache.tomcat.util.net.AbstractEndpoint.Handler.SocketState;
+import org.apache.tomcat.util.net.NioEndpoint.NioSocketWrapper;
+import org.apache.tomcat.util.net.SocketWrapperBase;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Tomcat's HTTP/1.1, plus a way to end a request without answering it yet. Tomcat then treats the connection as idle,
+ * and a {@link ParkedConnection} writes the answer later. Public because Tomcat makes it by name.
+ *
+ * <p>An asynchronous servlet request would not do: it keeps about 100 KB of buffers that no setting shrinks, and is not
+ * told when its client leaves.
+ */
+public final class ParkingProtocol extends Http11NioProtocol {
+    private static final ScopedValue<ParkingProcessor> CURRENT = ScopedValue.newInstance();
+
+    private final Map<SocketWrapperBase<?>, ParkedConnection> parked = new ConcurrentHashMap<>();
+
+    /**
+     * Takes the connection of this thread's request. Whatever is then written to its response is dropped.
+     *
+     * @param onLeft told, on one of Tomcat's threads, if the client goes away
+     * @return null if the request did not come by HTTP/1
+     */
+    static @Nullable ParkedConnection parkCurrent(Runnable onLeft) {
+        return CURRENT.isBound() ? CURRENT.get().park(onLeft) : null;
+    }
+
+    @Override
+    protected Processor createProcessor() {
+        return new ParkingProcessor();
+    }
+
+    private final class ParkingProcessor extends Http11Processor {
+        private @Nullable ParkedConnection parking;
+
+        ParkingProcessor() {
+            super(ParkingProtocol.this, ParkingProtocol.this.getAdapter());
+        }
+
+        @Override
+        public SocketState service(SocketWrapperBase<?> socket) throws IOException {
+            ParkedConnection waiting = parked.get(socket);
+            if (waiting != null) {
+                return waiting.isClientThere() ? SocketState.OPEN : SocketState.CLOSED;
+            }
+            SocketState state = SocketState.CLOSED;
+            try {
+                state = ScopedValue.where(CURRENT, this).call(() -> super.service(socket));
+            } finally {
+                if (parking != null) {
+                    state = handOver(parking, state);
+                    parking = null;
+                }
+            }
+            return state;
+        }
+
+        private SocketState handOver(ParkedConnection connection, SocketState state) {
+            if (state != SocketState.UPGRADING) {
+                connection.drop();
+                return SocketState.CLOSED;
+            }
+            ByteBuffer pipelined = getLeftoverInput();
+            if (pipelined != null && pipelined.hasRemaining()) {
+                connection.closeAfterAnswer();
+            }
+            socketWrapper.setReadTimeout(-1);
+            return SocketState.OPEN;
+        }
+
+        ParkedConnection park(Runnable onLeft) {
+            NioSocketWrapper socket = (NioSocketWrapper) socketWrapper;
+            ParkedConnection connection = new ParkedConnection(
+                    socket, request, response, getKeepAliveTimeout(), onLeft, () -> parked.remove(socket));
+            parked.put(socket, connection);
+            parking = connection;
+            response.setCommitted(true);
+            // Only so that Tomcat neither reads a next request nor closes the connection. No upgrade follows.
+            request.action(ActionCode.UPGRADE, new UpgradeToken(null, null, null, "parked"));
+            return connection;
+        }
+    }
+}

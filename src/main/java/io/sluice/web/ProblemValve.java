@@ -1,0 +1,45 @@
+package io.sluice.web;
+
+import java.io.IOException;
+import org.apache.catalina.connector.Request;
+import org.apache.catalina.connector.Response;
+import org.apache.catalina.valves.ErrorReportValve;
+import org.jspecify.annotations.Nullable;
+import org.springframework.http.HttpStatus;
+
+/** Answers as problems the errors that never reach a controller: Tomcat's own refusals, and those of filters. */
+final class ProblemValve extends ErrorReportValve {
+    private final Problems problems;
+
+    ProblemValve(Problems problems) {
+        this.problems = problems;
+    }
+
+    @Override
+    protected void report(Request request, Response response, @Nullable Throwable cause) {
+        HttpStatus status = HttpStatus.resolve(response.getStatus());
+        if (status == null || !status.isError() || response.getContentWritten() > 0 || !response.setErrorReported()) {
+            return;
+        }
+        try {
+            problems.write(
+                    cause instanceof Problem problem ? problem : Problems.plain(status, detail(status, cause)),
+                    response);
+            response.finishResponse();
+        } catch (IOException | IllegalStateException e) {
+            containerLog.debug("The client of a refused request has left", e);
+        }
+    }
+
+    private static String detail(HttpStatus status, @Nullable Throwable cause) {
+        if (status == HttpStatus.INTERNAL_SERVER_ERROR) {
+            return "Sluice failed. Its log has the cause.";
+        } else if (status != HttpStatus.BAD_REQUEST) {
+            return status.getReasonPhrase() + ". /swagger-ui.html lists the endpoints and what they take.";
+        } else if (cause != null && String.valueOf(cause.getMessage()).contains("too large")) {
+            return "The URL and headers are too large. Shorten them, or raise server.max-http-request-header-size.";
+        }
+        return "The request is not valid HTTP, or its URL is not allowed. Percent-encode the URL as UTF-8. A lock key"
+                + " must have no control characters, ; \\ or %, and no empty, \".\" or \"..\" segment.";
+    }
+}
