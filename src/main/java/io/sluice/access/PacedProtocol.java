@@ -1,13 +1,12 @@
 package io.sluice.access;
 
+import io.sluice.web.ParkingProtocol;
 import java.io.IOException;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import org.apache.coyote.Processor;
 import org.apache.coyote.Request;
-import org.apache.coyote.http11.Http11NioProtocol;
-import org.apache.coyote.http11.Http11Processor;
 import org.apache.tomcat.util.net.AbstractEndpoint.Handler.SocketState;
 import org.apache.tomcat.util.net.SocketWrapperBase;
 
@@ -17,14 +16,14 @@ import org.apache.tomcat.util.net.SocketWrapperBase;
  *
  * <p>This is no servlet filter because Tomcat reads the headers before any, and a refused request's body after.
  */
-public final class PacedProtocol extends Http11NioProtocol {
+public final class PacedProtocol extends ParkingProtocol {
     private static final int SLOWEST_BYTES_A_SECOND = 500;
 
     private final Map<Request, SocketWrapperBase<?>> serving = new ConcurrentHashMap<>();
 
     @Override
     protected Processor createProcessor() {
-        return new Http11Processor(this, getAdapter()) {
+        return new ParkingProcessor() {
             @Override
             public SocketState service(SocketWrapperBase<?> socket) throws IOException {
                 serving.put(request, socket);

@@ -25,12 +25,9 @@ record Grant(
 
         @Nullable String owner,
 
-        @Schema(
-                type = "string",
-                allowableValues = {"exclusive", "shared"})
         Mode mode,
 
-        @Schema(type = "string", example = "30s") Duration ttl,
+        Duration ttl,
         Instant expiresAt,
 
         @Schema(description = "The time left when the answer was made. It needs no clock in common.")

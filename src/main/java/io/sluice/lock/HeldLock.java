@@ -13,17 +13,7 @@ record HeldLock(
 
         @Schema(description = "How many requests are in line.")
         long waiting) {
-    record Holder(
-            @Nullable String owner,
-
-            @Schema(
-                    type = "string",
-                    allowableValues = {"exclusive", "shared"})
-            Mode mode,
-
-            long fence,
-            Instant acquiredAt,
-            Instant expiresAt) {
+    record Holder(@Nullable String owner, Mode mode, long fence, Instant acquiredAt, Instant expiresAt) {
 
         static Holder of(Hold hold) {
             return new Holder(

@@ -77,8 +77,8 @@ final class LockController {
             responseCode = "201",
             description = "Granted",
             content = @Content(schema = @Schema(implementation = Grant.class)))
-    @ApiResponse(responseCode = "409", description = HELD, content = @Content)
-    @ApiResponse(responseCode = "429", description = "too-many-waiters", content = @Content)
+    @ApiResponse(responseCode = "409", description = HELD)
+    @ApiResponse(responseCode = "429", description = "too-many-waiters")
     @Nullable
     Object acquire(
             @RequestBody(required = false) @Nullable LockRequest body,
@@ -104,8 +104,8 @@ final class LockController {
             responseCode = "201",
             description = "Granted",
             content = @Content(schema = @Schema(implementation = Grant.class)))
-    @ApiResponse(responseCode = "409", description = HELD, content = @Content)
-    @ApiResponse(responseCode = "429", description = "too-many-waiters", content = @Content)
+    @ApiResponse(responseCode = "409", description = HELD)
+    @ApiResponse(responseCode = "429", description = "too-many-waiters")
     @Nullable
     Object acquireAll(
             @RequestBody(required = false) @Nullable LockRequest body,
@@ -130,7 +130,7 @@ final class LockController {
                             schema = @Schema(implementation = LockRequest.Renewal.class),
                             examples = @ExampleObject("{\"ttl\": \"5m\"}")))
     @ApiResponse(responseCode = "200", description = "Renewed")
-    @ApiResponse(responseCode = "409", description = LOST, content = @Content)
+    @ApiResponse(responseCode = "409", description = LOST)
     Grant renew(
             @Parameter(required = true, example = EXAMPLE_LEASE)
                     @RequestHeader(name = LEASE_ID, required = false)
@@ -152,7 +152,7 @@ final class LockController {
                             schema = @Schema(implementation = LockRequest.Renewal.class),
                             examples = @ExampleObject("{\"ttl\": \"5m\"}")))
     @ApiResponse(responseCode = "200", description = "Renewed")
-    @ApiResponse(responseCode = "409", description = LOST, content = @Content)
+    @ApiResponse(responseCode = "409", description = LOST)
     Grant renewAll(
             @Parameter(required = true, example = EXAMPLE_JOINT_LEASE)
                     @RequestHeader(name = LEASE_ID, required = false)
@@ -169,7 +169,7 @@ final class LockController {
     @Operation(operationId = "releaseLock", summary = "Release a lock, with its lease or by force")
     @Parameter(name = "key", in = ParameterIn.PATH, example = EXAMPLE_KEY)
     @ApiResponse(responseCode = "204", description = "Released")
-    @ApiResponse(responseCode = "409", description = LOST, content = @Content)
+    @ApiResponse(responseCode = "409", description = LOST)
     void release(
             @Parameter(description = "Required, unless forced.", example = EXAMPLE_LEASE)
                     @RequestHeader(name = LEASE_ID, required = false)
@@ -197,7 +197,7 @@ final class LockController {
     @ResponseStatus(HttpStatus.NO_CONTENT)
     @Operation(operationId = "releaseLease", summary = "Release every key of a lease")
     @ApiResponse(responseCode = "204", description = "Released")
-    @ApiResponse(responseCode = "409", description = LOST, content = @Content)
+    @ApiResponse(responseCode = "409", description = LOST)
     void releaseAll(
             @Parameter(required = true, example = EXAMPLE_JOINT_LEASE)
                     @RequestHeader(name = LEASE_ID, required = false)
@@ -211,7 +211,7 @@ final class LockController {
     @Operation(operationId = "getLock", summary = "See who holds a lock")
     @Parameter(name = "key", in = ParameterIn.PATH, example = EXAMPLE_KEY)
     @ApiResponse(responseCode = "200", description = "Held")
-    @ApiResponse(responseCode = "404", description = "lock-not-found: nobody holds it", content = @Content)
+    @ApiResponse(responseCode = "404", description = "lock-not-found: nobody holds it")
     HeldLock get(Caller caller, HttpServletRequest request) {
         HeldLock lock = directory.find(key(request, caller));
         if (lock == null) {

@@ -18,11 +18,11 @@ record LockRequest(
         @Schema(description = "For POST /locks only: up to 64 keys, taken all or none.") @Nullable
         List<@Nullable String> keys,
 
-        @Schema(type = "string", defaultValue = "30s", description = "10ms to 24h. It runs from the grant.") @Nullable
+        @Schema(defaultValue = "30s", description = "10ms to 24h. It runs from the grant.") @Nullable
         Duration ttl,
 
         @JsonProperty("wait")
-        @Schema(type = "string", defaultValue = "0s", description = "How long to stand in line, at most 5m.")
+        @Schema(defaultValue = "0s", description = "How long to stand in line, at most 5m.")
         @Nullable
         Duration patience,
 
@@ -33,19 +33,13 @@ record LockRequest(
         @Nullable
         String lease,
 
-        @Schema(
-                type = "string",
-                allowableValues = {"exclusive", "shared"},
-                defaultValue = "exclusive")
-        @Nullable
-        Mode mode,
+        @Schema(defaultValue = "exclusive") @Nullable Mode mode,
 
         @Schema(description = "With mode shared, 1 to 1000. The smallest among the holders and this request applies.")
         @Nullable
         Integer maxHolders,
 
         @Schema(
-                type = "string",
                 defaultValue = "0s",
                 description = "At most ttl. The lock stays held this long even if released sooner.")
         @Nullable
@@ -60,7 +54,7 @@ record LockRequest(
 
     /** The body of a request to renew. */
     record Renewal(
-            @Schema(type = "string", description = "From now. By default the lease's own.") @Nullable
+            @Schema(description = "From now. By default the lease's own.") @Nullable
             Duration ttl) {
         @Nullable
         Long checkedTtl() {

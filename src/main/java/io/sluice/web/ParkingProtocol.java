@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  * <p>An asynchronous servlet request would not do: it keeps about 100 KB of buffers that no setting shrinks, and is not
  * told when its client leaves.
  */
-public final class ParkingProtocol extends Http11NioProtocol {
+public class ParkingProtocol extends Http11NioProtocol {
     private static final ScopedValue<ParkingProcessor> CURRENT = ScopedValue.newInstance();
 
     private final Map<SocketWrapperBase<?>, ParkedConnection> parked = new ConcurrentHashMap<>();
@@ -41,10 +41,10 @@ public final class ParkingProtocol extends Http11NioProtocol {
         return new ParkingProcessor();
     }
 
-    private final class ParkingProcessor extends Http11Processor {
+    protected class ParkingProcessor extends Http11Processor {
         private @Nullable ParkedConnection parking;
 
-        ParkingProcessor() {
+        protected ParkingProcessor() {
             super(ParkingProtocol.this, ParkingProtocol.this.getAdapter());
         }
 
@@ -79,7 +79,7 @@ public final class ParkingProtocol extends Http11NioProtocol {
             return SocketState.OPEN;
         }
 
-        ParkedConnection park(Runnable onLeft) {
+        private ParkedConnection park(Runnable onLeft) {
             NioSocketWrapper socket = (NioSocketWrapper) socketWrapper;
             ParkedConnection connection = new ParkedConnection(
                     socket, request, response, getKeepAliveTimeout(), onLeft, () -> parked.remove(socket));

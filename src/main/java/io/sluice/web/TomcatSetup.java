@@ -9,10 +9,12 @@ import org.apache.tomcat.util.buf.EncodedSolidusHandling;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.tomcat.servlet.TomcatServletWebServerFactory;
 import org.springframework.boot.web.server.WebServerFactoryCustomizer;
+import org.springframework.core.annotation.Order;
 import org.springframework.stereotype.Component;
 
 /** Fits Tomcat to many idle connections in a small heap. What Boot has settings for is in application.yaml. */
 @Component
+@Order(1) // After Boot's own, and before any that extends the protocol.
 final class TomcatSetup implements WebServerFactoryCustomizer<TomcatServletWebServerFactory> {
     /** A request that is being served has about 100 KB of buffers, so all of them get about a fifth of the heap. */
     private static final int HEAP_A_REQUEST = 512 * 1024;
