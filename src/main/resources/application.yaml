@@ -4,6 +4,8 @@ server:
     max-connections: 16384
     accept-count: 4096
     max-keep-alive-requests: -1
+    # For templates in a query, such as lockKey={account}.
+    relaxed-query-chars: "{,},|"
 
 spring:
   application.name: sluice

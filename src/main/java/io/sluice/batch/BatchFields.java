@@ -1,0 +1,127 @@
+package io.sluice.batch;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.sluice.function.Json;
+import io.sluice.pool.Idempotency;
+import io.sluice.pool.NewBatch;
+import io.sluice.pool.WhenFull;
+import io.sluice.web.LongPolls;
+import io.sluice.web.Problem;
+import io.sluice.web.Require;
+import io.swagger.v3.oas.annotations.media.Schema;
+import java.lang.reflect.RecordComponent;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** A batch's settings as the caller gave them, in a JSON body or in the query of a file's upload. */
+record BatchFields(
+        @Schema(defaultValue = "default") @Nullable String pool,
+
+        @Schema(description = "A label for people.") @Nullable
+        String name,
+
+        @Schema(description = "This batch's own cap. By default the pool's limit, and 10 in the pool `default`.")
+        @Nullable
+        Integer concurrency,
+
+        @Schema(description = "Higher goes first.", defaultValue = "0") @Nullable
+        Integer priority,
+
+        @Nullable WhenFull whenFull,
+
+        @Nullable Duration blockFor,
+
+        @Schema(defaultValue = "5") @Nullable Integer maxAttempts,
+
+        @Schema(description = "A template. Each item runs holding that lock.", example = "accounts/{account}") @Nullable
+        String lockKey,
+
+        @Schema(description = "Pause at this many failed and unknown items since the last resume.") @Nullable
+        Integer pauseAfterFailures,
+
+        @Schema(description = "No item starts before this time.") @Nullable
+        Instant startAt,
+
+        @Schema(description = "Is sent the batch each time it ends.") @Nullable
+        String callbackUrl) {
+
+    private static final Duration DEFAULT_BLOCK = Duration.ofSeconds(30);
+    private static final int DEFAULT_ATTEMPTS = 5;
+    private static final List<String> NAMES = Stream.concat(
+                    Stream.of("items", "function"),
+                    Stream.of(BatchFields.class.getRecordComponents()).map(RecordComponent::getName))
+            .toList();
+
+    BatchFields {
+        checkLabel("pool", pool, 200);
+        checkLabel("name", name, 256);
+        checkLabel("lockKey", lockKey, 1_000);
+        checkLabel("callbackUrl", callbackUrl, 2_000);
+        checkTuning(concurrency, priority);
+        checkRange("maxAttempts", maxAttempts, 1, 10_000);
+        checkRange("pauseAfterFailures", pauseAfterFailures, 1, NewBatch.MAX_ITEMS);
+        if (blockFor != null) {
+            Require.between("blockFor", blockFor, Duration.ofMillis(1), LongPolls.LONGEST);
+            if (whenFull != WhenFull.BLOCK) {
+                throw Problem.badRequest("blockFor applies only when whenFull is block. Set that, or leave it out.");
+            }
+        }
+    }
+
+    static String requireKnown(String field) {
+        if (!NAMES.contains(field)) {
+            throw Problem.badRequest("Unknown field \"%.100s\". The fields are %s.".formatted(field, NAMES));
+        }
+        return field;
+    }
+
+    /** Checks the two settings that can be changed later. */
+    static void checkTuning(@Nullable Integer concurrency, @Nullable Integer priority) {
+        checkRange("concurrency", concurrency, 1, 10_000);
+        checkRange("priority", priority, -1_000_000, 1_000_000);
+    }
+
+    String poolName() {
+        return requireNonNullElse(pool, "default");
+    }
+
+    /** How long the answer waits for the first item to start; null if it does not. */
+    @Nullable
+    Duration block() {
+        return whenFull == WhenFull.BLOCK ? requireNonNullElse(blockFor, DEFAULT_BLOCK) : null;
+    }
+
+    NewBatch toBatch(int total, @Nullable Json function, @Nullable Json columns, @Nullable Idempotency idempotency) {
+        return new NewBatch(
+                poolName(),
+                name,
+                total,
+                function,
+                concurrency,
+                requireNonNullElse(priority, 0),
+                requireNonNullElse(whenFull, WhenFull.QUEUE),
+                requireNonNullElse(blockFor, DEFAULT_BLOCK),
+                requireNonNullElse(maxAttempts, DEFAULT_ATTEMPTS),
+                pauseAfterFailures,
+                startAt,
+                callbackUrl,
+                columns,
+                idempotency);
+    }
+
+    private static void checkLabel(String field, @Nullable String value, int longest) {
+        if (value != null) {
+            Require.label(field, value, longest);
+        }
+    }
+
+    private static void checkRange(String field, @Nullable Integer value, int least, int most) {
+        if (value != null) {
+            Require.between(field, value, least, most);
+        }
+    }
+}

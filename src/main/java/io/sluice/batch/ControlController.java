@@ -1,0 +1,167 @@
+package io.sluice.batch;
+
+import io.sluice.pool.Batch;
+import io.sluice.pool.BatchService;
+import io.sluice.pool.Idempotency;
+import io.sluice.pool.ItemState;
+import io.sluice.web.Caller;
+import io.sluice.web.Problem;
+import io.sluice.web.Require;
+import io.swagger.v3.oas.annotations.Operation;
+import io.swagger.v3.oas.annotations.media.Schema;
+import io.swagger.v3.oas.annotations.tags.Tag;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.springframework.http.HttpStatus;
+import org.springframework.web.bind.annotation.DeleteMapping;
+import org.springframework.web.bind.annotation.PatchMapping;
+import org.springframework.web.bind.annotation.PathVariable;
+import org.springframework.web.bind.annotation.PostMapping;
+import org.springframework.web.bind.annotation.RequestBody;
+import org.springframework.web.bind.annotation.RequestHeader;
+import org.springframework.web.bind.annotation.RequestMapping;
+import org.springframework.web.bind.annotation.ResponseStatus;
+import org.springframework.web.bind.annotation.RestController;
+
+/** What an operator does to a batch once it is stored. */
+@RestController
+@RequestMapping("/batches/{id}")
+@Tag(name = "Batches")
+class ControlController {
+    private static final Logger log = LoggerFactory.getLogger(ControlController.class);
+    private static final Set<ItemState> RETRIABLE =
+            EnumSet.of(ItemState.FAILED, ItemState.UNKNOWN, ItemState.CANCELLED);
+
+    private final BatchService batches;
+
+    @Schema(example = "{\"states\": [\"failed\"]}")
+    record Retry(@Nullable List<ItemState> states, @Nullable List<Integer> indexes) {}
+
+    @Schema(example = "{\"indexes\": [0], \"state\": \"succeeded\", \"note\": \"It is on the bank's statement.\"}")
+    record Resolution(
+            @Nullable List<Integer> indexes,
+            @Nullable ItemState state,
+            @Nullable String note) {}
+
+    @Schema(example = "{\"concurrency\": 2}")
+    record Adjustment(
+            @Nullable Integer concurrency, @Nullable Integer priority) {}
+
+    ControlController(BatchService batches) {
+        this.batches = batches;
+    }
+
+    @PostMapping("/pause")
+    @Operation(summary = "Pause a batch", description = "Calls under way finish. No other starts after the answer.")
+    Batch pauseBatch(@PathVariable String id, Caller caller) {
+        return batches.pause(Rights.batch(batches, id, caller).id());
+    }
+
+    @PostMapping("/resume")
+    @Operation(summary = "Resume a paused batch")
+    Batch resumeBatch(@PathVariable String id, Caller caller) {
+        return batches.resume(Rights.batch(batches, id, caller).id());
+    }
+
+    @PostMapping("/cancel")
+    @Operation(summary = "Cancel a batch", description = "Calls under way finish and are recorded.")
+    Batch cancelBatch(@PathVariable String id, Caller caller) {
+        Batch batch = batches.cancel(Rights.batch(batches, id, caller).id());
+        log.info("{} cancelled batch {}", caller.name(), batch.id());
+        return batch;
+    }
+
+    @PostMapping("/retry")
+    @Operation(
+            summary = "Queue items again",
+            description = "Those that match both `states` (by default `failed`) and `indexes`."
+                    + " An `unknown` item may have been applied already.")
+    Batch retryItems(
+            @PathVariable String id,
+            @RequestBody(required = false) @Nullable Retry body,
+            @RequestHeader(name = Fingerprint.HEADER, required = false) @Nullable String key,
+            Caller caller) {
+        Batch found = Rights.batch(batches, id, caller);
+        Set<ItemState> states = states(body == null ? null : body.states());
+        List<Integer> indexes = body == null || body.indexes() == null ? null : indexes(body.indexes(), found);
+        Idempotency idempotency =
+                key == null ? null : new Fingerprint(key, "retry " + found.id() + states + indexes).finish();
+        Batch batch = batches.retry(found.id(), states, indexes, idempotency);
+        log.info(
+                "{} retried the {} items of batch {}, at indexes: {}",
+                caller.name(),
+                states,
+                batch.id(),
+                brief(indexes));
+        return batch;
+    }
+
+    @PostMapping("/resolve")
+    @Operation(summary = "Record what became of unknown items")
+    Batch resolveItems(@PathVariable String id, @RequestBody Resolution body, Caller caller) {
+        Batch found = Rights.batch(batches, id, caller);
+        List<Integer> indexes = indexes(body.indexes(), found);
+        ItemState state = body.state();
+        if (state == null) {
+            throw Problem.badRequest("state is required: succeeded or failed.");
+        }
+        String note = body.note() == null ? null : Require.label("note", body.note(), 1_000);
+        Batch batch = batches.resolve(found.id(), indexes, state, note);
+        log.info(
+                "{} resolved items of batch {} as {}, at indexes: {}",
+                caller.name(),
+                batch.id(),
+                state,
+                brief(indexes));
+        return batch;
+    }
+
+    @PatchMapping
+    @Operation(summary = "Change a batch's concurrency or priority")
+    Batch adjustBatch(@PathVariable String id, @RequestBody Adjustment body, Caller caller) {
+        BatchFields.checkTuning(body.concurrency(), body.priority());
+        return batches.adjust(Rights.batch(batches, id, caller).id(), body.concurrency(), body.priority());
+    }
+
+    @DeleteMapping
+    @ResponseStatus(HttpStatus.NO_CONTENT)
+    @Operation(summary = "Delete a batch that has ended")
+    void deleteBatch(@PathVariable String id, Caller caller) {
+        Batch batch = Rights.batch(batches, id, caller);
+        batches.delete(batch.id());
+        log.info("{} deleted batch {}, which had {}", caller.name(), batch.id(), batch.counts());
+    }
+
+    private static Set<ItemState> states(@Nullable List<ItemState> given) {
+        if (given == null) {
+            return EnumSet.of(ItemState.FAILED);
+        }
+        if (given.isEmpty() || !RETRIABLE.containsAll(given)) {
+            throw Problem.badRequest("states must list one or more of failed, unknown and cancelled.");
+        }
+        return EnumSet.copyOf(given);
+    }
+
+    /** In order and without repeats. */
+    private static List<Integer> indexes(@Nullable List<Integer> given, Batch batch) {
+        if (given == null || given.isEmpty() || given.stream().anyMatch(Objects::isNull)) {
+            throw Problem.badRequest("indexes must list one or more items by their index, such as [0, 7].");
+        }
+        given.forEach(index -> Require.between("Each of indexes", index, 0, batch.total() - 1));
+        return given.stream().distinct().sorted().toList();
+    }
+
+    private static String brief(@Nullable List<Integer> indexes) {
+        if (indexes == null) {
+            return "any";
+        }
+        return indexes.size() <= 100
+                ? indexes.toString()
+                : indexes.subList(0, 100) + " and " + (indexes.size() - 100) + " more";
+    }
+}

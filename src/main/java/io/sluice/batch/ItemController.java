@@ -1,0 +1,159 @@
+package io.sluice.batch;
+
+import static org.springframework.http.MediaType.APPLICATION_JSON_VALUE;
+import static org.springframework.http.MediaType.APPLICATION_NDJSON_VALUE;
+
+import io.sluice.function.Json;
+import io.sluice.pool.Batch;
+import io.sluice.pool.BatchService;
+import io.sluice.pool.Item;
+import io.sluice.pool.ItemState;
+import io.sluice.web.Caller;
+import io.sluice.web.Page;
+import io.swagger.v3.oas.annotations.Operation;
+import io.swagger.v3.oas.annotations.Parameter;
+import io.swagger.v3.oas.annotations.media.Content;
+import io.swagger.v3.oas.annotations.media.Schema;
+import io.swagger.v3.oas.annotations.responses.ApiResponse;
+import io.swagger.v3.oas.annotations.tags.Tag;
+import jakarta.servlet.http.HttpServletResponse;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import org.springframework.http.HttpHeaders;
+import org.springframework.web.bind.annotation.GetMapping;
+import org.springframework.web.bind.annotation.PathVariable;
+import org.springframework.web.bind.annotation.RequestMapping;
+import org.springframework.web.bind.annotation.RequestParam;
+import org.springframework.web.bind.annotation.RestController;
+import tools.jackson.databind.ObjectWriter;
+import tools.jackson.databind.SerializationFeature;
+import tools.jackson.databind.json.JsonMapper;
+
+/** Shows a batch's items, a page at a time or all of them as a file. */
+@RestController
+@RequestMapping("/batches/{id}/items")
+@Tag(name = "Batches")
+class ItemController {
+    static final String CSV = "text/csv";
+
+    private static final int EXPORT_PAGE = 1_000;
+
+    private final BatchService batches;
+    private final ObjectWriter itemWriter;
+
+    record ItemList(List<Item> items, @Nullable String next) {}
+
+    private interface Sink {
+        void write(List<Item> items) throws IOException;
+    }
+
+    ItemController(BatchService batches, JsonMapper json) {
+        this.batches = batches;
+        itemWriter = json.writerFor(Item.class).without(SerializationFeature.INDENT_OUTPUT);
+    }
+
+    @GetMapping(produces = APPLICATION_JSON_VALUE)
+    @Operation(
+            summary = "List or export a batch's items, in input order",
+            description = "JSON gives a page. NDJSON and CSV give all of them, and take no `limit` or `after`.")
+    @ApiResponse(
+            responseCode = "200",
+            description = "The items.",
+            content = {
+                @Content(mediaType = APPLICATION_JSON_VALUE, schema = @Schema(implementation = ItemList.class)),
+                @Content(mediaType = APPLICATION_NDJSON_VALUE, schema = @Schema(type = "string")),
+                @Content(mediaType = CSV, schema = @Schema(type = "string"))
+            })
+    ItemList listItems(
+            @PathVariable String id,
+            @Parameter(description = "Only items in these states, such as `failed,unknown`.")
+                    @RequestParam(defaultValue = "")
+                    String state,
+            @RequestParam(required = false) @Nullable String after,
+            @Parameter(description = "100 by default, at most 1,000.") @RequestParam(required = false) @Nullable
+                    Integer limit,
+            Caller caller) {
+        int size = limit == null ? Integer.parseInt(Page.DEFAULT_LIMIT) : Page.checkLimit(limit);
+        Page<Item> page = batches.items(Rights.batch(batches, id, caller).id(), states(state), after, size);
+        return new ItemList(page.entries(), page.next());
+    }
+
+    @GetMapping(produces = APPLICATION_NDJSON_VALUE)
+    @Operation(hidden = true)
+    void exportNdjson(
+            @PathVariable String id,
+            @RequestParam(defaultValue = "") String state,
+            Caller caller,
+            HttpServletResponse response)
+            throws IOException {
+        Batch batch = Rights.batch(batches, id, caller);
+        Set<ItemState> states = states(state);
+        Page<Item> first = batches.items(id, states, null, EXPORT_PAGE);
+        OutputStream out = begin(response, APPLICATION_NDJSON_VALUE, batch.id() + ".ndjson");
+        writeAll(id, states, first, items -> {
+            for (Item item : items) {
+                out.write(onOneLine(itemWriter.writeValueAsBytes(item)));
+                out.write('\n');
+            }
+        });
+    }
+
+    @GetMapping(produces = CSV)
+    @Operation(hidden = true)
+    void exportCsv(
+            @PathVariable String id,
+            @RequestParam(defaultValue = "") String state,
+            Caller caller,
+            HttpServletResponse response)
+            throws IOException {
+        Batch batch = Rights.batch(batches, id, caller);
+        Set<ItemState> states = states(state);
+        Json columns = batches.columns(id);
+        Page<Item> first = batches.items(id, states, null, EXPORT_PAGE);
+        List<Item> sample =
+                first.entries().isEmpty() ? batches.items(id, Set.of(), null, 1).entries() : first.entries();
+        CsvExport csv = new CsvExport(begin(response, CSV + ";charset=UTF-8", batch.id() + ".csv"), columns, sample);
+        writeAll(id, states, first, csv::write);
+    }
+
+    /** From here on a failure breaks the connection before the last chunk, which tells the client that the file is cut. */
+    private static OutputStream begin(HttpServletResponse response, String type, String fileName) throws IOException {
+        response.setContentType(type);
+        response.setHeader(HttpHeaders.CONTENT_DISPOSITION, "attachment; filename=\"" + fileName + "\"");
+        response.flushBuffer();
+        return response.getOutputStream();
+    }
+
+    private void writeAll(String id, Set<ItemState> states, Page<Item> first, Sink sink) throws IOException {
+        Page<Item> page = first;
+        sink.write(page.entries());
+        while (page.next() != null) {
+            page = batches.items(id, states, page.next(), EXPORT_PAGE);
+            sink.write(page.entries());
+        }
+    }
+
+    /** In JSON a raw line end can only be white space. */
+    private static byte[] onOneLine(byte[] json) {
+        for (int i = 0; i < json.length; i++) {
+            if (json[i] == '\n' || json[i] == '\r') {
+                json[i] = ' ';
+            }
+        }
+        return json;
+    }
+
+    private static Set<ItemState> states(String parameter) {
+        Set<ItemState> states = EnumSet.noneOf(ItemState.class);
+        if (!parameter.isEmpty()) {
+            for (String word : parameter.split(",", -1)) {
+                states.add(Words.parse("state", word, ItemState.class));
+            }
+        }
+        return states;
+    }
+}

@@ -1,0 +1,158 @@
+package io.sluice.batch;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.nio.file.StandardOpenOption.CREATE_NEW;
+import static java.nio.file.StandardOpenOption.DELETE_ON_CLOSE;
+import static java.nio.file.StandardOpenOption.READ;
+import static java.nio.file.StandardOpenOption.WRITE;
+
+import io.sluice.function.Json;
+import io.sluice.pool.NewBatch;
+import io.sluice.store.Disk;
+import io.sluice.web.Problem;
+import java.io.BufferedInputStream;
+import java.io.BufferedOutputStream;
+import java.io.Closeable;
+import java.io.DataInputStream;
+import java.io.DataOutputStream;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.channels.Channels;
+import java.nio.channels.FileChannel;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+import java.util.NoSuchElementException;
+import java.util.UUID;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An upload's items, held between reading, checking and storing: the first few in memory, the rest in a file. The file
+ * is unlinked as it is opened, so a crash leaves nothing to clean up.
+ */
+final class Spool implements Closeable {
+    static final int MAX_ITEM_BYTES = 256 * 1024;
+
+    /** CSV grows on becoming JSON, since every item repeats the column names. */
+    private static final long MAX_BYTES = 4 * Upload.MAX_BYTES;
+
+    private static final int BUFFER_BYTES = 32 * 1024;
+    private static final int MOST_IN_MEMORY = 500;
+
+    /** An item and the line on which it begins. */
+    record Entry(int index, long line, Json item) {
+        /** The same refusal, saying which item it is about. */
+        Problem blame(Problem problem) {
+            return Spool.blame(index, line, problem);
+        }
+    }
+
+    private record Overflow(FileChannel file, DataOutputStream out) {}
+
+    private final Disk disk;
+    private final List<Entry> inMemory = new ArrayList<>();
+    private @Nullable Overflow overflow;
+    private int count;
+    private long bytes;
+
+    Spool(Disk disk) {
+        this.disk = disk;
+    }
+
+    int count() {
+        return count;
+    }
+
+    void add(long line, String json) throws IOException {
+        byte[] item = json.getBytes(UTF_8);
+        bytes += item.length;
+        if (item.length > MAX_ITEM_BYTES) {
+            throw itemTooLarge(line);
+        }
+        if (count == NewBatch.MAX_ITEMS || bytes > MAX_BYTES) {
+            throw Problem.tooLarge(
+                    "A batch holds at most 10,000,000 items, and 8 GiB of them as JSON. Split it into several.");
+        }
+        disk.requireRoom();
+        if (count < MOST_IN_MEMORY && bytes <= BUFFER_BYTES) {
+            inMemory.add(new Entry(count, line, new Json(item)));
+        } else {
+            DataOutputStream out = overflow().out();
+            out.writeLong(line);
+            out.writeInt(item.length);
+            out.write(item);
+        }
+        count++;
+    }
+
+    /** The refusal of the item that would be added next. */
+    Problem itemTooLarge(long line) {
+        return blame(count, line, Problem.tooLarge("an item must be at most 256 KiB as JSON."));
+    }
+
+    private static Problem blame(int index, long line, Problem problem) {
+        return new Problem(
+                        problem.status(),
+                        problem.code(),
+                        "Item %d (line %d): %s".formatted(index, line, problem.detail()))
+                .with("index", index)
+                .with("line", line);
+    }
+
+    /** Goes through the items from the first. A pass spoils any earlier one, and nothing may be added after it. */
+    <T> Iterator<T> pass(Function<Entry, T> view) throws IOException {
+        if (overflow == null) {
+            return inMemory.stream().map(view).iterator();
+        }
+        overflow.out().flush();
+        DataInputStream in = new DataInputStream(
+                new BufferedInputStream(Channels.newInputStream(overflow.file().position(0)), BUFFER_BYTES));
+        return new Iterator<>() {
+            private int index;
+
+            @Override
+            public boolean hasNext() {
+                return index < count;
+            }
+
+            @Override
+            public T next() {
+                if (!hasNext()) {
+                    throw new NoSuchElementException();
+                }
+                Entry entry = index < inMemory.size() ? inMemory.get(index) : read(in, index);
+                index++;
+                return view.apply(entry);
+            }
+        };
+    }
+
+    private static Entry read(DataInputStream in, int index) {
+        try {
+            long line = in.readLong();
+            byte[] item = new byte[in.readInt()];
+            in.readFully(item);
+            return new Entry(index, line, new Json(item));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    private Overflow overflow() throws IOException {
+        if (overflow == null) {
+            FileChannel file = FileChannel.open(
+                    disk.dataDir().resolve("upload-" + UUID.randomUUID()), CREATE_NEW, READ, WRITE, DELETE_ON_CLOSE);
+            overflow = new Overflow(
+                    file, new DataOutputStream(new BufferedOutputStream(Channels.newOutputStream(file), BUFFER_BYTES)));
+        }
+        return overflow;
+    }
+
+    @Override
+    public void close() throws IOException {
+        if (overflow != null) {
+            overflow.file().close();
+        }
+    }
+}

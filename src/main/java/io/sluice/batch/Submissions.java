@@ -1,0 +1,176 @@
+package io.sluice.batch;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
+import io.sluice.function.Functions;
+import io.sluice.function.Json;
+import io.sluice.function.Task;
+import io.sluice.function.Template;
+import io.sluice.lock.LockKeys;
+import io.sluice.pool.Batch;
+import io.sluice.pool.BatchService;
+import io.sluice.pool.Idempotency;
+import io.sluice.pool.NewBatch;
+import io.sluice.pool.NewItem;
+import io.sluice.pool.PoolService;
+import io.sluice.store.Disk;
+import io.sluice.web.Caller;
+import io.sluice.web.Problem;
+import jakarta.servlet.http.HttpServletRequest;
+import java.io.IOException;
+import java.nio.charset.Charset;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+import java.util.concurrent.Semaphore;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import org.springframework.http.MediaType;
+import org.springframework.stereotype.Component;
+
+/** Takes a request for a batch in three steps: read all of it, check every item, and only then store it. */
+@Component
+final class Submissions {
+    private static final int CALLS_SHOWN = 5;
+    private static final Duration WAIT_FOR_TURN = Duration.ofSeconds(30);
+
+    /** Reads one kind of body, putting its items in the spool. */
+    interface Format {
+        Contents read(UploadText text, Spool items) throws IOException;
+    }
+
+    sealed interface Result {}
+
+    record Accepted(Batch batch, BatchFields fields) implements Result {}
+
+    record DryRun(int total, List<Object> calls) implements Result {}
+
+    /** Templates that every item is known to fit. */
+    private record Checked(Task task, @Nullable Template lockKey) {
+        NewItem toStore(Spool.Entry entry) {
+            return new NewItem(entry.item(), lockKey == null ? null : lockKey.render(entry.item()));
+        }
+    }
+
+    private final BatchService batches;
+    private final PoolService pools;
+    private final Functions functions;
+    private final Webhooks webhooks;
+    private final Disk disk;
+    private final Semaphore turns;
+
+    Submissions(
+            BatchService batches,
+            PoolService pools,
+            Functions functions,
+            Webhooks webhooks,
+            Disk disk,
+            BatchSettings settings) {
+        this.batches = batches;
+        this.pools = pools;
+        this.functions = functions;
+        this.webhooks = webhooks;
+        this.disk = disk;
+        turns = new Semaphore(settings.maxUploads(), true);
+    }
+
+    /**
+     * Stores the batch, unless it is a repeat or a dry run.
+     *
+     * @param query what besides its body makes this request the one it is
+     */
+    Result submit(HttpServletRequest request, Caller caller, boolean dryRun, String query, Format format)
+            throws IOException {
+        Charset charset = requireNonNullElse(
+                MediaType.parseMediaType(request.getContentType()).getCharset(), UTF_8);
+        String key = request.getHeader(Fingerprint.HEADER);
+        Fingerprint fingerprint = key == null ? null : new Fingerprint(key, charset + " " + query);
+        try (Upload body = new Upload(request.getInputStream(), request.getContentLengthLong(), turns, WAIT_FOR_TURN);
+                Spool items = new Spool(disk)) {
+            Contents contents =
+                    format.read(new UploadText(fingerprint == null ? body : fingerprint.watch(body), charset), items);
+            return take(contents, items, fingerprint == null ? null : fingerprint.finish(), caller, dryRun);
+        }
+    }
+
+    private Result take(
+            Contents contents, Spool items, @Nullable Idempotency idempotency, Caller caller, boolean dryRun)
+            throws IOException {
+        BatchFields fields = contents.fields();
+        caller.requirePool(fields.poolName());
+        Checked checked;
+        try {
+            checked = check(contents, items, caller);
+        } catch (Problem refusal) {
+            // A repeat can fail a check that the first request passed, if the pool has changed since.
+            boolean mayRepeat = !dryRun && refusal.status().is4xxClientError();
+            Batch first = mayRepeat && idempotency != null ? batches.findRepeat(idempotency) : null;
+            if (first == null) {
+                throw refusal;
+            }
+            return new Accepted(first, fields);
+        }
+        NewBatch batch = fields.toBatch(items.count(), contents.function(), contents.columns(), idempotency);
+        if (!dryRun) {
+            return new Accepted(batches.submit(batch, items.pass(checked::toStore)), fields);
+        }
+        if (idempotency == null || batches.findRepeat(idempotency) == null) {
+            batches.checkRoom(batch);
+        }
+        List<Object> calls = new ArrayList<>();
+        for (Iterator<Json> all = items.pass(Spool.Entry::item); all.hasNext() && calls.size() < CALLS_SHOWN; ) {
+            calls.add(checked.task().preview(all.next()));
+        }
+        return new DryRun(items.count(), calls);
+    }
+
+    private Checked check(Contents contents, Spool items, Caller caller) throws IOException {
+        BatchFields fields = contents.fields();
+        Task task = task(fields.poolName(), contents.function(), caller);
+        if (fields.callbackUrl() != null) {
+            webhooks.admit(fields.callbackUrl(), caller);
+        }
+        Template lockKey = fields.lockKey() == null ? null : Template.parse("lockKey", fields.lockKey());
+        items.pass(Function.identity()).forEachRemaining(entry -> {
+            try {
+                task.check(entry.item());
+                if (lockKey != null) {
+                    checkLockKey(fields, lockKey.render(entry.item()), caller);
+                }
+            } catch (Problem misfit) {
+                throw entry.blame(misfit);
+            }
+        });
+        return new Checked(task, lockKey);
+    }
+
+    private Task task(String pool, @Nullable Json given, Caller caller) {
+        Json pooled = pools.get(pool).function();
+        if (pooled != null && given != null) {
+            throw Problem.badRequest("The pool \"" + pool + "\" has its own function. Leave function out.");
+        }
+        if (given != null) {
+            return functions.accept(given, caller);
+        }
+        if (pooled == null) {
+            throw Problem.badRequest(("The pool \"%s\" has no function. Name a pool that has one, or send a JSON body"
+                            + " with a function such as {\"type\": \"http\", \"url\": \"...\"}.")
+                    .formatted(pool));
+        }
+        return functions.stored(pooled);
+    }
+
+    private static void checkLockKey(BatchFields fields, String key, Caller caller) {
+        try {
+            LockKeys.check(key);
+            caller.requireLock(key);
+        } catch (Problem e) {
+            throw new Problem(
+                    e.status(),
+                    e.code(),
+                    "lockKey %s gives \"%.100s\". %s".formatted(fields.lockKey(), key, e.detail()));
+        }
+    }
+}
