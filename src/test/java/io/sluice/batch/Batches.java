@@ -10,6 +10,7 @@ import java.util.UUID;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
 import tools.jackson.dataformat.csv.CsvMapper;
+import tools.jackson.dataformat.csv.CsvReadFeature;
 
 /** A pool of a test's own, and the requests that these tests keep making of it. */
 record Batches(Api api, String pool) {
@@ -75,6 +76,7 @@ record Batches(Api api, String pool) {
     List<List<String>> exportRows(String path) {
         return CsvMapper.shared()
                 .readerForListOf(String.class)
+                .with(CsvReadFeature.WRAP_AS_ARRAY)
                 .<List<String>>readValues(export(path, CSV))
                 .readAll();
     }

@@ -140,7 +140,7 @@ class SubmitTest {
         batches.upload(CSV, "&dryRun=true", "account;amount\na;12,50\n")
                 .expectProblem(400, "invalid-request", "line 2", "12,50");
         batches.upload(CSV, "&dryRun=true&whenFull=reject", "account,amount\n" + rows)
-                .expectProblem(413, "too-large");
+                .expectProblem(429, "pool-full");
         batches.submit("?dryRun", "\"items\":[{\"account\":\"a\",\"amount\":1}]")
                 .expectProblem(400, "invalid-request", "dryRun");
         assertThat(batches.stored()).isEmpty();

@@ -46,7 +46,7 @@ class UploadLimitsTest {
                 "application/x-ndjson|{\"|x|413|256 KiB",
                 "application/x-ndjson|1~|1~|413|10,000,000 items",
                 "text/csv|a,b~1,\"|x~|413|256 KiB",
-                "text/csv|a,b~1,| |413|256 KiB",
+                "text/csv|a,b~1,|' '|413|256 KiB",
                 "text/csv|a,b~1|,|400|16,384 cells",
                 "text/csv|a|,b|400|has no end"
             })
