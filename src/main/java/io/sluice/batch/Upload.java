@@ -1,6 +1,5 @@
 package io.sluice.batch;
 
-import io.sluice.web.Durations;
 import io.sluice.web.Problem;
 import java.io.IOException;
 import java.io.InputStream;
@@ -19,6 +18,16 @@ final class Upload extends InputStream {
     static final long MAX_BYTES = 2L << 30;
 
     private static final int SMALL_BYTES = 16 * 1024;
+
+    /** Each holds a request's thread and buffers, which other requests need too. */
+    private static final int MOST_WAITING = 128;
+
+    /** The connection failed before the body had ended. */
+    static final class CutOff extends Problem {
+        CutOff(HttpStatus status, String code, String cause) {
+            super(status, code, "The body " + cause + ", so nothing was stored. Send it again.");
+        }
+    }
 
     private final InputStream body;
     private final Semaphore turns;
@@ -58,14 +67,15 @@ final class Upload extends InputStream {
             return body.read(into, offset, length);
         } catch (IOException e) {
             throw NestedExceptionUtils.getMostSpecificCause(e) instanceof SocketTimeoutException
-                    ? tooSlow()
-                    : Problem.badRequest("The body broke off before its end, so nothing was stored. Send it again.");
+                    ? new CutOff(HttpStatus.REQUEST_TIMEOUT, "request-timeout", "came too slowly")
+                    : new CutOff(HttpStatus.BAD_REQUEST, "invalid-request", "broke off before its end");
         }
     }
 
     private void takeTurn() {
         try {
-            hasTurn = turns.tryAcquire(patience.toNanos(), TimeUnit.NANOSECONDS);
+            hasTurn =
+                    turns.getQueueLength() < MOST_WAITING && turns.tryAcquire(patience.toNanos(), TimeUnit.NANOSECONDS);
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         }
@@ -73,8 +83,7 @@ final class Upload extends InputStream {
             throw new Problem(
                             HttpStatus.TOO_MANY_REQUESTS,
                             "too-many-uploads",
-                            "Other large uploads kept this one waiting for %s. Send it again, or raise sluice.max-uploads."
-                                    .formatted(Durations.format(patience)))
+                            "Too many large uploads are under way. Send this one again, or raise sluice.max-uploads.")
                     .retryAfter(Duration.ofSeconds(5));
         }
     }
@@ -83,13 +92,6 @@ final class Upload extends InputStream {
         if (bytes > MAX_BYTES) {
             throw Problem.tooLarge("The body must be at most 2 GiB. Split it into several batches.");
         }
-    }
-
-    private static Problem tooSlow() {
-        return new Problem(
-                HttpStatus.REQUEST_TIMEOUT,
-                "upload-too-slow",
-                "The body came too slowly, so nothing was stored. Write it to a file, then send that.");
     }
 
     @Override

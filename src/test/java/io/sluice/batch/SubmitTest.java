@@ -4,7 +4,6 @@ import static io.sluice.batch.Batches.CSV;
 import static io.sluice.batch.Batches.ECHO;
 import static io.sluice.batch.Batches.NDJSON;
 import static io.sluice.batch.Batches.http;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
@@ -13,11 +12,9 @@ import io.sluice.store.Disk;
 import io.sluice.testing.Answer;
 import io.sluice.testing.Api;
 import io.sluice.testing.Backend;
+import io.sluice.testing.RawConnection;
 import io.sluice.testing.Server;
 import io.sluice.testing.StoreKind;
-import java.io.IOException;
-import java.net.InetAddress;
-import java.net.Socket;
 import java.time.Duration;
 import java.util.List;
 import java.util.UUID;
@@ -225,13 +222,12 @@ class SubmitTest {
     }
 
     @Test
-    void aBlockedBatchIsWithdrawnWhenItsClientLeaves() throws IOException {
+    void aBlockedBatchIsWithdrawnWhenItsClientLeaves() {
         Batches batches = Batches.inNewPool(api, ECHO).paused();
-        try (Socket client = new Socket(InetAddress.getLoopbackAddress(), server.port())) {
-            client.getOutputStream()
-                    .write(("POST /batches?whenFull=block&blockFor=5m&pool=" + batches.pool()
-                                    + " HTTP/1.1\r\nHost: localhost\r\nContent-Type: application/x-ndjson\r\nContent-Length: 2\r\n\r\n1\n")
-                            .getBytes(UTF_8));
+        String body =
+                "{\"pool\":\"%s\",\"whenFull\":\"block\",\"blockFor\":\"5m\",\"items\":[1]}".formatted(batches.pool());
+        try (RawConnection client = new RawConnection(server.port())) {
+            client.send(RawConnection.request("POST", "/batches", body));
             await().atMost(PATIENCE).until(() -> batches.stored().size() == 1);
         }
 

@@ -82,7 +82,8 @@ class UploadLimitsTest {
             client.getOutputStream().write("a,b\n1,2\n".getBytes(UTF_8));
             client.shutdownOutput();
             assertThat(new String(client.getInputStream().readAllBytes(), UTF_8))
-                    .startsWith("HTTP/1.1 400");
+                    .startsWith("HTTP/1.1 400")
+                    .contains("broke off");
         }
         assertThat(REFUSED.stored()).isEmpty();
     }

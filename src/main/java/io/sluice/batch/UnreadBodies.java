@@ -2,6 +2,7 @@ package io.sluice.batch;
 
 import io.sluice.web.Problem;
 import io.sluice.web.Problems;
+import jakarta.servlet.RequestDispatcher;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
@@ -12,14 +13,20 @@ import org.springframework.web.HttpMediaTypeNotSupportedException;
 import org.springframework.web.bind.annotation.ControllerAdvice;
 import org.springframework.web.bind.annotation.ExceptionHandler;
 
-/** Names the header to send when an upload's type matches no endpoint. No controller is chosen then, so none can. */
+/** Answers for the uploads that a controller cannot: one of the wrong type, and one that never arrived whole. */
 @ControllerAdvice
 @Order(Ordered.HIGHEST_PRECEDENCE)
-final class UnsupportedBodies {
+final class UnreadBodies {
     private final Problems problems;
 
-    UnsupportedBodies(Problems problems) {
+    UnreadBodies(Problems problems) {
         this.problems = problems;
+    }
+
+    /** Tomcat has taken the response over by now, and reports whatever it finds in this attribute. */
+    @ExceptionHandler
+    void leaveToTomcat(Upload.CutOff problem, HttpServletRequest request, HttpServletResponse response) {
+        request.setAttribute(RequestDispatcher.ERROR_EXCEPTION, problem);
     }
 
     @ExceptionHandler(HttpMediaTypeNotSupportedException.class)
