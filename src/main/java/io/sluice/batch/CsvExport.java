@@ -18,6 +18,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JsonGenerator;
 import tools.jackson.core.JsonToken;
@@ -61,25 +62,27 @@ final class CsvExport {
             .writer(CsvSchema.emptySchema().withLineSeparator("\r\n"));
 
     private final JsonGenerator csv;
-    private final Set<String> fields;
+    private final Set<String> fields = new LinkedHashSet<>();
     private final boolean fromJson;
+    private final Supplier<List<Item>> standIns;
+    private boolean begun;
 
     /**
-     * Writes the header.
+     * Writes nothing yet.
      *
-     * @param columns those of the file that the items came from; if none, the sample's fields stand in
+     * @param columns those of the file that the items came from; if none, the fields of the first items written
+     * @param standIns the items to take the fields from, should there be none to write
      */
-    CsvExport(OutputStream out, @Nullable Json columns, List<Item> sample) {
+    CsvExport(OutputStream out, @Nullable Json columns, Supplier<List<Item>> standIns) {
+        this.standIns = standIns;
         // JSON can spell half a surrogate pair, which UTF-8 cannot.
         csv = CSV.createGenerator(new OutputStreamWriter(
                 out,
                 UTF_8.newEncoder().onMalformedInput(CodingErrorAction.REPLACE).replaceWith("\uFFFD".getBytes(UTF_8))));
         fromJson = columns == null;
-        fields = columns == null
-                ? fieldsOf(sample)
-                : new LinkedHashSet<>(List.of(JsonMapper.shared().readValue(columns.bytes(), String[].class)));
-        Set<String> taken = new HashSet<>(fields);
-        writeRow(fields.stream().map(field -> distinct(field, taken)).toList(), ITEM, Column::name);
+        if (columns != null) {
+            fields.addAll(List.of(JsonMapper.shared().readValue(columns.bytes(), String[].class)));
+        }
     }
 
     static boolean isOwnColumn(String name) {
@@ -88,6 +91,10 @@ final class CsvExport {
     }
 
     void write(List<Item> items) {
+        if (!begun) {
+            begun = true;
+            writeHeader(items);
+        }
         for (Item item : items) {
             Members members = Members.of(item.item());
             List<String> cells = new ArrayList<>(fields.size());
@@ -102,6 +109,14 @@ final class CsvExport {
                     column -> Objects.toString(column.value().apply(item), ""));
         }
         csv.flush();
+    }
+
+    private void writeHeader(List<Item> first) {
+        if (fromJson) {
+            inferFields(first.isEmpty() ? standIns.get() : first);
+        }
+        Set<String> taken = new HashSet<>(fields);
+        writeRow(fields.stream().map(field -> distinct(field, taken)).toList(), ITEM, Column::name);
     }
 
     private void writeRow(Collection<String> input, String wholeItem, Function<Column, String> result) {
@@ -132,15 +147,13 @@ final class CsvExport {
         return name;
     }
 
-    private static Set<String> fieldsOf(List<Item> sample) {
-        Set<String> fields = new LinkedHashSet<>();
+    private void inferFields(List<Item> sample) {
         sample.stream()
                 .flatMap(item -> Members.of(item.item()).values().keySet().stream())
                 .filter(name -> !name.isBlank() && name.length() <= LONGEST_INFERRED_NAME)
                 .distinct()
                 .limit(MOST_INFERRED_COLUMNS)
                 .forEachOrdered(fields::add);
-        return fields;
     }
 
     /** A string's content, nothing for null, and any other value as it was written. */

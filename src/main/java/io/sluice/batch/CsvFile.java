@@ -35,9 +35,9 @@ final class CsvFile {
 
     private final JsonParser parser;
     private final Spool items;
-    private final List<String> cells = new ArrayList<>();
-    private long line;
     private long nextLine = 1;
+
+    private record Row(long line, List<String> cells) {}
 
     private CsvFile(JsonParser parser, Spool items) {
         this.parser = parser;
@@ -77,49 +77,59 @@ final class CsvFile {
         if (layout.hinted()) {
             nextRow();
         }
-        if (!nextRow()) {
+        Row names = nextRow();
+        if (names == null) {
             throw Problem.badRequest("The file is empty. It needs a header line, and a row for each item.");
         }
-        long headerLine = line;
-        CsvHeader header = new CsvHeader(line, cells);
-        while (nextRow()) {
-            items.add(line, header.item(line, cells, items.count() == 0));
+        CsvHeader header = new CsvHeader(names.line(), names.cells());
+        Row last = names;
+        for (Row row = nextRow(); row != null; row = nextRow()) {
+            boolean first = items.count() == 0;
+            items.add(row.line(), header.item(row.line(), row.cells(), first));
+            if (first) {
+                SuspectRows.checkFirst(row.line(), names.cells(), row.cells());
+            }
+            last = row;
         }
         if (items.count() == 0) {
-            throw atLine(headerLine, "is a header with no rows under it. Add a row for each item.");
+            throw atLine(names.line(), "is a header with no rows under it. Add a row for each item.");
+        }
+        if (items.count() > 1) {
+            SuspectRows.checkLast(last.line(), last.cells());
         }
         return header.columns();
     }
 
-    /** Moves to the next row that has anything in it. */
-    private boolean nextRow() {
-        try {
-            while (parser.nextToken() == JsonToken.START_ARRAY) {
-                line = nextLine++;
-                if (readCells()) {
-                    return true;
+    /** The next row that has anything in it. */
+    private @Nullable Row nextRow() {
+        while (parser.nextToken() == JsonToken.START_ARRAY) {
+            long line = nextLine++;
+            try {
+                List<String> cells = readCells(line);
+                for (String cell : cells) {
+                    if (!cell.isBlank()) {
+                        return new Row(line, cells);
+                    }
                 }
+            } catch (StreamConstraintsException e) {
+                throw items.itemTooLarge(line);
+            } catch (StreamReadException e) {
+                throw atLine(
+                        line,
+                        "has a quoted value that does not end at a delimiter or a line end."
+                                + " Close the quote, and write a quote within a value as two.");
             }
-            return false;
-        } catch (StreamConstraintsException e) {
-            throw items.itemTooLarge(line);
-        } catch (StreamReadException e) {
-            throw atLine(
-                    line,
-                    "has a quoted value that does not end at a delimiter or a line end."
-                            + " Close the quote, and write a quote within a value as two.");
         }
+        return null;
     }
 
-    /** Returns whether any cell has text. Counts lines itself: Jackson can count a quoted CRLF twice. */
-    private boolean readCells() {
-        cells.clear();
-        boolean filled = false;
+    /** Counts lines itself, as Jackson can count a quoted CRLF twice. */
+    private List<String> readCells(long line) {
+        List<String> cells = new ArrayList<>();
         int chars = 0;
         while (parser.nextToken() == JsonToken.VALUE_STRING) {
             String cell = parser.getString();
             cells.add(cell);
-            filled = filled || !cell.isBlank();
             chars += cell.length();
             if (chars > MAX_ROW_CHARS) {
                 throw items.itemTooLarge(line);
@@ -131,6 +141,6 @@ final class CsvFile {
                 nextLine += UploadText.endsLine(i == 0 ? '"' : cell.charAt(i - 1), cell.charAt(i)) ? 1 : 0;
             }
         }
-        return filled;
+        return cells;
     }
 }

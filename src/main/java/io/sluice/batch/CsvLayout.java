@@ -26,6 +26,7 @@ record CsvLayout(char delimiter, boolean hinted) {
     private static final Pattern QUOTED = Pattern.compile("(?<![^,;\t\r\n])\"((?:[^\"]++|\"\")*+)\"?");
     private static final Pattern SYNTAX = Pattern.compile("[,;|\t\r\n]");
     private static final Pattern EMPTY_ROW = Pattern.compile("[,;\\s]*");
+    private static final Pattern NOTE = Pattern.compile("^# |^```|: ");
     private static final Pattern WORDS = Pattern.compile("[\\p{L} _-]+");
     private static final Pattern IDENTIFIER = Pattern.compile("(?=.*[0-9@])[\\p{Alnum}@._-]++");
 
@@ -104,10 +105,12 @@ record CsvLayout(char delimiter, boolean hinted) {
                     headerLine, "may be separated by bars. Name the delimiter with ?delimiter=%7C or ?delimiter=,");
         }
         boolean widerBelow = rows.stream().anyMatch(row -> row.contains(";") || row.contains("\t"));
-        boolean headerBelow = rows.size() > 3
-                && WORDS.matcher(rows.get(1)).matches()
-                && rows.stream().skip(2).allMatch(IDENTIFIER.asMatchPredicate());
-        if (widerBelow || headerBelow) {
+        List<String> belowTitle =
+                rows.stream().skip(1).dropWhile(NOTE.asPredicate()).toList();
+        boolean headerBelow = belowTitle.size() > 2
+                && WORDS.matcher(belowTitle.getFirst()).matches()
+                && belowTitle.stream().skip(1).allMatch(IDENTIFIER.asMatchPredicate());
+        if (widerBelow || headerBelow || NOTE.matcher(rows.getFirst()).find()) {
             throw atLine(
                     headerLine,
                     "looks like a title above the header. " + TITLE_ADVICE

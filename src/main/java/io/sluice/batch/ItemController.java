@@ -3,7 +3,6 @@ package io.sluice.batch;
 import static org.springframework.http.MediaType.APPLICATION_JSON_VALUE;
 import static org.springframework.http.MediaType.APPLICATION_NDJSON_VALUE;
 
-import io.sluice.function.Json;
 import io.sluice.pool.Batch;
 import io.sluice.pool.BatchService;
 import io.sluice.pool.Item;
@@ -29,8 +28,8 @@ import org.springframework.web.bind.annotation.PathVariable;
 import org.springframework.web.bind.annotation.RequestMapping;
 import org.springframework.web.bind.annotation.RequestParam;
 import org.springframework.web.bind.annotation.RestController;
+import tools.jackson.core.StreamWriteFeature;
 import tools.jackson.databind.ObjectWriter;
-import tools.jackson.databind.SerializationFeature;
 import tools.jackson.databind.json.JsonMapper;
 
 /** Shows a batch's items, a page at a time or all of them as a file. */
@@ -40,20 +39,16 @@ import tools.jackson.databind.json.JsonMapper;
 class ItemController {
     static final String CSV = "text/csv";
 
-    private static final int EXPORT_PAGE = 1_000;
-
     private final BatchService batches;
-    private final ObjectWriter itemWriter;
+    private final ItemFeed feed;
+    private final ObjectWriter json;
 
     record ItemList(List<Item> items, @Nullable String next) {}
 
-    private interface Sink {
-        void write(List<Item> items) throws IOException;
-    }
-
-    ItemController(BatchService batches, JsonMapper json) {
+    ItemController(BatchService batches, ItemFeed feed, JsonMapper json) {
         this.batches = batches;
-        itemWriter = json.writerFor(Item.class).without(SerializationFeature.INDENT_OUTPUT);
+        this.feed = feed;
+        this.json = json.writer().without(StreamWriteFeature.AUTO_CLOSE_TARGET);
     }
 
     @GetMapping(produces = APPLICATION_JSON_VALUE)
@@ -68,7 +63,7 @@ class ItemController {
                 @Content(mediaType = APPLICATION_NDJSON_VALUE, schema = @Schema(type = "string")),
                 @Content(mediaType = CSV, schema = @Schema(type = "string"))
             })
-    ItemList listItems(
+    void listItems(
             @PathVariable String id,
             @Parameter(description = "Only items in these states, such as `failed,unknown`.")
                     @RequestParam(defaultValue = "")
@@ -76,10 +71,14 @@ class ItemController {
             @RequestParam(required = false) @Nullable String after,
             @Parameter(description = "100 by default, at most 1,000.") @RequestParam(required = false) @Nullable
                     Integer limit,
-            Caller caller) {
+            Caller caller,
+            HttpServletResponse response)
+            throws IOException {
         int size = limit == null ? Integer.parseInt(Page.DEFAULT_LIMIT) : Page.checkLimit(limit);
-        Page<Item> page = batches.items(Rights.batch(batches, id, caller).id(), states(state), after, size);
-        return new ItemList(page.entries(), page.next());
+        feed.one(Rights.batch(batches, id, caller).id(), states(state), after, size, page -> {
+            response.setContentType(APPLICATION_JSON_VALUE);
+            json.writeValue(response.getOutputStream(), new ItemList(page.entries(), page.next()));
+        });
     }
 
     @GetMapping(produces = APPLICATION_NDJSON_VALUE)
@@ -91,12 +90,10 @@ class ItemController {
             HttpServletResponse response)
             throws IOException {
         Batch batch = Rights.batch(batches, id, caller);
-        Set<ItemState> states = states(state);
-        Page<Item> first = batches.items(id, states, null, EXPORT_PAGE);
-        OutputStream out = begin(response, APPLICATION_NDJSON_VALUE, batch.id() + ".ndjson");
-        writeAll(id, states, first, items -> {
-            for (Item item : items) {
-                out.write(onOneLine(itemWriter.writeValueAsBytes(item)));
+        feed.all(id, states(state), page -> {
+            OutputStream out = download(response, APPLICATION_NDJSON_VALUE, batch.id() + ".ndjson");
+            for (Item item : page.entries()) {
+                out.write(onOneLine(json.writeValueAsBytes(item)));
                 out.write('\n');
             }
         });
@@ -111,30 +108,25 @@ class ItemController {
             HttpServletResponse response)
             throws IOException {
         Batch batch = Rights.batch(batches, id, caller);
-        Set<ItemState> states = states(state);
-        Json columns = batches.columns(id);
-        Page<Item> first = batches.items(id, states, null, EXPORT_PAGE);
-        List<Item> sample =
-                first.entries().isEmpty() ? batches.items(id, Set.of(), null, 1).entries() : first.entries();
-        CsvExport csv = new CsvExport(begin(response, CSV + ";charset=UTF-8", batch.id() + ".csv"), columns, sample);
-        writeAll(id, states, first, csv::write);
+        CsvExport csv = new CsvExport(
+                response.getOutputStream(),
+                batches.columns(id),
+                () -> batches.items(id, Set.of(), null, 1).entries());
+        feed.all(id, states(state), page -> {
+            download(response, CSV + ";charset=UTF-8", batch.id() + ".csv");
+            csv.write(page.entries());
+        });
     }
 
-    /** From here on a failure breaks the connection before the last chunk, which tells the client that the file is cut. */
-    private static OutputStream begin(HttpServletResponse response, String type, String fileName) throws IOException {
-        response.setContentType(type);
-        response.setHeader(HttpHeaders.CONTENT_DISPOSITION, "attachment; filename=\"" + fileName + "\"");
-        response.flushBuffer();
-        return response.getOutputStream();
-    }
-
-    private void writeAll(String id, Set<ItemState> states, Page<Item> first, Sink sink) throws IOException {
-        Page<Item> page = first;
-        sink.write(page.entries());
-        while (page.next() != null) {
-            page = batches.items(id, states, page.next(), EXPORT_PAGE);
-            sink.write(page.entries());
+    /** Once this is called, a failure breaks the connection before the last chunk, so a cut file shows as one. */
+    private static OutputStream download(HttpServletResponse response, String type, String fileName)
+            throws IOException {
+        if (!response.isCommitted()) {
+            response.setContentType(type);
+            response.setHeader(HttpHeaders.CONTENT_DISPOSITION, "attachment; filename=\"" + fileName + "\"");
+            response.flushBuffer();
         }
+        return response.getOutputStream();
     }
 
     /** In JSON a raw line end can only be white space. */

@@ -24,7 +24,6 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
-import java.util.concurrent.Semaphore;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.MediaType;
@@ -59,7 +58,7 @@ final class Submissions {
     private final Functions functions;
     private final Webhooks webhooks;
     private final Disk disk;
-    private final Semaphore turns;
+    private final Allowance turns;
 
     Submissions(
             BatchService batches,
@@ -73,7 +72,7 @@ final class Submissions {
         this.functions = functions;
         this.webhooks = webhooks;
         this.disk = disk;
-        turns = new Semaphore(settings.maxUploads(), true);
+        turns = Upload.turns(settings.maxUploads(), WAIT_FOR_TURN);
     }
 
     /**
@@ -87,7 +86,7 @@ final class Submissions {
                 MediaType.parseMediaType(request.getContentType()).getCharset(), UTF_8);
         String key = request.getHeader(Fingerprint.HEADER);
         Fingerprint fingerprint = key == null ? null : new Fingerprint(key, charset + " " + query);
-        try (Upload body = new Upload(request.getInputStream(), request.getContentLengthLong(), turns, WAIT_FOR_TURN);
+        try (Upload body = new Upload(request.getInputStream(), request.getContentLengthLong(), turns);
                 Spool items = new Spool(disk)) {
             Contents contents =
                     format.read(new UploadText(fingerprint == null ? body : fingerprint.watch(body), charset), items);

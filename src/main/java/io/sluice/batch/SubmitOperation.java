@@ -4,6 +4,7 @@ import static org.springframework.http.MediaType.APPLICATION_JSON_VALUE;
 import static org.springframework.http.MediaType.APPLICATION_NDJSON_VALUE;
 
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
+import io.sluice.function.Json;
 import io.sluice.pool.Batch;
 import io.swagger.v3.oas.annotations.Operation;
 import io.swagger.v3.oas.annotations.Parameter;
@@ -40,21 +41,15 @@ import java.util.List;
                             @Content(
                                     mediaType = APPLICATION_JSON_VALUE,
                                     schema = @Schema(implementation = SubmitOperation.BatchRequest.class),
-                                    examples = @ExampleObject("""
-                    {"items": [1, 2, 3, 4, 5, 6, 7, 8], "concurrency": 4,
-                     "function": {"type": "sleep", "duration": "1s"}}""")),
+                                    examples = @ExampleObject(SubmitOperation.JSON_EXAMPLE)),
                             @Content(
                                     mediaType = ItemController.CSV,
-                                    schema =
-                                            @Schema(
-                                                    type = "string",
-                                                    example = "account,amount\n00123,12.50\n00456,7.00\n")),
+                                    schema = @Schema(type = "string"),
+                                    examples = @ExampleObject("account,amount\n00123,12.50\n00456,7.00\n")),
                             @Content(
                                     mediaType = APPLICATION_NDJSON_VALUE,
-                                    schema =
-                                            @Schema(
-                                                    type = "string",
-                                                    example = "{\"account\": \"00123\"}\n{\"account\": \"00456\"}\n"))
+                                    schema = @Schema(type = "string"),
+                                    examples = @ExampleObject(SubmitOperation.NDJSON_EXAMPLE))
                         }),
         responses = {
             @ApiResponse(
@@ -73,12 +68,20 @@ import java.util.List;
                                     schema = @Schema(oneOf = {Batch.class, Submissions.DryRun.class})))
         })
 @interface SubmitOperation {
+    String JSON_EXAMPLE = """
+            {"items": [1, 2, 3, 4, 5, 6, 7, 8], "concurrency": 4, "function": {"type": "sleep", "duration": "1s"}}""";
+
+    /** As a JSON string, or the document would show only the first line. */
+    String NDJSON_EXAMPLE = """
+            "{\\"account\\": \\"00123\\"}\\n{\\"account\\": \\"00456\\"}\\n"
+            """;
+
     record BatchRequest(
             @Schema(description = "One or more JSON values of any kind.", requiredMode = Schema.RequiredMode.REQUIRED)
             List<Object> items,
 
-            @Schema(description = "Required if the pool has none; refused if it has one.", type = "object")
-            Object function,
+            @Schema(description = "Required if the pool has none; refused if it has one.")
+            Json function,
 
             @JsonUnwrapped BatchFields fields) {}
 }

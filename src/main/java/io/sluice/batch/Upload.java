@@ -5,8 +5,6 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.net.SocketTimeoutException;
 import java.time.Duration;
-import java.util.concurrent.Semaphore;
-import java.util.concurrent.TimeUnit;
 import org.springframework.core.NestedExceptionUtils;
 import org.springframework.http.HttpStatus;
 
@@ -19,9 +17,6 @@ final class Upload extends InputStream {
 
     private static final int SMALL_BYTES = 16 * 1024;
 
-    /** Each holds a request's thread and buffers, which other requests need too. */
-    private static final int MOST_WAITING = 128;
-
     /** The connection failed before the body had ended. */
     static final class CutOff extends Problem {
         CutOff(HttpStatus status, String code, String cause) {
@@ -30,17 +25,14 @@ final class Upload extends InputStream {
     }
 
     private final InputStream body;
-    private final Semaphore turns;
-    private final Duration patience;
+    private final Allowance turns;
     private long bytes;
     private boolean hasTurn;
 
-    /** {@code patience} is how long it may wait for a turn. */
-    Upload(InputStream body, long declaredBytes, Semaphore turns, Duration patience) {
+    Upload(InputStream body, long declaredBytes, Allowance turns) {
         requireWithinLimit(declaredBytes);
         this.body = body;
         this.turns = turns;
-        this.patience = patience;
     }
 
     @Override
@@ -56,7 +48,8 @@ final class Upload extends InputStream {
             bytes += count;
             requireWithinLimit(bytes);
             if (bytes > SMALL_BYTES && !hasTurn) {
-                takeTurn();
+                turns.take(1);
+                hasTurn = true;
             }
         }
         return count;
@@ -72,20 +65,12 @@ final class Upload extends InputStream {
         }
     }
 
-    private void takeTurn() {
-        try {
-            hasTurn =
-                    turns.getQueueLength() < MOST_WAITING && turns.tryAcquire(patience.toNanos(), TimeUnit.NANOSECONDS);
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-        }
-        if (!hasTurn) {
-            throw new Problem(
-                            HttpStatus.TOO_MANY_REQUESTS,
-                            "too-many-uploads",
-                            "Too many large uploads are under way. Send this one again, or raise sluice.max-uploads.")
-                    .retryAfter(Duration.ofSeconds(5));
-        }
+    static Allowance turns(int count, Duration patience) {
+        return new Allowance(
+                count,
+                patience,
+                "too-many-uploads",
+                "Too many large uploads are under way. Send this one again, or raise sluice.max-uploads.");
     }
 
     private static void requireWithinLimit(long bytes) {
@@ -98,7 +83,7 @@ final class Upload extends InputStream {
     public void close() {
         if (hasTurn) {
             hasTurn = false;
-            turns.release();
+            turns.giveBack(1);
         }
     }
 }

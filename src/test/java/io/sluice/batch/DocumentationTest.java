@@ -47,7 +47,7 @@ class DocumentationTest {
                         document.requiredAt("/components/schemas/Retry/example").toString())
                 .expect(200);
         for (String type : new String[] {Batches.CSV, Batches.NDJSON}) {
-            String file = bodies.required(type).requiredAt("/schema/example").asString();
+            String file = bodies.required(type).requiredAt("/example").asString();
             assertThat(batches.upload(type, "&dryRun=true", file).expect(200).number("/total"))
                     .isEqualTo(2);
         }

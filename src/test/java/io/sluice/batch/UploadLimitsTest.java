@@ -17,7 +17,6 @@ import java.io.OutputStream;
 import java.net.InetAddress;
 import java.net.Socket;
 import java.time.Duration;
-import java.util.concurrent.Semaphore;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -90,7 +89,7 @@ class UploadLimitsTest {
 
     @Test
     void largeUploadsTakeTurnsWhileSmallOnesGoStraightIn() throws IOException {
-        Semaphore turns = new Semaphore(1);
+        Allowance turns = Upload.turns(1, Duration.ZERO);
         try (Upload large = upload(100_000, turns)) {
             assertThat(large.readAllBytes()).hasSize(100_000);
 
@@ -116,15 +115,15 @@ class UploadLimitsTest {
                 return length;
             }
         };
-        Upload upload = new Upload(endless, -1, new Semaphore(1), Duration.ZERO);
+        Upload upload = new Upload(endless, -1, Upload.turns(1, Duration.ZERO));
 
         assertThatExceptionOfType(Problem.class)
                 .isThrownBy(() -> upload.transferTo(OutputStream.nullOutputStream()))
                 .withMessageContaining("2 GiB");
     }
 
-    private static Upload upload(int bytes, Semaphore turns) {
-        return new Upload(new ByteArrayInputStream(new byte[bytes]), bytes, turns, Duration.ZERO);
+    private static Upload upload(int bytes, Allowance turns) {
+        return new Upload(new ByteArrayInputStream(new byte[bytes]), bytes, turns);
     }
 
     private static Socket post(String type, String framing) throws IOException {

@@ -1,0 +1,42 @@
+package io.sluice.batch;
+
+import io.sluice.web.Problem;
+import java.time.Duration;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import org.springframework.http.HttpStatus;
+
+/** A share of the heap that requests of one kind take from, in order of arrival, so that no crowd can exhaust it. */
+final class Allowance {
+    /** Each holds a request's thread and buffers, which other requests need too. */
+    private static final int MOST_WAITING = 128;
+
+    private final Semaphore units;
+    private final Duration patience;
+    private final String code;
+    private final String detail;
+
+    /** A request that cannot have its units within {@code patience} gets a 429 with that code and detail. */
+    Allowance(int units, Duration patience, String code, String detail) {
+        this.units = new Semaphore(units, true);
+        this.patience = patience;
+        this.code = code;
+        this.detail = detail;
+    }
+
+    void take(int wanted) {
+        try {
+            if (units.getQueueLength() < MOST_WAITING
+                    && units.tryAcquire(wanted, patience.toNanos(), TimeUnit.NANOSECONDS)) {
+                return;
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+        throw new Problem(HttpStatus.TOO_MANY_REQUESTS, code, detail).retryAfter(Duration.ofSeconds(5));
+    }
+
+    void giveBack(int taken) {
+        units.release(taken);
+    }
+}

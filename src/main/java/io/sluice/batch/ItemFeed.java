@@ -1,0 +1,68 @@
+package io.sluice.batch;
+
+import io.sluice.pool.BatchService;
+import io.sluice.pool.Item;
+import io.sluice.pool.ItemState;
+import io.sluice.web.Page;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import org.springframework.stereotype.Component;
+
+/** Hands out pages of items. A page stays in the heap until its client has taken it, so they share an allowance. */
+@Component
+final class ItemFeed {
+    private static final int ALL_PAGES_BYTES = 48 << 20;
+    private static final int LARGEST_PAGE_BYTES = 4 << 20;
+    private static final int ITEM_OVERHEAD_BYTES = 512;
+    private static final int EXPORT_PAGE = 1_000;
+
+    private final BatchService batches;
+    private final Allowance heap = new Allowance(
+            ALL_PAGES_BYTES,
+            Duration.ofSeconds(30),
+            "too-many-exports",
+            "Too many clients are reading large pages or exports of items. Try again shortly.");
+
+    interface Sink {
+        void write(Page<Item> page) throws IOException;
+    }
+
+    ItemFeed(BatchService batches) {
+        this.batches = batches;
+    }
+
+    /** Feeds every page, and at least one. */
+    void all(String id, Set<ItemState> states, Sink sink) throws IOException {
+        String next = null;
+        do {
+            next = one(id, states, next, EXPORT_PAGE, sink);
+        } while (next != null);
+    }
+
+    /** Returns the cursor of the page after. */
+    @Nullable
+    String one(String id, Set<ItemState> states, @Nullable String after, int limit, Sink sink) throws IOException {
+        int held = LARGEST_PAGE_BYTES;
+        heap.take(held);
+        try {
+            Page<Item> page = batches.items(id, states, after, limit);
+            // Twice over, for the copies that writing makes.
+            int needed = Math.min(
+                    held, 2 * page.entries().stream().mapToInt(ItemFeed::bytes).sum());
+            heap.giveBack(held - needed);
+            held = needed;
+            sink.write(page);
+            return page.next();
+        } finally {
+            heap.giveBack(held);
+        }
+    }
+
+    private static int bytes(Item item) {
+        return ITEM_OVERHEAD_BYTES
+                + item.item().bytes().length
+                + (item.output() == null ? 0 : item.output().bytes().length);
+    }
+}
