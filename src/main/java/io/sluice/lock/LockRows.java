@@ -9,6 +9,7 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Reads and writes the rows behind a {@link WorkingCopy}. */
 final class LockRows implements LockSource {
@@ -63,8 +64,11 @@ final class LockRows implements LockSource {
     }
 
     @Override
-    public List<String> keysHeldBy(String lease) {
-        return sql.list("SELECT key FROM lock_holds WHERE lease = ?", Row::text, lease);
+    public List<String> keysHeldBy(String lease, @Nullable Long fence) {
+        return fence == null
+                ? sql.list(
+                        "SELECT key FROM lock_holds WHERE lease = ? LIMIT ?", Row::text, lease, MOST_KEYS_A_LEASE + 1)
+                : sql.list("SELECT key FROM lock_holds WHERE lease = ? AND fence = ?", Row::text, lease, fence);
     }
 
     @Override

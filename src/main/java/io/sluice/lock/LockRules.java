@@ -4,58 +4,27 @@ import io.sluice.lock.Outcome.Granted;
 import io.sluice.lock.Outcome.Queued;
 import io.sluice.lock.Outcome.Reason;
 import io.sluice.lock.Outcome.Refused;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collection;
-import java.util.Deque;
-import java.util.HashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Who gets which key, at one instant. It does no I/O and reads no clock.
- *
- * <p>A waiter is granted when it is first in the line of each of its keys and all have room. Tickets order all lines
- * alike and a waiter holds nothing, so the oldest waiter waits for holders only and there is no deadlock. Only the
- * replica that has a waiter's connection grants to it; the others tell it when to look ({@link #calls}).
- */
+/** What each request does to the locks, at one instant. It does no I/O and reads no clock. */
 final class LockRules {
-    private static final long NEVER = Long.MAX_VALUE;
     private static final long ITEM_RETRY_MICROS = 1_000_000;
 
+    final Turns turns;
+
     private final WorkingCopy copy;
-    private final Context context;
+    private final Turns.Context context;
     private final long now;
-    private final Set<Lock> used = new LinkedHashSet<>();
-    private final Map<Long, Granted> handOffs = new HashMap<>();
-    private final List<Long> takenOver = new ArrayList<>();
-    private final List<Hold> expired = new ArrayList<>();
-    private final List<Hold> released = new ArrayList<>();
 
-    /** What the rules need of the replica that they run on. */
-    interface Context {
-        /** Above all earlier ones. */
-        long nextNumber();
-
-        /** What the seat asks for, if it is on this replica and still wants it. */
-        @Nullable
-        Ask askOf(long seat);
-
-        /** See {@link LockWatcher}. */
-        void freed(String key);
-    }
-
-    /** A seat should look at its keys at that time. */
-    record Call(long seat, long at) {}
-
-    LockRules(WorkingCopy copy, Context context, long now) {
+    LockRules(WorkingCopy copy, Turns.Context context, long now) {
         this.copy = copy;
         this.context = context;
         this.now = now;
+        turns = new Turns(copy, context, now);
     }
 
     void announce(Collection<String> keys) {
@@ -64,7 +33,7 @@ final class LockRules {
 
     /** Grants or refuses at once. */
     Outcome acquire(Ask ask) {
-        List<Lock> locks = served(ask.keys());
+        List<Lock> locks = turns.served(ask.keys());
         Outcome outcome = withoutWaiting(ask, Hold.NO_SEAT, locks);
         return outcome == null ? refuse(Reason.HELD, ask, locks) : outcome;
     }
@@ -75,8 +44,9 @@ final class LockRules {
      * @param again whether this seat has asked before. It then learns where it stands, and rejoins if it had lapsed.
      */
     Outcome await(Ask ask, long seat, long replica, boolean again) {
-        List<Lock> locks = served(ask.keys());
-        Outcome outcome = handOffs.containsKey(seat) ? handOffs.get(seat) : withoutWaiting(ask, seat, locks);
+        List<Lock> locks = turns.served(ask.keys());
+        Outcome handed = turns.handOffs().get(seat);
+        Outcome outcome = handed == null ? withoutWaiting(ask, seat, locks) : handed;
         if (outcome != null) {
             return outcome;
         }
@@ -97,12 +67,12 @@ final class LockRules {
             return refuse(Reason.LEASE_IN_USE, ask, locks);
         }
         if (old.seat() != seat || old.replica() != replica) {
-            takenOver.add(old.seat());
+            turns.dismiss(old.seat());
             copy.leave(old.seat(), old.lease(), locks);
             join(ask, old.ticket(), seat, replica);
-            serve(locks);
+            turns.serve(locks);
         }
-        return handOffs.containsKey(seat) ? handOffs.get(seat) : new Queued();
+        return Objects.requireNonNullElse(turns.handOffs().get(seat), new Queued());
     }
 
     /**
@@ -111,34 +81,27 @@ final class LockRules {
      * @param listening whether its client can still be told of a grant
      */
     Outcome withdraw(Ask ask, long seat, boolean listening) {
-        List<Lock> locks = locks(ask.keys());
+        List<Lock> locks = turns.locks(ask.keys());
         List<Hold> own = holdsOf(ask.lease(), locks);
         if (listening && own.size() == locks.size() && own.getFirst().seat() == seat) {
             return new Granted(own);
         }
-        own.stream().filter(hold -> hold.seat() == seat).forEach(hold -> end(hold, now));
+        own.stream().filter(hold -> hold.seat() == seat).forEach(hold -> turns.end(hold, now));
         copy.leave(seat, ask.lease(), locks);
-        serve(locks);
+        turns.serve(locks);
         return refuse(Reason.HELD, ask, locks);
     }
 
     /** Removes places whose replica has died. */
     void lapse(List<Place> places) {
         announce(places.stream().map(Place::key).toList());
-        places.forEach(place -> copy.leave(place.seat(), place.lease(), locks(List.of(place.key()))));
-        served(places.stream().map(Place::key).distinct().toList());
-    }
-
-    /** Drops what has expired of those keys and serves their lines. */
-    List<Lock> served(Collection<String> keys) {
-        List<Lock> locks = locks(keys);
-        serve(locks);
-        return locks;
+        places.forEach(place -> copy.leave(place.seat(), place.lease(), turns.locks(List.of(place.key()))));
+        turns.served(places.stream().map(Place::key).distinct().toList());
     }
 
     /** What the lease holds of that key, or with null of all keys. */
     List<Hold> holdsOf(String lease, @Nullable String key) {
-        return holdsOf(lease, served(key == null ? copy.keysOf(lease) : List.of(key)));
+        return holdsOf(lease, turns.served(key == null ? copy.keysOf(lease, null) : List.of(key)));
     }
 
     /** Keys that were taken together are renewed together. Without a {@code ttl}, each has its own. */
@@ -158,24 +121,24 @@ final class LockRules {
     }
 
     void release(List<Hold> holds) {
-        holds.forEach(hold -> end(hold, hold.keptUntil()));
+        holds.forEach(hold -> turns.end(hold, hold.keptUntil()));
         serveKeysOf(holds);
     }
 
     /** Ends the leases of the key's holders, or of the one with that fence, with all their keys. Returns the holds. */
     List<Hold> force(String key, @Nullable Long fence) {
-        List<Hold> chosen = served(List.of(key)).getFirst().holds().stream()
+        List<Hold> chosen = turns.served(List.of(key)).getFirst().holds().stream()
                 .filter(hold -> fence == null || hold.fence() == fence)
                 .toList();
         List<Hold> ended =
                 chosen.stream().flatMap(hold -> wholeLease(hold).stream()).toList();
-        ended.forEach(hold -> end(hold, now));
+        ended.forEach(hold -> turns.end(hold, now));
         serveKeysOf(ended);
         return ended;
     }
 
     Attempt acquireForItem(String key, String lease, String owner, long expiresAt) {
-        Lock lock = lock(key);
+        Lock lock = turns.lock(key);
         Hold own = lock.heldBy(lease);
         if (own != null) {
             lock.put(own.renewed(expiresAt - now, now));
@@ -204,51 +167,16 @@ final class LockRules {
 
     void releaseForItem(String key, String lease, long notBefore) {
         List<Hold> own = holdsOf(lease, key);
-        own.forEach(hold -> end(hold, notBefore));
+        own.forEach(hold -> turns.end(hold, notBefore));
         serveKeysOf(own);
-    }
-
-    /** When the heads of the lines that were touched should look. Another replica's is told only what is new. */
-    List<Call> calls() {
-        List<Call> calls = new ArrayList<>();
-        takenOver.forEach(seat -> calls.add(new Call(seat, now)));
-        for (Lock lock : List.copyOf(used)) {
-            Place head = lock.head();
-            if (head != null) {
-                Ask ask = context.askOf(head.seat());
-                if (ask != null) {
-                    calls.add(new Call(head.seat(), turnAt(head, locks(ask.keys()))));
-                } else if (lock.hasMoved()) {
-                    calls.add(new Call(head.seat(), lock.roomAt(head.maxHolders(), now)));
-                }
-            }
-        }
-        return calls;
-    }
-
-    /** As {@link #calls}, for a look at those keys that grants nothing. */
-    List<Call> callsFor(Collection<String> keys) {
-        locks(keys);
-        return calls();
-    }
-
-    /** By seat. */
-    Map<Long, Granted> handOffs() {
-        return handOffs;
-    }
-
-    List<Hold> expired() {
-        return expired;
-    }
-
-    List<Hold> released() {
-        return released;
     }
 
     private @Nullable Outcome withoutWaiting(Ask ask, long seat, List<Lock> locks) {
         List<Hold> own = holdsOf(ask.lease(), locks);
         if (own.isEmpty()) {
-            return locks.stream().allMatch(lock -> isOpenTo(ask.maxHolders(), lock)) ? grant(ask, seat, locks) : null;
+            return locks.stream().allMatch(lock -> isOpenTo(ask.maxHolders(), lock))
+                    ? turns.grant(ask, seat, locks)
+                    : null;
         }
         Hold first = own.getFirst();
         if (!isRepeatOf(ask, first.owner(), first.maxHolders())
@@ -269,29 +197,6 @@ final class LockRules {
 
     private static boolean isOpenTo(int maxHolders, Lock lock) {
         return lock.head() == null && lock.hasRoomFor(maxHolders);
-    }
-
-    private Granted grant(Ask ask, long seat, List<Lock> locks) {
-        long fence = context.nextNumber();
-        List<Hold> holds = new ArrayList<>(locks.size());
-        for (Lock lock : locks) {
-            Hold hold = new Hold(
-                    lock.key,
-                    fence,
-                    ask.lease(),
-                    ask.owner(),
-                    ask.maxHolders(),
-                    seat,
-                    ask.ttl(),
-                    now,
-                    now + ask.ttl(),
-                    now + ask.holdAtLeast(),
-                    locks.size() > 1,
-                    lock.isWatched());
-            lock.put(hold);
-            holds.add(hold);
-        }
-        return new Granted(holds);
     }
 
     private Refused refuse(Reason reason, Ask ask, List<Lock> locks) {
@@ -323,54 +228,13 @@ final class LockRules {
     }
 
     private void serveKeysOf(List<Hold> holds) {
-        served(holds.stream().map(Hold::key).toList());
-    }
-
-    private void serve(List<Lock> locks) {
-        Deque<Lock> toServe = new ArrayDeque<>(locks);
-        while (!toServe.isEmpty()) {
-            Lock lock = toServe.remove();
-            if (lock.noticeFreed()) {
-                context.freed(lock.key);
-            }
-            Place head = lock.head();
-            Ask ask = head == null ? null : context.askOf(head.seat());
-            if (head != null && ask != null) {
-                List<Lock> wanted = locks(ask.keys());
-                if (turnAt(head, wanted) <= now) {
-                    copy.leave(head.seat(), head.lease(), wanted);
-                    handOffs.put(head.seat(), grant(ask, head.seat(), wanted));
-                    toServe.addAll(wanted);
-                }
-            }
-        }
-    }
-
-    private long turnAt(Place waiter, List<Lock> wanted) {
-        long at = now;
-        for (Lock lock : wanted) {
-            Place head = lock.head();
-            boolean first = head != null && head.seat() == waiter.seat();
-            at = Math.max(at, first ? lock.roomAt(waiter.maxHolders(), now) : NEVER);
-        }
-        return at;
-    }
-
-    private void end(Hold hold, long keptUntil) {
-        if (hold.lease() != null) {
-            released.add(hold);
-        }
-        if (keptUntil > now) {
-            copy.get(hold.key()).put(hold.restingUntil(keptUntil));
-        } else {
-            copy.get(hold.key()).remove(hold);
-        }
+        turns.served(holds.stream().map(Hold::key).toList());
     }
 
     private List<Hold> wholeLease(Hold hold) {
         String lease = hold.lease();
         return hold.joint() && lease != null
-                ? holdsOf(lease, locks(copy.keysOf(lease))).stream()
+                ? holdsOf(lease, turns.locks(copy.keysOf(lease, hold.fence()))).stream()
                         .filter(part -> part.fence() == hold.fence())
                         .toList()
                 : List.of(hold);
@@ -385,28 +249,5 @@ final class LockRules {
             }
         }
         return holds;
-    }
-
-    private List<Lock> locks(Collection<String> keys) {
-        copy.announce(keys);
-        List<Lock> locks = new ArrayList<>(keys.size());
-        keys.forEach(key -> locks.add(lock(key)));
-        return locks;
-    }
-
-    /** Expiry is judged here, when a key is first used. */
-    private Lock lock(String key) {
-        Lock lock = copy.get(key);
-        if (used.add(lock)) {
-            for (Hold hold : List.copyOf(lock.holds())) {
-                if (hold.expiresAt() <= now) {
-                    lock.remove(hold);
-                    if (hold.lease() != null) {
-                        expired.add(hold);
-                    }
-                }
-            }
-        }
-        return lock;
     }
 }

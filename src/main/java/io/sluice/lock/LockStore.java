@@ -48,8 +48,8 @@ final class LockStore implements Roster.Listener {
     }
 
     /** When this replica's waiters on those keys should look, found without a write. */
-    List<LockRules.Call> callsFor(Sql sql, Collection<String> keys, long now) {
-        LockRules.Context looking = new LockRules.Context() {
+    List<Turns.Call> callsFor(Sql sql, Collection<String> keys, long now) {
+        Turns.Context looking = new Turns.Context() {
             @Override
             public long nextNumber() {
                 throw new IllegalStateException("A look grants nothing");
@@ -63,7 +63,7 @@ final class LockStore implements Roster.Listener {
             @Override
             public void freed(String key) {}
         };
-        return new LockRules(new WorkingCopy(new LockRows(sql)), looking, now).callsFor(keys);
+        return new Turns(new WorkingCopy(new LockRows(sql)), looking, now).callsFor(keys);
     }
 
     @Override
@@ -75,7 +75,7 @@ final class LockStore implements Roster.Listener {
         in(tx).lapse(new LockRows(tx).placesOfTheDead());
     }
 
-    private final class Part implements Tx.Part, LockRules.Context {
+    private final class Part implements Tx.Part, Turns.Context {
         private final Tx tx;
         private final LockRows rows;
         private final WorkingCopy copy;
@@ -105,13 +105,13 @@ final class LockStore implements Roster.Listener {
 
         @Override
         public void flush() {
-            List<LockRules.Call> calls = rules.calls();
+            List<Turns.Call> calls = rules.turns.calls();
             rows.save(copy);
-            rules.handOffs().keySet().forEach(seat -> seats.callHere(seat, tx.now() + DOUBT_MICROS));
+            rules.turns.handOffs().keySet().forEach(seat -> seats.callHere(seat, tx.now() + DOUBT_MICROS));
             tx.afterCommit(() -> {
-                rules.handOffs().forEach(seats::settle);
+                rules.turns.handOffs().forEach(seats::settle);
                 calls.forEach(seats::call);
-                metrics.ended(rules.released(), rules.expired(), tx.now());
+                metrics.ended(rules.turns.released(), rules.turns.expired(), tx.now());
             });
         }
     }

@@ -7,6 +7,7 @@ import io.sluice.store.Replicas;
 import io.sluice.store.Row;
 import io.sluice.store.Store;
 import io.sluice.store.StoreUnavailableException;
+import java.time.Duration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.springframework.scheduling.annotation.Scheduled;
@@ -14,7 +15,7 @@ import org.springframework.stereotype.Component;
 
 /**
  * Walks all the locks, on one replica, to count them and to delete those that expired and that nobody has asked for
- * since. No rule depends on it. A walk spares every acquire an index on expiry; the longer it takes, the rarer it is.
+ * since. No rule depends on it. A walk spares every acquire an index on expiry; the more locks, the rarer it is.
  */
 @Component
 final class LockSweeper {
@@ -32,7 +33,7 @@ final class LockSweeper {
     private final LockStore locks;
     private final Replicas replicas;
     private final Chores chores;
-    private final Pace pace = new Pace(50);
+    private final Pace pace = new Pace(Duration.ofNanos(30_000));
     private volatile long heldAtLastWalk;
 
     private record Step(@Nullable String lastKey, int keys, int held, int withExpired) {}
@@ -65,6 +66,7 @@ final class LockSweeper {
         if (replicas.isOldest() && pace.isRested()) {
             chores.run("sweep the locks", () -> {
                 heldAtLastWalk = walk();
+                pace.restAfter(heldAtLastWalk);
                 return false;
             });
         }
@@ -75,7 +77,7 @@ final class LockSweeper {
         String after = "";
         while (true) {
             String from = after;
-            Step step = pace.timed(() -> step(from));
+            Step step = step(from);
             held += step.held();
             if (step.withExpired() > 0) {
                 drop(store.read(sql -> sql.list(EXPIRED, Row::text, from, step.lastKey(), store.now())));
@@ -102,7 +104,7 @@ final class LockSweeper {
     private void drop(List<String> keys) {
         for (int from = 0; from < keys.size(); from += KEYS_A_SLICE) {
             List<String> slice = keys.subList(from, Math.min(keys.size(), from + KEYS_A_SLICE));
-            store.writeSlice(locks.command(slice, rules -> rules.served(slice)));
+            store.writeSlice(locks.command(slice, rules -> rules.turns.served(slice)));
         }
     }
 

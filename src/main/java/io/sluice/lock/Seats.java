@@ -74,7 +74,7 @@ final class Seats implements AutoCloseable {
         return waiter != null && waiter.isWaiting() ? waiter.ask : null;
     }
 
-    void call(LockRules.Call call) {
+    void call(Turns.Call call) {
         if (!callHere(call.seat(), call.at())) {
             signals.send(TOPIC, call.seat() + " " + call.at());
         }

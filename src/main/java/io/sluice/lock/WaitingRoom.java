@@ -4,6 +4,7 @@ import io.sluice.store.Chores;
 import io.sluice.store.Replicas;
 import io.sluice.store.Store;
 import io.sluice.store.StoreUnavailableException;
+import java.time.Duration;
 import java.util.List;
 import java.util.function.Function;
 import org.springframework.scheduling.annotation.Scheduled;
@@ -20,7 +21,7 @@ final class WaitingRoom {
     private final Seats seats;
     private final Replicas replicas;
     private final Chores chores;
-    private final Pace polling = new Pace(10);
+    private final Pace polling = new Pace(Duration.ofNanos(200_000));
 
     WaitingRoom(Store store, LockStore locks, Seats seats, Replicas replicas, Chores chores) {
         this.store = store;
@@ -121,9 +122,10 @@ final class WaitingRoom {
                         .toList();
                 for (int from = 0; from < keys.size(); from += KEYS_A_POLL) {
                     List<String> some = keys.subList(from, Math.min(keys.size(), from + KEYS_A_POLL));
-                    polling.timed(() -> store.read(sql -> locks.callsFor(sql, some, store.now())))
+                    store.read(sql -> locks.callsFor(sql, some, store.now()))
                             .forEach(call -> seats.callHere(call.seat(), call.at()));
                 }
+                polling.restAfter(keys.size());
                 return false;
             });
         }

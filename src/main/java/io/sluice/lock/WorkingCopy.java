@@ -1,5 +1,6 @@
 package io.sluice.lock;
 
+import io.sluice.web.Problem;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -10,6 +11,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** The locks that one transaction has touched, laid over those in the store. */
 final class WorkingCopy {
@@ -75,15 +77,17 @@ final class WorkingCopy {
         return !leasesThatLeft.containsKey(stored.seat());
     }
 
-    /** Every key that the lease may hold, in order. */
-    List<String> keysOf(String lease) {
+    /** Every key that the lease may hold, in order. A fence narrows the search to one grant. */
+    List<String> keysOf(String lease, @Nullable Long fence) {
+        List<String> stored = source.keysHeldBy(lease, fence);
+        if (stored.size() > LockSource.MOST_KEYS_A_LEASE) {
+            throw Problem.badRequest(
+                    "That lease holds more than 1,000 keys. Renew or release them one by one, and use a new lease for each acquisition.");
+        }
         Stream<String> here = locks.values().stream()
                 .filter(lock -> lock.heldBy(lease) != null)
                 .map(lock -> lock.key);
-        return Stream.concat(source.keysHeldBy(lease).stream(), here)
-                .distinct()
-                .sorted()
-                .toList();
+        return Stream.concat(stored.stream(), here).distinct().sorted().toList();
     }
 
     List<Place> placesOf(String lease) {

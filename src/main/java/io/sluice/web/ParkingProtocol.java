@@ -10,6 +10,7 @@ import org.apache.coyote.UpgradeToken;
 import org.apache.coyote.http11.Http11NioProtocol;
 import org.apache.coyote.http11.Http11Processor;
 import org.apache.tomcat.util.net.AbstractEndpoint.Handler.SocketState;
+import org.apache.tomcat.util.net.ApplicationBufferHandler;
 import org.apache.tomcat.util.net.NioEndpoint.NioSocketWrapper;
 import org.apache.tomcat.util.net.SocketWrapperBase;
 import org.jspecify.annotations.Nullable;
@@ -41,6 +42,11 @@ public class ParkingProtocol extends Http11NioProtocol {
         return new ParkingProcessor();
     }
 
+    /** Made out here, where it cannot keep a processor and its buffers alive. */
+    private Runnable unparking(SocketWrapperBase<?> socket) {
+        return () -> parked.remove(socket);
+    }
+
     protected class ParkingProcessor extends Http11Processor {
         private @Nullable ParkedConnection parking;
 
@@ -63,6 +69,10 @@ public class ParkingProtocol extends Http11NioProtocol {
                     parking = null;
                 }
             }
+            if (state == SocketState.OPEN) {
+                // Otherwise an idle connection keeps the buffers of the processor that last served it.
+                socket.setAppReadBufHandler(ApplicationBufferHandler.EMPTY);
+            }
             return state;
         }
 
@@ -81,8 +91,8 @@ public class ParkingProtocol extends Http11NioProtocol {
 
         private ParkedConnection park(Runnable onLeft) {
             NioSocketWrapper socket = (NioSocketWrapper) socketWrapper;
-            ParkedConnection connection = new ParkedConnection(
-                    socket, request, response, getKeepAliveTimeout(), onLeft, () -> parked.remove(socket));
+            ParkedConnection connection =
+                    new ParkedConnection(socket, request, response, getKeepAliveTimeout(), onLeft, unparking(socket));
             parked.put(socket, connection);
             parking = connection;
             response.setCommitted(true);

@@ -5,9 +5,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sluice.testing.Answer;
 import io.sluice.testing.JarServer;
+import io.sluice.testing.Programs;
 import io.sluice.testing.RawConnection;
 import io.sluice.testing.StoreKind;
 import io.sluice.testing.TestStore;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -34,6 +36,9 @@ class CrowdIT {
             }
             crowd.forEach(waiter -> waiter.send(request));
             lock.awaitWaiting(WAITERS);
+            assertThat(liveMegabytes(server))
+                    .as("the heap in use, which must leave room for batches")
+                    .isLessThan(165);
 
             lock.acquire("{'wait': '1m'}").expectProblem(429, "too-many-waiters");
             lock.release(holder).expect(204);
@@ -54,5 +59,13 @@ class CrowdIT {
         } finally {
             crowd.forEach(RawConnection::close);
         }
+    }
+
+    private static long liveMegabytes(JarServer server) {
+        String jcmd = Path.of(JarServer.JAVA).resolveSibling("jcmd").toString();
+        String histogram = Programs.run(
+                        List.of(jcmd, String.valueOf(server.process().pid()), "GC.class_histogram"))
+                .strip();
+        return Long.parseLong(histogram.substring(histogram.lastIndexOf(' ') + 1)) >> 20;
     }
 }

@@ -200,6 +200,24 @@ class LockApiTest {
     }
 
     @Test
+    void aLeaseUsedForTooManyKeysIsRenewedOnlyByKey() {
+        String lease = newLease();
+        for (int group = 0; group < 16; group++) {
+            String prefix = lock.key() + "/" + group + "/";
+            List<String> keys =
+                    IntStream.range(0, 64).mapToObj(i -> "'" + prefix + i + "'").toList();
+            api.post("/locks", json("{'lease': '%s', 'keys': " + keys + "}", lease))
+                    .expect(201);
+        }
+        Api holder = api.with("Lease-Id", lease);
+
+        holder.patch("/locks", "").expectProblem(400, "invalid-request", "1,000");
+        holder.patch(lock.path() + "/15/63", "").expect(200);
+        api.delete(lock.path() + "/0/0?force=true").expect(204);
+        holder.delete("/locks").expect(204);
+    }
+
+    @Test
     void forceEndsEveryLeaseOrJustTheOneWithThatFence() {
         Answer a = lock.take("{'mode': 'shared', 'owner': 'a', 'holdAtLeast': '30s'}");
         Answer b = lock.take("{'mode': 'shared', 'owner': 'b'}");

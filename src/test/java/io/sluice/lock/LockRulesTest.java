@@ -100,9 +100,9 @@ class LockRulesTest {
             WorkingCopy copy = new WorkingCopy(store);
             LockRules rules = new LockRules(copy, new Replica(replica), model.now);
             commands.accept(rules);
-            rules.calls().forEach(call -> alarms.merge(call.seat(), call.at(), Math::min));
+            rules.turns.calls().forEach(call -> alarms.merge(call.seat(), call.at(), Math::min));
             store.save(copy);
-            seats.keySet().removeAll(rules.handOffs().keySet());
+            seats.keySet().removeAll(rules.turns.handOffs().keySet());
         }
 
         void ringAlarms() {
@@ -184,7 +184,8 @@ class LockRulesTest {
 
         /** Shows the model the grants that the last command made, in the order that it made them. */
         private void check(LockRules rules, Outcome outcome) {
-            List<Outcome.Granted> grants = new ArrayList<>(rules.handOffs().values());
+            List<Outcome.Granted> grants =
+                    new ArrayList<>(rules.turns.handOffs().values());
             if (outcome instanceof Outcome.Granted granted) {
                 grants.add(granted);
             }
@@ -214,7 +215,7 @@ class LockRulesTest {
             return ask;
         }
 
-        private final class Replica implements LockRules.Context {
+        private final class Replica implements Turns.Context {
             private final int id;
 
             Replica(int id) {

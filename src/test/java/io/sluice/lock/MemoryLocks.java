@@ -32,9 +32,9 @@ final class MemoryLocks implements LockSource {
     }
 
     @Override
-    public List<String> keysHeldBy(String lease) {
+    public List<String> keysHeldBy(String lease, Long fence) {
         return holds.stream()
-                .filter(hold -> lease.equals(hold.lease()))
+                .filter(hold -> lease.equals(hold.lease()) && (fence == null || hold.fence() == fence))
                 .map(Hold::key)
                 .toList();
     }
