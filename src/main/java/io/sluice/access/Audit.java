@@ -16,7 +16,7 @@ final class Audit {
         return area == Area.LOCKS ? write.getQueryString() != null : !path.equals("/batches");
     }
 
-    /** The URL stays encoded, so it cannot forge a line. A query that was not accepted could hold anything. */
+    /** The URL stays encoded, so it cannot forge a line. Only an accepted DELETE's query surely has no secret. */
     static void record(Caller caller, HttpServletRequest request, int status) {
         String query = request.getQueryString();
         log.info(

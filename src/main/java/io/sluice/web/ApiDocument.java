@@ -9,6 +9,7 @@ import io.swagger.v3.oas.annotations.enums.SecuritySchemeType;
 import io.swagger.v3.oas.annotations.info.Info;
 import io.swagger.v3.oas.annotations.security.SecurityRequirement;
 import io.swagger.v3.oas.annotations.security.SecurityScheme;
+import io.swagger.v3.oas.annotations.servers.Server;
 import io.swagger.v3.oas.models.Operation;
 import io.swagger.v3.oas.models.media.Content;
 import io.swagger.v3.oas.models.media.IntegerSchema;
@@ -38,6 +39,8 @@ import tools.jackson.databind.JsonNode;
                         version = "1",
                         description = "Capped batches and fenced locks over plain HTTP. Durations are strings with"
                                 + " a unit, times are RFC 3339, and an unknown field or parameter is refused."),
+        // Relative, so that Swagger UI works behind a proxy that ends TLS.
+        servers = @Server(url = "/"),
         security = @SecurityRequirement(name = "token"))
 @SecurityScheme(
         name = "token",

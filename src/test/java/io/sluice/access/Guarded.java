@@ -14,6 +14,7 @@ import java.util.Map;
 final class Guarded {
     static final Issuer ISSUER = Scratch.closeAtExit(new Issuer());
     static final Backend ALLOWED = Scratch.closeAtExit(new Backend());
+    static final String ALLOWED_TLS = ALLOWED.url().replace("http:", "https:");
     static final String BANK_KEY = "planted-bank-key-71c3";
 
     /** Each token's scopes. "team" may use only the pool "team" and keys under "team/". */
@@ -45,9 +46,8 @@ final class Guarded {
                 ISSUER.setting(),
                 "--sluice.tokens.team.pools=team",
                 "--sluice.tokens.team.lock-prefixes=team/",
-                "--sluice.allowed-targets=" + ALLOWED.url(),
-                "--sluice.secrets.bank=" + BANK_KEY,
-                "--logging.level.io.sluice=debug"));
+                "--sluice.allowed-targets=" + ALLOWED.url() + "," + ALLOWED_TLS,
+                "--sluice.secrets.bank=" + BANK_KEY));
         TOKENS.forEach((name, scopes) -> {
             settings.add("--sluice.tokens.%s.secret=%s".formatted(name, secret(name)));
             settings.add("--sluice.tokens.%s.scopes=%s".formatted(name, scopes));
