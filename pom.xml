@@ -238,5 +238,83 @@
         </plugins>
       </build>
     </profile>
+    <profile>
+      <!-- The benchmark and the peers that it measures: see docs/performance.md. -->
+      <id>bench</id>
+      <properties>
+        <skipTests>true</skipTests>
+        <bench/>
+      </properties>
+      <dependencies>
+        <dependency>
+          <groupId>io.etcd</groupId>
+          <artifactId>jetcd-core</artifactId>
+          <version>0.8.5</version>
+          <scope>test</scope>
+        </dependency>
+        <dependency>
+          <groupId>com.github.kagkarlsson</groupId>
+          <artifactId>db-scheduler</artifactId>
+          <version>16.7.1</version>
+          <scope>test</scope>
+        </dependency>
+        <dependency>
+          <groupId>org.jobrunr</groupId>
+          <artifactId>jobrunr</artifactId>
+          <version>8.7.0</version>
+          <scope>test</scope>
+        </dependency>
+      </dependencies>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>org.codehaus.mojo</groupId>
+            <artifactId>build-helper-maven-plugin</artifactId>
+            <version>3.6.2</version>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>add-test-source</goal>
+                </goals>
+                <configuration>
+                  <sources>src/bench/java</sources>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-dependency-plugin</artifactId>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>build-classpath</goal>
+                </goals>
+                <configuration>
+                  <outputFile>${project.build.directory}/bench.classpath</outputFile>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <groupId>org.codehaus.mojo</groupId>
+            <artifactId>exec-maven-plugin</artifactId>
+            <version>3.6.4</version>
+            <executions>
+              <execution>
+                <phase>verify</phase>
+                <goals>
+                  <goal>exec</goal>
+                </goals>
+                <configuration>
+                  <executable>java</executable>
+                  <classpathScope>test</classpathScope>
+                  <commandlineArgs>-cp %classpath io.sluice.bench.Bench ${bench}</commandlineArgs>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
   </profiles>
 </project>

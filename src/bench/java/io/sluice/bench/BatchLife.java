@@ -1,0 +1,116 @@
+package io.sluice.bench;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.sluice.testing.Api;
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.InputStreamReader;
+import java.io.UncheckedIOException;
+import java.io.Writer;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import org.HdrHistogram.Histogram;
+
+/** One batch, from the upload of its CSV file to its deletion. */
+final class BatchLife {
+    static final String LOCK_P99 = "lock cycle p99 meanwhile, ms";
+
+    private BatchLife() {}
+
+    /** One client takes and releases a lock every 10 ms meanwhile. Its figures are those of the last, largest pass. */
+    static void inSmallHeap(Trial trial) {
+        Client taker = Headline.taker(trial, 0);
+        Load.complete(List.of(taker), 2_000);
+        Histogram nanos = new Histogram(3);
+        Client paced = () -> CompletableFuture.supplyAsync(
+                        System::nanoTime, CompletableFuture.delayedExecutor(10, TimeUnit.MILLISECONDS))
+                .thenCompose(start -> taker.cycle().thenRun(() -> nanos.recordValue(System.nanoTime() - start)));
+        Growth.compare(trial, 100_000, growth -> {
+            nanos.reset();
+            try (Load _ = Load.start(1, _ -> paced)) {
+                live(trial, growth, false);
+                trial.site().awaitQuiet();
+            }
+        });
+        trial.record(LOCK_P99, Load.millisAt(nanos, 99));
+        trial.record("slowest lock cycle meanwhile, ms", Load.millisAt(nanos, 100));
+    }
+
+    static void withEveryStep(Trial trial) {
+        Growth.compare(trial, 20_000, growth -> live(trial, growth, true));
+    }
+
+    private static void live(Trial trial, Growth growth, boolean everyStep) {
+        int size = growth.size();
+        Api api = trial.sluice().api();
+        Path csv = writeCsv(trial.site().folder(), size);
+        try (SluicePool pool =
+                trial.sluice().open(Headline.CLIENTS, trial.site().nginx().url())) {
+            pool.pause();
+            String batch = growth.timed("upload CSV", () -> pool.upload(csv));
+            if (everyStep) {
+                growth.time("cancel", () -> {
+                    api.post(batch + "/cancel").expect(200);
+                    pool.awaitAll(batch, "cancelled", size);
+                });
+                growth.time(
+                        "retry",
+                        () -> api.post(batch + "/retry", "{\"states\":[\"cancelled\"]}")
+                                .expect(200));
+            }
+            growth.time(
+                    "run",
+                    () -> trial.site().nginx().expectCalls(size, () -> {
+                        pool.resume();
+                        pool.awaitAll(batch, "succeeded", size);
+                    }));
+            growth.time("export CSV", () -> export(api, batch, "text/csv", size + 1));
+            if (everyStep) {
+                growth.time("export NDJSON", () -> export(api, batch, "application/x-ndjson", size));
+                GoWide.timeLastPage(growth, api, batch + "/items?", "items");
+            }
+            growth.time("delete", () -> api.delete(batch).expect(204));
+        }
+    }
+
+    private static Path writeCsv(Path folder, int rows) {
+        Path file = folder.resolve("items.csv");
+        Unchecked.run(() -> {
+            try (Writer csv = Files.newBufferedWriter(file)) {
+                csv.write(Items.CSV_HEADER + "\n");
+                for (int id = 0; id < rows; id++) {
+                    csv.write(Items.csvRow(id) + "\n");
+                }
+            }
+        });
+        return file;
+    }
+
+    private static void export(Api api, String batch, String type, int lines) {
+        HttpRequest request = HttpRequest.newBuilder(URI.create(api.base() + batch + "/items"))
+                .version(HttpClient.Version.HTTP_1_1)
+                .header("Accept", type)
+                .build();
+        try (HttpClient client = HttpClient.newHttpClient();
+                InputStream body = Unchecked.get(() -> client.send(request, HttpResponse.BodyHandlers.ofInputStream()))
+                        .body()) {
+            assertThat(new BufferedReader(new InputStreamReader(body, UTF_8))
+                            .lines()
+                            .count())
+                    .as("lines exported")
+                    .isEqualTo(lines);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+}

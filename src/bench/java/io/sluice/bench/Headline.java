@@ -1,0 +1,132 @@
+package io.sluice.bench;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.IntFunction;
+import org.HdrHistogram.Histogram;
+
+/** The work on which Sluice is compared with its peers. */
+final class Headline {
+    static final int CLIENTS = 64;
+    static final String RATE = "a second";
+    static final String P50 = "p50, ms";
+    static final String P99 = "p99, ms";
+    static final String BUSY = "slots busy, %";
+
+    private static final int KEYS_PER_CLIENT = 100;
+    private static final int BATCH = 20_000;
+    private static final int SLOTS = 16;
+
+    private Headline() {}
+
+    static void locks(Trial trial) {
+        lockCycles(trial, CLIENTS, number -> taker(trial, number));
+    }
+
+    static void oneClient(Trial trial) {
+        lockCycles(trial, 1, number -> taker(trial, number));
+    }
+
+    static void handOffs(Trial trial) {
+        lockCycles(trial, CLIENTS, number -> trial.locks().waiter(number, "cycle/contended"));
+    }
+
+    private static void lockCycles(Trial trial, int clients, IntFunction<Client> client) {
+        warmLocks(trial);
+        record(trial, trial.windows(clients, client, trial.duration().dividedBy(2)));
+        assertThat(trial.locks().holdsAny("cycle/")).as("locks left held").isFalse();
+    }
+
+    static Client taker(Trial trial, int number) {
+        AtomicInteger turn = new AtomicInteger();
+        return trial.locks().taker(number, () -> "cycle/" + number + "-" + turn.getAndIncrement() % KEYS_PER_CLIENT);
+    }
+
+    static void items(Trial trial) {
+        warmItems(trial);
+        Nginx nginx = trial.site().nginx();
+        try (Deployment.Lane lane = trial.queues().open(CLIENTS, nginx.url())) {
+            trial.repeat(() -> trial.record(RATE, runBatches(trial, lane, BATCH, trial.duration())));
+        }
+    }
+
+    /** Runs one batch after another until the time is up, and returns the items a second. */
+    private static double runBatches(Trial trial, Deployment.Lane lane, int size, Duration time) {
+        int batch = trial.options().scaled(size);
+        double seconds = 0;
+        long items = 0;
+        for (; seconds * 1_000 < time.toMillis(); items += batch) {
+            seconds += Trial.seconds(() -> trial.site().nginx().expectCalls(batch, () -> lane.runBatch(batch)));
+        }
+        return items / seconds;
+    }
+
+    static void slots(Trial trial) {
+        warmItems(trial);
+        int items = MeteredBackend.callsToFill(SLOTS, trial.duration());
+        MeteredBackend.Behaviour healthy = _ -> MeteredBackend.slowly(200);
+        try (MeteredBackend backend = new MeteredBackend(healthy);
+                Deployment.Lane lane = trial.queues().open(SLOTS, backend.url())) {
+            lane.runBatch(items / 4);
+            trial.repeat(() -> {
+                backend.restart(healthy);
+                lane.runBatch(items);
+                assertThat(backend.calls()).as("calls").isEqualTo(items);
+                assertThat(backend.peak()).as("calls at once").isLessThanOrEqualTo(SLOTS);
+                trial.record(BUSY, backend.percentBusy(SLOTS, items));
+            });
+        }
+    }
+
+    static void oneItemBatches(Trial trial) {
+        warmItems(trial);
+        Nginx nginx = trial.site().nginx();
+        long callsBefore = nginx.calls();
+        AtomicLong submitted = new AtomicLong();
+        try (Deployment.Lane lane = trial.queues().open(CLIENTS, nginx.url())) {
+            IntFunction<Client> counted = number -> {
+                Client submitter = lane.submitter(number);
+                return () -> submitter.cycle().thenRun(submitted::incrementAndGet);
+            };
+            record(
+                    trial,
+                    trial.windows(CLIENTS, counted, trial.options().warmUp().dividedBy(2)));
+        }
+        assertThat(nginx.calls() - callsBefore).as("calls").isEqualTo(submitted.get());
+    }
+
+    static void warmLocks(Trial trial) {
+        if (trial.site().needsWarming("locks")) {
+            boolean compiledAhead = trial.deployment() instanceof EtcdGateway || trial.deployment() instanceof Consul;
+            try (Load load = Load.start(CLIENTS, number -> taker(trial, number))) {
+                load.window(trial.options().warmUp().dividedBy(compiledAhead ? 10 : 1));
+            }
+        }
+    }
+
+    static void warmItems(Trial trial) {
+        if (trial.site().needsWarming("items")) {
+            try (Deployment.Lane lane =
+                    trial.queues().open(CLIENTS, trial.site().nginx().url())) {
+                runBatches(trial, lane, BATCH / 4, trial.options().warmUp().dividedBy(2));
+            }
+            trial.site().awaitQuiet();
+        }
+    }
+
+    private static void record(Trial trial, List<Load.Window> windows) {
+        for (Load.Window window : windows) {
+            trial.record(RATE, window.perSecond());
+            recordLatency(trial, window.nanos());
+        }
+    }
+
+    static void recordLatency(Trial trial, Histogram nanos) {
+        trial.record(P50, Load.millisAt(nanos, 50));
+        trial.record(P99, Load.millisAt(nanos, 99));
+    }
+}

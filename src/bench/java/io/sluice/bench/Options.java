@@ -1,0 +1,73 @@
+package io.sluice.bench;
+
+import io.sluice.testing.JarServer;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+
+/** The command line. An empty list of scenarios or systems means the usual ones. */
+record Options(
+        List<String> scenarios,
+        List<String> systems,
+        Duration warmUp,
+        Duration duration,
+        int repeats,
+        int rounds,
+        double scale,
+        Path jar,
+        List<String> jvmFlags) {
+
+    /** Throws {@link IllegalArgumentException} for what it does not understand. */
+    static Options parse(String... arguments) {
+        List<String> scenarios = new ArrayList<>();
+        List<String> jvmFlags = new ArrayList<>();
+        Map<String, String> values = new HashMap<>(Map.of(
+                "--systems", "",
+                "--warm-up", "25",
+                "--duration", "4",
+                "--repeats", "3",
+                "--rounds", "1",
+                "--scale", "1",
+                "--jar", JarServer.JAR.toString()));
+        for (String argument : arguments) {
+            String[] option = argument.split("=", 2);
+            if (!argument.startsWith("-")) {
+                scenarios.add(argument);
+            } else if (option.length == 2 && option[0].equals("--jvm")) {
+                jvmFlags.add(option[1]);
+            } else if (option.length < 2 || values.replace(option[0], option[1]) == null) {
+                throw new IllegalArgumentException(
+                        "Cannot read %s. The options, with their defaults, are --jvm=FLAG and %s."
+                                .formatted(argument, values));
+            }
+        }
+        return new Options(
+                scenarios,
+                Stream.of(values.get("--systems").split(","))
+                        .filter(name -> !name.isEmpty())
+                        .toList(),
+                Duration.ofMillis((long) (1_000 * positive(values, "--warm-up"))),
+                Duration.ofMillis((long) (1_000 * positive(values, "--duration"))),
+                (int) Math.ceil(positive(values, "--repeats")),
+                (int) Math.ceil(positive(values, "--rounds")),
+                positive(values, "--scale"),
+                Path.of(values.get("--jar")).toAbsolutePath(),
+                jvmFlags);
+    }
+
+    private static double positive(Map<String, String> values, String name) {
+        String text = values.get(name);
+        if (!text.matches("\\d*\\.?\\d+") || Double.parseDouble(text) == 0) {
+            throw new IllegalArgumentException(name + " must be a number above 0.");
+        }
+        return Double.parseDouble(text);
+    }
+
+    int scaled(int size) {
+        return (int) Math.max(1, size * scale);
+    }
+}

@@ -1,0 +1,103 @@
+package io.sluice.bench;
+
+import static io.sluice.bench.Subject.CONSUL;
+import static io.sluice.bench.Subject.DB_SCHEDULER;
+import static io.sluice.bench.Subject.ETCD_GRPC;
+import static io.sluice.bench.Subject.ETCD_HTTP;
+import static io.sluice.bench.Subject.JOBRUNR;
+import static io.sluice.bench.Subject.POSTGRES;
+import static io.sluice.bench.Subject.SQLITE;
+
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+
+/**
+ * Something to measure.
+ *
+ * @param usual the systems that it runs on unless others are named
+ * @param able all that it can run on
+ */
+record Scenario(String group, String name, Setup setup, Consumer<Trial> work, List<Subject> usual, List<Subject> able) {
+    private static final List<Subject> SLUICE = List.of(SQLITE, POSTGRES);
+    private static final List<Subject> EMBEDDED = List.of(SQLITE);
+    private static final List<Subject> SHARED = List.of(POSTGRES);
+    private static final List<Subject> LOCKS = List.of(SQLITE, POSTGRES, ETCD_HTTP, ETCD_GRPC, CONSUL);
+    private static final List<Subject> HTTP_LOCKS = List.of(SQLITE, POSTGRES, ETCD_HTTP, CONSUL);
+    private static final List<Subject> QUEUES = List.of(SQLITE, POSTGRES, DB_SCHEDULER, JOBRUNR);
+
+    /** In the order in which they run on a deployment: those that leave most behind come last. */
+    static final List<Scenario> ALL = List.of(
+            headline("locks", Headline::locks, LOCKS),
+            headline("one-client", Headline::oneClient, LOCKS),
+            headline("hand-offs", Headline::handOffs, LOCKS),
+            headline("items", Headline::items, QUEUES),
+            headline("slots", Headline::slots, QUEUES),
+            headline("one-item", Headline::oneItemBatches, QUEUES),
+            variant("slow-sync/locks", Setup.SLOW_SYNC, Headline::locks, HTTP_LOCKS, LOCKS),
+            variant("slow-sync/one-client", Setup.SLOW_SYNC, Headline::oneClient, HTTP_LOCKS, LOCKS),
+            variant(
+                    "slow-sync/hand-offs",
+                    Setup.SLOW_SYNC,
+                    Headline::handOffs,
+                    List.of(SQLITE, POSTGRES, ETCD_HTTP),
+                    LOCKS),
+            variant(
+                    "slow-sync/slots",
+                    Setup.SLOW_SYNC,
+                    Headline::slots,
+                    List.of(SQLITE, POSTGRES, DB_SCHEDULER),
+                    QUEUES),
+            replicated("replicas/locks", Headline::locks),
+            replicated("replicas/one-client", Headline::oneClient),
+            replicated("replicas/hand-offs", Headline::handOffs),
+            replicated("replicas/hand-off-delay", LockScenarios::acrossReplicas),
+            replicated("replicas/slots", Headline::slots),
+            variant("token", Setup.TOKEN, Headline::locks, EMBEDDED, SLUICE),
+            variant("start-up", Setup.COLD, Footprint::startUp, SLUICE, SLUICE),
+            variant("idle", Setup.COUNTED, Footprint::idleQueries, SHARED, SHARED),
+            own("waiting", "expiry", LockScenarios::expiry),
+            own("waiting", "long-line", LockScenarios::longLine),
+            own("waiting", "many-held", LockScenarios::manyHeld),
+            own("hardships", "overload", Hardships::overload),
+            own("hardships", "outage", Hardships::outage),
+            own("hardships", "failures", Hardships::scatteredFailures),
+            own("wide", "templates", GoWide::templates),
+            own("wide", "lock-keys", GoWide::lockKeys),
+            own("wide", "large-items", GoWide::largeItems),
+            own("wide", "batch-life", BatchLife::withEveryStep),
+            own("wide", "pools", GoWide::pools),
+            own("wide", "calls-at-once", GoWide::callsAtOnce),
+            own("wide", "waiting-batches", GoWide::waitingBatches),
+            own("hardships", "held-key", Hardships::heldKey),
+            new Scenario("hardships", "huge", Setup.SMALL_HEAP, BatchLife::inSmallHeap, EMBEDDED, SLUICE));
+
+    private static Scenario headline(String name, Consumer<Trial> work, List<Subject> subjects) {
+        return new Scenario("headline", name, Setup.STANDARD, work, subjects, subjects);
+    }
+
+    private static Scenario variant(
+            String name, Setup setup, Consumer<Trial> work, List<Subject> usual, List<Subject> able) {
+        return new Scenario("variants", name, setup, work, usual, able);
+    }
+
+    private static Scenario replicated(String name, Consumer<Trial> work) {
+        return variant(name, Setup.THREE_REPLICAS, work, SHARED, SHARED);
+    }
+
+    private static Scenario own(String group, String name, Consumer<Trial> work) {
+        return new Scenario(group, name, Setup.STANDARD, work, EMBEDDED, SLUICE);
+    }
+
+    /** Its name, its group, and its name up to a slash. */
+    Stream<String> selectors() {
+        return Stream.of(group, name.replaceFirst("/.*", ""), name);
+    }
+
+    boolean isChosen(Options options, Subject subject) {
+        return (options.scenarios().isEmpty() || selectors().anyMatch(options.scenarios()::contains))
+                && (options.systems().isEmpty()
+                        ? usual.contains(subject)
+                        : able.contains(subject) && options.systems().contains(subject.toString()));
+    }
+}

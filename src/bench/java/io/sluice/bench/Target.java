@@ -1,0 +1,106 @@
+package io.sluice.bench;
+
+import static io.sluice.bench.Headline.BUSY;
+import static io.sluice.bench.Headline.P50;
+import static io.sluice.bench.Headline.P99;
+import static io.sluice.bench.Headline.RATE;
+import static io.sluice.bench.Subject.CONSUL;
+import static io.sluice.bench.Subject.DB_SCHEDULER;
+import static io.sluice.bench.Subject.ETCD_GRPC;
+import static io.sluice.bench.Subject.ETCD_HTTP;
+import static io.sluice.bench.Subject.POSTGRES;
+import static io.sluice.bench.Subject.SQLITE;
+
+import io.sluice.bench.Report.Row;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.stream.Stream;
+
+/** What a median should be: by itself or, where there are rivals, as a multiple of the best of theirs. */
+record Target(Row row, boolean atLeast, double bound, List<Row> rivals) {
+    static final List<Target> ALL = Stream.of(
+                    Stream.of(
+                            atLeast("locks", RATE, SQLITE, 3).times(ETCD_HTTP, CONSUL),
+                            atLeast("locks", RATE, SQLITE, 2).times(ETCD_GRPC),
+                            atMost("locks", P99, SQLITE, 0.5).times(ETCD_HTTP, ETCD_GRPC, CONSUL),
+                            atLeast("locks", RATE, POSTGRES, 2).times(ETCD_HTTP, CONSUL),
+                            atLeast("one-client", RATE, SQLITE, 1.3).times(ETCD_HTTP, CONSUL),
+                            atLeast("hand-offs", RATE, SQLITE, 3).times(ETCD_HTTP, ETCD_GRPC),
+                            atLeast("hand-offs", RATE, POSTGRES, 2).times(ETCD_HTTP, ETCD_GRPC),
+                            atLeast("items", RATE, SQLITE, 3.5).times(DB_SCHEDULER),
+                            atLeast("items", RATE, POSTGRES, 3).times(DB_SCHEDULER),
+                            atLeast("slots", BUSY, SQLITE, 98),
+                            atLeast("slots", BUSY, POSTGRES, 97),
+                            atLeast("one-item", RATE, SQLITE, 2).times(DB_SCHEDULER),
+                            atLeast("one-item", RATE, POSTGRES, 1.5).times(DB_SCHEDULER),
+                            atMost("replicas/hand-off-delay", P50, POSTGRES, 10)),
+                    onEitherStore(SQLITE),
+                    onEitherStore(POSTGRES))
+            .flatMap(Function.identity())
+            .toList();
+
+    private static Stream<Target> onEitherStore(Subject store) {
+        return Stream.concat(
+                Stream.of(
+                        new Target(new Row("token", RATE, store), true, 0.9, List.of(new Row("locks", RATE, store))),
+                        atMost("expiry", P50, store, 10),
+                        atMost("expiry", P99, store, 50),
+                        atLeast("overload", BUSY, store, 80),
+                        atMost("overload", Hardships.REFUSED, store, 10),
+                        atMost("outage", Hardships.CALLS_IN_OUTAGE, store, Hardships.CAP + 30),
+                        atMost("outage", Hardships.RECOVERY, store, 15),
+                        atLeast("failures", BUSY, store, 90),
+                        atMost("huge", BatchLife.LOCK_P99, store, 50)),
+                Stream.of("upload CSV", "run", "export CSV", "delete")
+                        .map(step -> atMost("huge", step + Growth.RATIO, store, 15)));
+    }
+
+    private static Target atLeast(String scenario, String measure, Subject subject, double bound) {
+        return new Target(new Row(scenario, measure, subject), true, bound, List.of());
+    }
+
+    private static Target atMost(String scenario, String measure, Subject subject, double bound) {
+        return new Target(new Row(scenario, measure, subject), false, bound, List.of());
+    }
+
+    private Target times(Subject... peers) {
+        return new Target(
+                row,
+                atLeast,
+                bound,
+                Stream.of(peers)
+                        .map(peer -> new Row(row.scenario(), row.measure(), peer))
+                        .toList());
+    }
+
+    /** There is no verdict unless every rival was measured. */
+    String judge(Map<Row, Double> medians) {
+        String goal = (atLeast ? "≥ " : "≤ ") + Report.number(bound);
+        if (rivals.isEmpty()) {
+            return goal + verdict(medians.get(row));
+        }
+        Comparator<Row> byMedian = Comparator.comparing(medians::get);
+        return rivals.stream()
+                .filter(medians::containsKey)
+                .max(atLeast ? byMedian : byMedian.reversed())
+                .map(best -> {
+                    double ratio = medians.get(row) / medians.get(best);
+                    String rival = best.subject() == row.subject()
+                            ? best.scenario()
+                            : best.subject().toString();
+                    return "%sx %s, %sx%s"
+                            .formatted(
+                                    Report.number(ratio),
+                                    rival,
+                                    goal,
+                                    medians.keySet().containsAll(rivals) ? verdict(ratio) : "");
+                })
+                .orElse("");
+    }
+
+    private String verdict(double value) {
+        return (atLeast ? value >= bound : value <= bound) ? ": met" : ": **missed**";
+    }
+}

@@ -1,0 +1,39 @@
+package io.sluice.bench;
+
+import java.time.Duration;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+
+/** Any failure ends the scenario, so nothing here has a use for checked exceptions. */
+final class Unchecked {
+    private Unchecked() {}
+
+    interface Action {
+        void run() throws Exception;
+    }
+
+    static <T> T get(Callable<T> action) {
+        try {
+            return action.call();
+        } catch (Exception e) {
+            throw new IllegalStateException(e);
+        }
+    }
+
+    static void run(Action action) {
+        get(() -> {
+            action.run();
+            return null;
+        });
+    }
+
+    static void sleep(Duration time) {
+        run(() -> Thread.sleep(time));
+    }
+
+    /** Gives up in the end, so that a stuck system fails its scenario and does not hang the run. */
+    static <T> T join(CompletableFuture<T> work) {
+        return get(() -> work.get(5, TimeUnit.MINUTES));
+    }
+}
