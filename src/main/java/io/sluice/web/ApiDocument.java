@@ -69,7 +69,7 @@ class ApiDocument {
         } else if (type.isEnum()) {
             return new StringSchema()._enum(spellings(type));
         }
-        return JsonNode.class.isAssignableFrom(type) || isRawJson(type)
+        return type == Object.class || JsonNode.class.isAssignableFrom(type) || isRawJson(type)
                 ? new JsonSchema().description("Any JSON value.")
                 : null;
     }

@@ -32,6 +32,10 @@ class ApiDocumentTest {
         assertThat(schemas.findValues("output"))
                 .isNotEmpty()
                 .allSatisfy(output -> assertThat(output.propertyNames()).doesNotContain("type", "$ref"));
+        assertThat(schemas.findValues("function"))
+                .isNotEmpty()
+                .allSatisfy(
+                        function -> assertThat(function.path("type").toString()).doesNotContain("string"));
         assertThat(document.findValues("enum").toString())
                 .contains("exclusive", "succeeded")
                 .isLowerCase();
