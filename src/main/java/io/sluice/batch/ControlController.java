@@ -18,6 +18,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.http.HttpStatus;
+import org.springframework.http.MediaType;
 import org.springframework.web.bind.annotation.DeleteMapping;
 import org.springframework.web.bind.annotation.PatchMapping;
 import org.springframework.web.bind.annotation.PathVariable;
@@ -30,7 +31,7 @@ import org.springframework.web.bind.annotation.RestController;
 
 /** What an operator does to a batch once it is stored. */
 @RestController
-@RequestMapping("/batches/{id}")
+@RequestMapping(path = "/batches/{id}", produces = MediaType.APPLICATION_JSON_VALUE)
 @Tag(name = "Batches")
 class ControlController {
     private static final Logger log = LoggerFactory.getLogger(ControlController.class);
