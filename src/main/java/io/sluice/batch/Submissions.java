@@ -33,7 +33,7 @@ import org.springframework.stereotype.Component;
 @Component
 final class Submissions {
     private static final int CALLS_SHOWN = 5;
-    private static final Duration WAIT_FOR_TURN = Duration.ofSeconds(30);
+    private static final Duration PATIENCE = Duration.ofSeconds(30);
 
     /** Reads one kind of body, putting its items in the spool. */
     interface Format {
@@ -72,7 +72,7 @@ final class Submissions {
         this.functions = functions;
         this.webhooks = webhooks;
         this.disk = disk;
-        turns = Upload.turns(settings.maxUploads(), WAIT_FOR_TURN);
+        turns = Upload.turns(settings.maxUploads(), PATIENCE);
     }
 
     /**
@@ -86,7 +86,7 @@ final class Submissions {
                 MediaType.parseMediaType(request.getContentType()).getCharset(), UTF_8);
         String key = request.getHeader(Fingerprint.HEADER);
         Fingerprint fingerprint = key == null ? null : new Fingerprint(key, charset + " " + query);
-        try (Upload body = new Upload(request.getInputStream(), request.getContentLengthLong(), turns);
+        try (Upload body = new Upload(request.getInputStream(), request.getContentLengthLong(), turns, PATIENCE);
                 Spool items = new Spool(disk)) {
             Contents contents =
                     format.read(new UploadText(fingerprint == null ? body : fingerprint.watch(body), charset), items);

@@ -16,6 +16,7 @@ final class Upload extends InputStream {
     static final long MAX_BYTES = 2L << 30;
 
     private static final int SMALL_BYTES = 16 * 1024;
+    private static final long SLOWEST_NANOS_PER_BYTE = 1_000_000;
 
     /** The connection failed before the body had ended. */
     static final class CutOff extends Problem {
@@ -26,13 +27,17 @@ final class Upload extends InputStream {
 
     private final InputStream body;
     private final Allowance turns;
+    private final long mostNanosBehind;
     private long bytes;
+    private long nanosBehind;
     private boolean hasTurn;
 
-    Upload(InputStream body, long declaredBytes, Allowance turns) {
+    /** With a turn, it may fall behind the slowest pace by {@code patience}. */
+    Upload(InputStream body, long declaredBytes, Allowance turns, Duration patience) {
         requireWithinLimit(declaredBytes);
         this.body = body;
         this.turns = turns;
+        mostNanosBehind = patience.toNanos();
     }
 
     @Override
@@ -43,16 +48,30 @@ final class Upload extends InputStream {
 
     @Override
     public int read(byte[] into, int offset, int length) {
+        long asked = System.nanoTime();
         int count = receive(into, offset, length);
         if (count > 0) {
             bytes += count;
             requireWithinLimit(bytes);
-            if (bytes > SMALL_BYTES && !hasTurn) {
+            if (hasTurn) {
+                requirePace(count, System.nanoTime() - asked);
+            } else if (bytes > SMALL_BYTES) {
                 turns.take(1);
                 hasTurn = true;
             }
         }
         return count;
+    }
+
+    /** Others may be waiting for the turn, so here, unlike in the server's own limit, a quick start earns no credit. */
+    private void requirePace(int count, long nanos) {
+        nanosBehind = Math.max(0, nanosBehind + nanos - count * SLOWEST_NANOS_PER_BYTE);
+        if (nanosBehind > mostNanosBehind) {
+            throw new Problem(
+                    HttpStatus.REQUEST_TIMEOUT,
+                    "request-timeout",
+                    "The body fell behind 1 kB a second, so nothing was stored. Write it to a file, then send that.");
+        }
     }
 
     private int receive(byte[] into, int offset, int length) {

@@ -14,9 +14,11 @@ import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.io.SequenceInputStream;
 import java.net.InetAddress;
 import java.net.Socket;
 import java.time.Duration;
+import java.util.concurrent.locks.LockSupport;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -103,6 +105,24 @@ class UploadLimitsTest {
     }
 
     @Test
+    void anUploadThatStartsQuicklyAndThenTricklesLosesItsTurn() {
+        InputStream trickle = new ByteArrayInputStream(new byte[500]) {
+            @Override
+            public synchronized int read(byte[] into, int offset, int length) {
+                LockSupport.parkNanos(10_000_000);
+                return super.read(into, offset, 1);
+            }
+        };
+        InputStream body = new SequenceInputStream(new ByteArrayInputStream(new byte[1_000_000]), trickle);
+        Upload upload = new Upload(body, -1, Upload.turns(1, Duration.ZERO), Duration.ofMillis(50));
+
+        assertThatExceptionOfType(Problem.class)
+                .isThrownBy(upload::readAllBytes)
+                .extracting(Problem::code)
+                .isEqualTo("request-timeout");
+    }
+
+    @Test
     void aBodyOfUnknownLengthEndsAtTheLimit() {
         InputStream endless = new InputStream() {
             @Override
@@ -115,7 +135,7 @@ class UploadLimitsTest {
                 return length;
             }
         };
-        Upload upload = new Upload(endless, -1, Upload.turns(1, Duration.ZERO));
+        Upload upload = new Upload(endless, -1, Upload.turns(1, Duration.ZERO), Duration.ofHours(1));
 
         assertThatExceptionOfType(Problem.class)
                 .isThrownBy(() -> upload.transferTo(OutputStream.nullOutputStream()))
@@ -123,7 +143,7 @@ class UploadLimitsTest {
     }
 
     private static Upload upload(int bytes, Allowance turns) {
-        return new Upload(new ByteArrayInputStream(new byte[bytes]), bytes, turns);
+        return new Upload(new ByteArrayInputStream(new byte[bytes]), bytes, turns, Duration.ofHours(1));
     }
 
     private static Socket post(String type, String framing) throws IOException {
