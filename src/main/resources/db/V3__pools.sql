@@ -69,7 +69,6 @@ CREATE TABLE batches (
     lane                 ${text},          -- set while it has an item ready
     turn                 BIGINT  NOT NULL,
     wake_at              BIGINT,           -- set while it will have one later
-    locked_out           BOOLEAN NOT NULL,
     deadline             BIGINT,           -- for the next slice of an upload, or the start of a blocked batch
     slots                INTEGER NOT NULL, -- its cap at the last claim
     failures             INTEGER NOT NULL, -- since the last resume

@@ -65,7 +65,6 @@ final class BatchRow {
 
     long turn;
     long wakeAt = Times.NEVER;
-    boolean lockedOut;
     long deadline = Times.NEVER;
     int slots;
     int failures;

@@ -16,13 +16,13 @@ final class BatchTable {
     private static final String PROGRESS = """
             presence, idempotency_key, state, concurrency, priority, paused_reason, cancel,
             queued, doubted, running, succeeded, failed, unknown, cancelled,
-            next_position, due_at, lane, turn, wake_at, locked_out, deadline, slots, failures, streak, last_error,
+            next_position, due_at, lane, turn, wake_at, deadline, slots, failures, streak, last_error,
             queued_at, started_at, finished_at, kept_from""";
 
     private static final String PROGRESS_TYPES = """
             ?text, ?text, ?text, ?number, ?number, ?text, ?text,
             ?number, ?number, ?number, ?number, ?number, ?number, ?number,
-            ?number, ?number, ?text, ?number, ?number, ?flag, ?number, ?number, ?number, ?number, ?text,
+            ?number, ?number, ?text, ?number, ?number, ?number, ?number, ?number, ?number, ?text,
             ?number, ?number, ?number, ?number""";
 
     private static final String SPEC = """
@@ -140,7 +140,6 @@ final class BatchTable {
                 batch.lane,
                 batch.turn,
                 Times.orNull(batch.wakeAt),
-                batch.lockedOut,
                 Times.orNull(batch.deadline),
                 batch.slots,
                 batch.failures,
@@ -180,7 +179,6 @@ final class BatchTable {
         batch.lane = row.textOrNull();
         batch.turn = row.number();
         batch.wakeAt = Times.orNever(row.numberOrNull());
-        batch.lockedOut = row.flag();
         batch.deadline = Times.orNever(row.numberOrNull());
         batch.slots = row.integer();
         batch.failures = row.integer();

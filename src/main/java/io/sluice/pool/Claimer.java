@@ -52,7 +52,7 @@ final class Claimer {
     /** Claims up to that many items of each batch. A batch that yields fewer has moved on, or left the line. */
     List<Job> claim(Map<BatchRow, Integer> wanted, Function<BatchRow, Task> tasks) {
         ledger.writeNewItems();
-        List<Taking> takings = ReadyItems.take(tx, wanted);
+        List<Taking> takings = ReadyItems.take(tx, wanted, batch -> isProbing(batch, tasks.apply(batch)));
         List<KeyOrder.Keyed> keyed = new ArrayList<>();
         for (Taking taking : takings) {
             for (Ready item : taking.items) {
@@ -80,7 +80,9 @@ final class Claimer {
     private void consider(BatchRow batch, String id, Task task, Ready item, long number, Set<Long> firstOfKey) {
         Claim claim = claim(item, task.terms(), number);
         String key = item.lockKey();
-        if (isLastAttemptWhileDown(batch, task, claim)) {
+        int attempts = claim.attempt() - claim.attemptBase();
+        if (attempts > 1 && attempts == batch.spec.maxAttempts() && isProbing(batch, task)) {
+            // An outage should cost no item its last attempt.
             putOff(batch, item, tx.now() + SPARED_FOR);
         } else if (key == null) {
             grant(batch, id, task, item, claim, null);
@@ -92,21 +94,15 @@ final class Claimer {
                 case Attempt.Held held -> {
                     putOff(batch, item, keys.nextLook(held));
                     lockedOut.add(new KeyOrder.Keyed(item.id(), key));
-                    batch.lockedOut = true;
                 }
             }
         }
     }
 
-    /** An outage should cost no item, so a fresh one probes instead. */
-    private boolean isLastAttemptWhileDown(BatchRow batch, Task task, Claim claim) {
+    /** Whether its backend is taken to be down, while it still has fresh items to try it with. */
+    private boolean isProbing(BatchRow batch, Task task) {
         Plan.Allowance allowance = plan.allowances().get(task.backend());
-        int attempts = claim.attempt() - claim.attemptBase();
-        return allowance != null
-                && allowance.window() == 0
-                && attempts > 1
-                && attempts == batch.spec.maxAttempts()
-                && batch.hasFreshItems();
+        return allowance != null && allowance.window() == 0 && batch.hasFreshItems();
     }
 
     private Claim claim(Ready item, Terms terms, long number) {
@@ -127,7 +123,6 @@ final class Claimer {
         pool.slots = pool.settings.limit();
         batch.slots = batch.cap(pool.slots);
         batch.move(item.stage(), Stage.RUNNING, 1);
-        batch.lockedOut = false;
         batch.deadline = Times.NEVER;
         if (batch.startedAt == null) {
             batch.startedAt = tx.now();

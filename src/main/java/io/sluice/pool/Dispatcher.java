@@ -110,7 +110,7 @@ final class Dispatcher {
 
     void finished(Job job, Outcome outcome, long startedAt, long now) {
         Result result = new Result(job.claim(), outcome, startedAt, now);
-        throttle(job).ended(outcome, now);
+        throttle(job).ended(outcome, startedAt, now);
         unrecorded.add(result);
         // A slot that must cool down stays busy until its rest is in the store, from where it is then counted.
         if (!result.lingers()) {

@@ -79,6 +79,15 @@ final class KeyOrder implements Tx.Part {
         tx.updateEach(WAIT, lockedOut, item -> params(item.item(), item.key()));
     }
 
+    static boolean isLockedOut(Tx tx, BatchRow batch) {
+        return !tx.list(
+                        "SELECT item FROM key_waits WHERE item >= ? AND item < ? ORDER BY item LIMIT 1",
+                        Row::number,
+                        batch.itemId(0),
+                        batch.itemId(batch.spec.total()))
+                .isEmpty();
+    }
+
     void release(List<Release> releases) {
         record First(long item, boolean behindAnother) {}
         if (releases.isEmpty()) {

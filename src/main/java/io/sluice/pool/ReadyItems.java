@@ -12,6 +12,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,6 +28,8 @@ final class ReadyItems {
     private static final Bulk DUE = new Bulk(SELECT + """
             WHERE batch = ?number AND ready_at >= ?number AND ready_at <= ?number AND ready_at > 0
             ORDER BY ready_at, position LIMIT ?number""");
+    private static final Bulk LAST_DUE = new Bulk(SELECT + """
+            WHERE batch = ?number AND ready_at <= ?number AND ready_at > 0 ORDER BY ready_at DESC LIMIT 1""");
     private static final Bulk FRESH =
             new Bulk(SELECT + "WHERE id >= ?number AND id < ?number AND ready_at = 0 ORDER BY id LIMIT ?number");
     private static final Bulk NEXT_DUE = new Bulk("""
@@ -79,14 +82,28 @@ final class ReadyItems {
 
     private ReadyItems() {}
 
-    static List<Taking> take(Tx tx, Map<BatchRow, Integer> wanted) {
+    /**
+     * A batch that is {@code probing} takes the item that came due last. Its probes then follow up on one item, which
+     * soon tells a backend that refuses every item at first from one that is down.
+     */
+    static List<Taking> take(Tx tx, Map<BatchRow, Integer> wanted, Predicate<BatchRow> probing) {
         List<Taking> all = new ArrayList<>();
         Map<Long, Taking> byNumber = new HashMap<>();
         wanted.forEach((batch, count) -> {
             all.add(new Taking(batch, count));
             byNumber.put(batch.number(), all.getLast());
         });
-        takeDue(tx, all.stream().filter(taking -> taking.dueAt <= tx.now()).toList(), byNumber);
+        List<Taking> due =
+                all.stream().filter(taking -> taking.dueAt <= tx.now()).toList();
+        tx.listEach(
+                        LAST_DUE,
+                        due.stream()
+                                .filter(taking -> taking.wanted == 1 && probing.test(taking.batch))
+                                .toList(),
+                        taking -> params(taking.batch.number(), tx.now()),
+                        Ready::read)
+                .forEach(item -> owner(byNumber, ItemIds.batch(item.id())).items.add(item));
+        takeDue(tx, due.stream().filter(taking -> taking.items.isEmpty()).toList(), byNumber);
         takeFresh(
                 tx,
                 all.stream()

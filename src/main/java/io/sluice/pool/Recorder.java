@@ -12,7 +12,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.concurrent.ThreadLocalRandom;
 import org.jspecify.annotations.Nullable;
 
 /** Ends claims in the store. Each is matched by its number, so recording one twice, or too late, changes nothing. */
@@ -106,11 +105,7 @@ final class Recorder {
     }
 
     private Change judge(Ending ending, Stage from, BatchRow batch) {
-        Verdict verdict = Verdict.of(
-                ending.claim(),
-                ending.outcome(),
-                batch.spec.maxAttempts(),
-                ThreadLocalRandom.current().nextDouble());
+        Verdict verdict = Verdict.of(ending.claim(), ending.outcome(), batch.spec.maxAttempts());
         // After a crash the retry also waits for the rest, during which the true result may yet come in.
         long readyAt = Math.max(tx.now() + verdict.delay(), ending.isPresumed() ? ending.restUntil() : 0);
         String error = ending.outcome().error();

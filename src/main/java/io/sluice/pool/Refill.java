@@ -192,7 +192,7 @@ final class Refill {
         BatchRow sleeper = line.nextToWake();
         if (sleeper == null) {
             return pool.batches(BatchState.PAUSED) > 0 ? WaitingOn.BATCH_PAUSED : WaitingOn.LOCK_KEY;
-        } else if (sleeper.lockedOut) {
+        } else if (KeyOrder.isLockedOut(ledger.tx, sleeper)) {
             return WaitingOn.LOCK_KEY;
         } else if (sleeper.startedAt == null) {
             return WaitingOn.START_AT;

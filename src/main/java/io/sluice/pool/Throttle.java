@@ -9,36 +9,50 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>While refusals come thickly, each takes away the slot that it came in on. That lands on what the backend bears,
  * where halving would leave much of it unused, and in an outage it reaches nothing after one round of calls. From there
- * single probes go at growing intervals. Successes give slots back, slowly at first and then ever faster.
+ * single probes go at growing intervals.
+ *
+ * <p>A thin, steady share of refusals may be slight overload, or have nothing to do with load. Only trying tells: the
+ * window is cut by the slots that they take up, and put back if that does not help.
+ *
+ * <p>Successes give slots back, slowly at first and then ever faster.
  */
 final class Throttle {
     private static final int UNLIMITED = Integer.MAX_VALUE;
     private static final int LAST_TEN = (1 << 10) - 1;
-
-    /** Of the last ten calls. A 429 says "too many" outright; other failures can have any cause. */
-    private static final int THICK_IF_TOLD = 4;
-
+    private static final int LAST_THREE = (1 << 3) - 1;
     private static final int THICK = 6;
+    private static final int SAMPLE = 48;
+    private static final double TOLERATED_SHARE = 1 / 12.0;
 
     /** Successes before another slot is tried, which keeps the refusals from trying to about one in twenty. */
-    private static final int PATIENCE = 64;
+    private static final int PATIENCE = 96;
 
     private static final long LONGEST_PATIENCE = Duration.ofSeconds(10).toNanos();
-    private static final long FIRST_PROBE = Duration.ofMillis(200).toNanos();
-    private static final long LAST_PROBE = Duration.ofSeconds(5).toNanos();
+    private static final long FIRST_PROBE = Duration.ofMillis(100).toNanos();
+    private static final long LAST_PROBE = Duration.ofSeconds(6).toNanos();
     private static final long FORGOTTEN_AFTER = Duration.ofMinutes(1).toNanos();
 
     private int claimed;
     private int inFlight;
     private int peak;
     private int window = UNLIMITED;
+    private long changedAt = Long.MIN_VALUE;
+    private long closedUntil = Long.MIN_VALUE;
+    private long probeDelay = FIRST_PROBE;
+    private long lastHeard;
     private int recentFailures;
     private int successes;
     private int patience;
-    private long probeDelay = FIRST_PROBE;
-    private long closedUntil = Long.MIN_VALUE;
-    private long changedAt;
-    private long lastHeard;
+
+    private int sampled;
+    private int sampledFailures;
+    private long sampledSince;
+    private long sampledFailureTime;
+    private double backgroundShare;
+    private @Nullable Trial trial;
+
+    /** How things stood before a cut that has yet to prove itself. */
+    private record Trial(int window, double share) {}
 
     void claimed() {
         claimed++;
@@ -56,60 +70,118 @@ final class Throttle {
         peak = Math.max(peak, ++inFlight);
     }
 
-    void ended(Outcome outcome, long now) {
+    void ended(Outcome outcome, long startedAt, long now) {
         claimed--;
         inFlight--;
         lastHeard = now;
-        switch (outcome) {
-            case Outcome.Withdrawn _ -> {}
-            case Outcome.NeverSent _ -> failed(THICK, 0, now);
-            case Outcome.MaybeApplied maybe when maybe.overloaded() -> failed(THICK, 0, now);
-            case Outcome.NotApplied refusal
-            when refusal.overloaded() || refusal.retryAfter().isPositive() ->
-                failed(
-                        Integer.valueOf(429).equals(refusal.reply().status()) ? THICK_IF_TOLD : THICK,
-                        refusal.retryAfter().toNanos(),
-                        now);
-            default -> answered(now);
+        if (outcome instanceof Outcome.Withdrawn) {
+            return;
+        }
+        long retryAfter = outcome instanceof Outcome.NotApplied refusal
+                ? refusal.retryAfter().toNanos()
+                : 0;
+        boolean failed = retryAfter > 0 || showsOverload(outcome);
+        recentFailures = ((recentFailures << 1) | (failed ? 1 : 0)) & LAST_TEN;
+        if (!failed) {
+            answered(now);
+        } else if (retryAfter > 0 || window == 0 || failuresComeThickly()) {
+            takeSlotAway(retryAfter, now);
+        }
+        if (startedAt >= changedAt) {
+            sample(failed, startedAt, now);
         }
     }
 
-    private void failed(int thick, long retryAfter, long now) {
-        recentFailures = ((recentFailures << 1) | 1) & LAST_TEN;
-        if (retryAfter == 0 && window > 0 && Integer.bitCount(recentFailures) < thick) {
-            return;
-        }
-        window = Math.max(0, Math.min(window, peak) - 1);
-        successes = 0;
+    private boolean failuresComeThickly() {
+        return Integer.bitCount(recentFailures) >= THICK
+                || (isSuspect() && (recentFailures & LAST_THREE) == LAST_THREE);
+    }
+
+    /** A backend whose refusals have already proved to come from load is believed sooner. */
+    private boolean isSuspect() {
+        return window != UNLIMITED && trial == null && backgroundShare < TOLERATED_SHARE;
+    }
+
+    private static boolean showsOverload(Outcome outcome) {
+        return switch (outcome) {
+            case Outcome.NeverSent _ -> true;
+            case Outcome.NotApplied refusal -> refusal.overloaded();
+            case Outcome.MaybeApplied maybe -> maybe.overloaded();
+            case Outcome.Succeeded _, Outcome.Refused _, Outcome.Withdrawn _ -> false;
+        };
+    }
+
+    private void takeSlotAway(long retryAfter, long now) {
         // If each refusal stops everything for a while, trying for more is dear, so only time brings the next try.
-        patience = retryAfter > 0 ? UNLIMITED : PATIENCE;
+        resize(Math.max(0, inUse() - 1), retryAfter > 0 ? UNLIMITED : PATIENCE, now);
         if (retryAfter > 0) {
             closedUntil = Math.max(closedUntil, now + retryAfter);
         } else if (window == 0 && inFlight == 0) {
             closedUntil = Math.max(closedUntil, now + probeDelay);
-            probeDelay = Math.min(2 * probeDelay, LAST_PROBE);
+            probeDelay = Math.min(probeDelay * 3 / 2, LAST_PROBE);
         }
         changedAt = Math.max(now, closedUntil);
     }
 
     private void answered(long now) {
-        recentFailures = (recentFailures << 1) & LAST_TEN;
         if (window == 0) {
             recentFailures = 0;
             probeDelay = FIRST_PROBE;
-            widen(1, now);
-        } else if (window != UNLIMITED && now - changedAt >= LONGEST_PATIENCE) {
-            widen(2, now);
-        } else if (window != UNLIMITED && ++successes >= patience) {
-            widen(Math.max(1, patience / 2), now);
+            resize(1, 1, now);
+        } else if (window != UNLIMITED && !sampleIsBad()) {
+            if (now - changedAt >= LONGEST_PATIENCE) {
+                resize(window + 1, 2, now);
+            } else if (++successes >= patience) {
+                resize(window + 1, Math.max(1, patience / 2), now);
+            }
         }
     }
 
-    private void widen(int nextPatience, long now) {
-        window = window + 1 >= peak ? UNLIMITED : window + 1;
+    private void sample(boolean failed, long startedAt, long now) {
+        sampledSince = sampled++ == 0 ? startedAt : Math.min(sampledSince, startedAt);
+        sampledFailures += failed ? 1 : 0;
+        sampledFailureTime += failed ? now - startedAt : 0;
+        boolean plainAlready = sampledFailures >= THICK && 3 * sampledFailures > sampled && isSuspect();
+        if (sampled < SAMPLE && !plainAlready) {
+            return;
+        }
+        double share = (double) sampledFailures / sampled;
+        Trial tried = trial;
+        if (!sampleIsBad()) {
+            // Fading, so that the question is asked again now and then.
+            backgroundShare *= 0.95;
+            beginSample();
+        } else if (tried != null && share > 0.7 * tried.share()) {
+            backgroundShare = Math.max(share, tried.share());
+            resize(tried.window(), 1, now);
+        } else {
+            Trial next = new Trial(window, share);
+            long refusedSlots = Math.round((double) sampledFailureTime / (now - sampledSince + 1));
+            resize((int) Math.max(1, inUse() - Math.max(1, refusedSlots)), PATIENCE, now);
+            trial = next;
+        }
+    }
+
+    private boolean sampleIsBad() {
+        return sampledFailures > sampled * Math.max(TOLERATED_SHARE, 1.6 * backgroundShare);
+    }
+
+    private int inUse() {
+        return Math.min(window, peak);
+    }
+
+    private void resize(int slots, int nextPatience, long now) {
+        window = slots >= peak ? UNLIMITED : slots;
         patience = nextPatience;
-        successes = 0;
         changedAt = now;
+        successes = 0;
+        beginSample();
+    }
+
+    private void beginSample() {
+        sampled = sampledFailures = 0;
+        sampledFailureTime = 0;
+        trial = null;
     }
 
     /** Null while the backend is not being spared. */
@@ -125,7 +197,7 @@ final class Throttle {
     }
 
     boolean canBeForgotten(long now) {
-        boolean healthy = window == UNLIMITED && recentFailures == 0;
+        boolean healthy = window == UNLIMITED && recentFailures == 0 && sampledFailures == 0;
         return claimed == 0
                 && now >= closedUntil
                 && (healthy || now - Math.max(lastHeard, closedUntil) > FORGOTTEN_AFTER);

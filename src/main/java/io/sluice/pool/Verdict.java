@@ -2,6 +2,7 @@ package io.sluice.pool;
 
 import io.sluice.function.Outcome;
 import io.sluice.store.Micros;
+import java.util.SplittableRandom;
 
 /**
  * What becomes of an item after a call.
@@ -15,8 +16,8 @@ record Verdict(Stage stage, long delay, boolean sent) {
     /** With the most jitter, a minute. */
     private static final long LAST_BACKOFF = 40_000_000;
 
-    /** {@code jitter} is a random number from 0 to 1. */
-    static Verdict of(Claim claim, Outcome outcome, int maxAttempts, double jitter) {
+    static Verdict of(Claim claim, Outcome outcome, int maxAttempts) {
+        double jitter = new SplittableRandom(31 * claim.item() + claim.attempt()).nextDouble();
         int attempts = claim.attempt() - claim.attemptBase();
         long backoff = (long) (Math.min(FIRST_BACKOFF << Math.min(attempts - 1, 20), LAST_BACKOFF) * (1 + jitter / 2));
         boolean mayRetry = attempts < maxAttempts;

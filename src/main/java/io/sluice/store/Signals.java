@@ -37,6 +37,7 @@ public final class Signals implements AutoCloseable {
     private final Semaphore wake = new Semaphore(0);
     private final List<Thread> threads = new ArrayList<>();
     private volatile boolean alone = true;
+    private volatile boolean closed;
 
     Signals(Engine engine, Store store) {
         if (engine instanceof Postgres postgres && postgres.keepsSessions()) {
@@ -72,7 +73,7 @@ public final class Signals implements AutoCloseable {
     private void listen(Postgres postgres) throws SQLException {
         try (Connection connection = postgres.connect();
                 Statement statement = connection.createStatement()) {
-            while (!Thread.currentThread().isInterrupted()) {
+            while (!closed) {
                 // Repeated whenever all is quiet, which also shows a connection that has silently died.
                 statement.execute("LISTEN sluice");
                 PGNotification[] heard;
@@ -96,9 +97,9 @@ public final class Signals implements AutoCloseable {
         void run() throws SQLException, InterruptedException;
     }
 
-    private static void keepGoing(Work work) {
+    private void keepGoing(Work work) {
         try {
-            while (!Thread.currentThread().isInterrupted()) {
+            while (!closed) {
                 try {
                     work.run();
                 } catch (SQLException | RuntimeException e) {
@@ -112,7 +113,13 @@ public final class Signals implements AutoCloseable {
     }
 
     @Override
-    public void close() {
-        threads.forEach(Thread::interrupt);
+    public void close() throws InterruptedException {
+        closed = true;
+        wake.release();
+        for (Thread thread : threads) {
+            // The sender gets a moment for its last hints.
+            thread.join(Duration.ofMillis(50));
+            thread.interrupt();
+        }
     }
 }

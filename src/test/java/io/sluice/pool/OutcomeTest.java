@@ -1,0 +1,156 @@
+package io.sluice.pool;
+
+import static io.sluice.pool.TestPool.eventually;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.sluice.testing.Answer;
+import io.sluice.testing.Backend;
+import io.sluice.testing.Backend.Response;
+import io.sluice.testing.Scratch;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.net.Socket;
+import java.time.Duration;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import tools.jackson.databind.JsonNode;
+
+class OutcomeTest extends PoolContract {
+    /** Each item is the statuses that its attempts get. */
+    private void answerAsTheItemSays() {
+        pool.backend.behave(call -> {
+            String[] statuses = call.body().replace("\"", "").split(" ", -1);
+            return Response.status(Integer.parseInt(statuses[Math.min(call.attempt(), statuses.length) - 1]));
+        });
+    }
+
+    private List<String> endings(String batch) {
+        pool.outcome(batch);
+        return pool.items(batch).stream()
+                .map(item -> item.get("state").asString() + " after " + item.get("attempts"))
+                .toList();
+    }
+
+    @Test
+    void whatMayHaveBeenAppliedIsNeverSentAgainUnasked() {
+        pool.put("\"limit\": 8", "\"retryOn\": [409]");
+        answerAsTheItemSays();
+
+        String batch = pool.submit("""
+                ["201", "400", "301", "302", "500", "503", "429 200", "409 200", "408", "408 500"]""", "\"maxAttempts\": 2");
+
+        assertThat(endings(batch))
+                .containsExactly(
+                        "succeeded after 1",
+                        "failed after 1",
+                        "failed after 1",
+                        "unknown after 1",
+                        "unknown after 1",
+                        "unknown after 1",
+                        "succeeded after 2",
+                        "succeeded after 2",
+                        "failed after 2",
+                        "unknown after 2");
+        assertThat(api.get(batch).text("/state")).isEqualTo("failed");
+        assertThat(pool.backend.requests()).hasSize(14);
+    }
+
+    @Test
+    void anIdempotentItemIsRetriedButCanNoLongerBeCalledFailed() {
+        pool.put("\"limit\": 8", "\"idempotent\": true");
+        answerAsTheItemSays();
+
+        String batch = pool.submit("[\"500 200\", \"500\", \"500 400\", \"500 408\"]", "\"maxAttempts\": 2");
+
+        assertThat(endings(batch))
+                .containsExactly("succeeded after 2", "unknown after 2", "unknown after 2", "unknown after 2");
+        assertThat(pool.backend.requests().stream()
+                        .map(call -> call.header("Idempotency-Key"))
+                        .distinct())
+                .hasSize(4);
+    }
+
+    @Test
+    void aGetAppliesNothingAndSoFails() {
+        pool.put("\"limit\": 1", "\"method\": \"GET\"");
+        pool.backend.behave(_ -> Response.status(500));
+
+        assertThat(endings(pool.submit(1, "\"maxAttempts\": 2"))).containsExactly("failed after 2");
+    }
+
+    @Test
+    void aPostThatIsReadAndHungUpOnArrivesOnceAndRestsItsSlot() {
+        pool.put("\"limit\": 1", "\"cooldown\": \"5m\"");
+        pool.backend.behave(call -> call.index() == 0 ? Response.HANG_UP : Response.OK);
+        String batch = pool.submit(2);
+
+        pool.awaitWaitingOn("cooldown");
+        assertThat(pool.states(batch)).containsExactly("unknown", "queued");
+        server.store().advanceClock(Duration.ofMinutes(5));
+
+        assertThat(endings(batch)).containsExactly("unknown after 1", "succeeded after 1");
+        assertThat(pool.indexesSent()).containsExactly(0, 1);
+    }
+
+    @Test
+    void theTimeoutCoversATrickledBodyAndTheSlotRests() throws Exception {
+        try (ServerSocket trickler = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+            api.put(pool.path, """
+                    {"limit": 1, "function": {"type": "http", "url": "http://127.0.0.1:%d/", "timeout": "1s",
+                                              "cooldown": "5m"}}""".formatted(trickler.getLocalPort())).expect(201);
+            String batch = pool.submit(2);
+            try (Socket call = trickler.accept()) {
+                call.getOutputStream().write("HTTP/1.1 200 OK\r\nContent-Length: 60000\r\n\r\n".getBytes(UTF_8));
+                eventually(() -> !trickle(call));
+            }
+
+            pool.awaitWaitingOn("cooldown");
+            assertThat(pool.states(batch)).containsExactly("unknown", "queued");
+        }
+    }
+
+    private static boolean trickle(Socket call) {
+        try {
+            call.getOutputStream().write('x');
+            return true;
+        } catch (IOException hungUp) {
+            return false;
+        }
+    }
+
+    @Test
+    void aBackendThatCannotBeReachedCostsNoAttempt() {
+        int port = Scratch.freePort();
+        api.put(pool.path, """
+                {"limit": 2, "function": {"type": "http", "url": "http://127.0.0.1:%d/"}}""".formatted(port)).expect(201);
+        String batch = pool.submit(4, "\"maxAttempts\": 1");
+
+        pool.awaitWaitingOn("backend");
+        Answer waiting = api.get(batch);
+        assertThat(waiting.text("/lastError")).containsIgnoringCase("refused");
+        assertThat(waiting.number("/counts/failed")).isZero();
+
+        try (Backend _ = new Backend(port, _ -> Response.OK)) {
+            assertThat(endings(batch)).hasSize(4).containsOnly("succeeded after 1");
+        }
+    }
+
+    @Test
+    void anOutageCostsAFewProbesAndThenTheFullCapIsBack() {
+        pool.put("\"limit\": 8", "\"idempotent\": true");
+        pool.backend.behave(_ -> Response.status(503));
+        String batch = pool.submit(100_000);
+        eventually(() -> api.get(pool.path).number("/effectiveLimit") == 1);
+        int atFirst = pool.backend.requests().size();
+        eventually(() -> pool.backend.requests().size() >= atFirst + 2);
+        assertThat(pool.backend.requests()).hasSizeLessThan(8 + 30);
+
+        pool.holdCalls().answer(20);
+
+        pool.awaitOpen(8);
+        JsonNode counts = api.get(batch).json().get("counts");
+        assertThat(counts.get("failed").asInt() + counts.get("unknown").asInt()).isZero();
+    }
+}

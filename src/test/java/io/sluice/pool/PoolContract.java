@@ -1,0 +1,34 @@
+package io.sluice.pool;
+
+import io.sluice.testing.Api;
+import io.sluice.testing.Server;
+import io.sluice.testing.StoreKind;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.params.Parameter;
+import org.junit.jupiter.params.ParameterizedClass;
+import org.junit.jupiter.params.provider.EnumSource;
+
+/** Tests that run on both stores, each with a pool of its own. */
+@ParameterizedClass
+@EnumSource(StoreKind.class)
+abstract class PoolContract {
+    @Parameter
+    StoreKind kind;
+
+    Server server;
+    Api api;
+    TestPool pool;
+
+    @BeforeEach
+    void openPool() {
+        server = Server.shared(kind);
+        api = server.api();
+        pool = new TestPool(api);
+    }
+
+    @AfterEach
+    void closePool() {
+        pool.close();
+    }
+}
