@@ -1,0 +1,40 @@
+// Saves a batch's items as a file. A plain link could carry neither the token nor the Accept header.
+
+import { batchPath, open, withQuery } from "./api.js";
+import { notify } from "./dialogs.js";
+import { h } from "./dom.js";
+
+const TYPES = { csv: "text/csv", ndjson: "application/x-ndjson" };
+/** Up to this many items are gathered first, and saved like any other download. */
+const FEW_ITEMS = 10_000;
+const DOWNLOAD_START_MS = 60_000;
+
+/** Returns the words for what came of it. An export that is cut short is never saved as if it were whole. */
+export async function exportItems(batch, state, format) {
+  const name = `${batch.id}${state ? `-${state}` : ""}.${format}`;
+  const large = (state ? batch.counts[state] : batch.total) > FEW_ITEMS;
+  let file;
+  try {
+    file = large && (await window.showSaveFilePicker?.({ suggestedName: name }));
+  } catch (error) {
+    if (error.name === "AbortError") return "Nothing was exported.";
+    throw error;
+  }
+  notify("Exporting…");
+  const response = await open(withQuery(`${batchPath(batch.id)}/items`, { state }), {
+    headers: { Accept: TYPES[format] },
+  });
+  if (file) await response.body.pipeTo(await file.createWritable()).catch(cutShort);
+  else download(await response.blob().catch(cutShort), name);
+  return `Exported ${file ? file.name : name}.`;
+}
+
+function cutShort(error) {
+  throw new Error(`The export was cut short, so nothing was saved: ${error.message}`);
+}
+
+function download(blob, name) {
+  const href = URL.createObjectURL(blob);
+  h("a", { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), DOWNLOAD_START_MS);
+}
