@@ -175,7 +175,7 @@ export const forceRelease = (key, { owner, fence }) =>
       danger: true,
       async action() {
         await send("DELETE", withQuery(lockPath(key), { force: true, fence }));
-        return `Released ${key}.`;
+        return `Fence ${fence} no longer holds ${key}.`;
       },
     }),
   );
