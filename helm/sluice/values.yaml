@@ -80,6 +80,22 @@ networkPolicy:
   # If there are any rules, Sluice may reach only these and DNS. List the database and every backend.
   egress: []
 
+monitoring:
+  # Those that your Prometheus Operator selects monitors and rules by.
+  labels: {}
+  serviceMonitor:
+    enabled: false
+    interval: 15s
+    # Add it to tokens, as prometheus: {scopes: [read]}. Empty sends none.
+    token: prometheus
+  alerts:
+    enabled: false
+    # Where your team reads the runbook.
+    runbookUrl: docs/runbook.md
+  # A ConfigMap for Grafana's sidecar.
+  dashboard:
+    enabled: false
+
 podSecurityContext:
   runAsNonRoot: true
   runAsUser: 10001
