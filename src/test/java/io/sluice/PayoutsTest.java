@@ -1,0 +1,105 @@
+package io.sluice;
+
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.sluice.testing.Backend;
+import io.sluice.testing.Backend.Request;
+import io.sluice.testing.Backend.Response;
+import io.sluice.testing.DocExamples;
+import io.sluice.testing.Programs;
+import io.sluice.testing.Server;
+import io.sluice.testing.StoreKind;
+import io.sluice.testing.TestStore;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.util.List;
+import java.util.Queue;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.IntStream;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+import tools.jackson.databind.json.JsonMapper;
+
+/** Follows docs/payouts.md against a bank that misbehaves in all the ways that the page names. */
+class PayoutsTest {
+    private static final int PAYOUTS = 2_000;
+
+    private final Queue<String> paid = new ConcurrentLinkedQueue<>();
+    private final Set<String> troubled = ConcurrentHashMap.newKeySet();
+    private final AtomicInteger calls = new AtomicInteger();
+
+    @ParameterizedTest
+    @EnumSource(StoreKind.class)
+    void everybodyIsPaidOnce(StoreKind kind) throws IOException {
+        Programs.require("curl");
+        Programs.require("jq");
+        String client = "--spring.security.oauth2.client.";
+        try (Backend bank = new Backend(this::bank);
+                Backend frontOffice = new Backend(this::frontOffice);
+                Server server = new Server(
+                        new TestStore(kind),
+                        client + "registration.bank.authorization-grant-type=client_credentials",
+                        client + "registration.bank.client-id=sluice",
+                        client + "registration.bank.client-secret=open-sesame",
+                        client + "provider.bank.token-uri=" + frontOffice.url() + "/oauth/token")) {
+            DocExamples page = new DocExamples("docs/payouts.md", server.api())
+                    .replacing("https://bank.example", bank.url())
+                    .after("was_paid() { curl -sf " + frontOffice.url() + "/paid/$1; }");
+            Files.writeString(page.folder().resolve("payouts.csv"), spreadsheet());
+
+            page.run();
+
+            List<String> references =
+                    IntStream.range(0, PAYOUTS).mapToObj(PayoutsTest::reference).toList();
+            assertThat(paid.stream().sorted().toList()).isEqualTo(references);
+            assertThat(bank.peak()).isLessThanOrEqualTo(8);
+            assertThat(bank.requests().getFirst().body()).contains("\"Müller; Söhne\"", ":12.50");
+            assertThat(Files.readAllLines(page.folder().resolve("failed.csv"))).hasSize(1 + PAYOUTS / 100);
+            assertThat(frontOffice.requests())
+                    .filteredOn(call -> call.target().startsWith("/paid"))
+                    .hasSize(4);
+        }
+    }
+
+    private static String spreadsheet() {
+        return IntStream.range(0, PAYOUTS)
+                .mapToObj(i -> "%s;%05d;\"Müller; Söhne\";12.50\r\n".formatted(reference(i), 123 + i % 300))
+                .collect(joining("", "\uFEFFReference;Account;Name;Amount\r\n", ";;;\r\n"));
+    }
+
+    private static String reference(int index) {
+        return "P-%04d".formatted(index);
+    }
+
+    private Response bank(Request call) {
+        int number = calls.incrementAndGet();
+        if (!"Bearer todays-token".equals(call.header("Authorization"))) {
+            return Response.status(401);
+        }
+        if (number > 700 && number <= 716) {
+            return Response.status(503);
+        }
+        String reference =
+                JsonMapper.shared().readTree(call.body()).get("reference").asString();
+        boolean first = troubled.add(reference);
+        if (first && call.index() % 100 == 7) {
+            return Response.json(200, "{\"code\": \"51\", \"text\": \"Insufficient funds\"}");
+        }
+        if (first && call.index() % 1_000 == 300) {
+            return Response.HANG_UP;
+        }
+        paid.add(reference);
+        return first && call.index() % 1_000 == 900 ? Response.HANG_UP : Response.json(200, "{\"code\": \"00\"}");
+    }
+
+    private Response frontOffice(Request call) {
+        return call.target().equals("/oauth/token")
+                ? Response.json(
+                        200, "{\"access_token\": \"todays-token\", \"token_type\": \"Bearer\", \"expires_in\": 3600}")
+                : Response.status(paid.contains(call.target().substring("/paid/".length())) ? 200 : 404);
+    }
+}
