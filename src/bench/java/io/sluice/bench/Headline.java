@@ -32,7 +32,12 @@ final class Headline {
     }
 
     static void handOffs(Trial trial) {
-        lockCycles(trial, CLIENTS, number -> trial.locks().waiter(number, "cycle/contended"));
+        warmWaiting(trial);
+        lockCycles(trial, CLIENTS, number -> waiter(trial, number));
+    }
+
+    private static Client waiter(Trial trial, int number) {
+        return trial.locks().waiter(number, "cycle/contended");
     }
 
     private static void lockCycles(Trial trial, int clients, IntFunction<Client> client) {
@@ -100,10 +105,23 @@ final class Headline {
     }
 
     static void warmLocks(Trial trial) {
-        if (trial.site().needsWarming("locks")) {
+        warm(trial, "locks", number -> taker(trial, number), trial.options().warmUp());
+    }
+
+    static void warmWaiting(Trial trial) {
+        warmLocks(trial);
+        warm(
+                trial,
+                "waiting",
+                number -> waiter(trial, number),
+                trial.options().warmUp().dividedBy(4));
+    }
+
+    private static void warm(Trial trial, String work, IntFunction<Client> client, Duration time) {
+        if (trial.site().needsWarming(work)) {
             boolean compiledAhead = trial.deployment() instanceof EtcdGateway || trial.deployment() instanceof Consul;
-            try (Load load = Load.start(CLIENTS, number -> taker(trial, number))) {
-                load.window(trial.options().warmUp().dividedBy(compiledAhead ? 10 : 1));
+            try (Load load = Load.start(CLIENTS, client)) {
+                load.window(time.dividedBy(compiledAhead ? 10 : 1));
             }
         }
     }

@@ -23,7 +23,7 @@ final class LockScenarios {
 
     /** Each client waits for a key that it took itself and never releases. The store's clock is this machine's. */
     static void expiry(Trial trial) {
-        Headline.warmLocks(trial);
+        Headline.warmWaiting(trial);
         Recorder delays = new Recorder(3);
         try (Load load = Load.start(8, number -> outwaiter(trial.sluice().wire(number), number, delays))) {
             load.window(trial.duration().dividedBy(4));
@@ -54,7 +54,7 @@ final class LockScenarios {
 
     /** From sending a release to one replica until the waiter on another has its grant. */
     static void acrossReplicas(Trial trial) {
-        Headline.warmLocks(trial);
+        Headline.warmWaiting(trial);
         String path = "/locks/across";
         List<Wire> wires = List.of(trial.sluice().wire(0), trial.sluice().wire(1));
         Histogram delays = new Histogram(3);
@@ -78,7 +78,7 @@ final class LockScenarios {
     }
 
     static void longLine(Trial trial) {
-        Headline.warmLocks(trial);
+        Headline.warmWaiting(trial);
         double shortLine = handOffMillis(trial, 8);
         trial.record(SLOWDOWN, handOffMillis(trial, trial.options().scaled(5_000)) / shortLine);
     }
