@@ -312,7 +312,7 @@
                   <goal>exec</goal>
                 </goals>
                 <configuration>
-                  <executable>java</executable>
+                  <executable>${java.home}/bin/java</executable>
                   <classpathScope>test</classpathScope>
                   <commandlineArgs>-cp %classpath io.sluice.bench.Bench ${bench}</commandlineArgs>
                 </configuration>
