@@ -4,10 +4,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.microsoft.playwright.Download;
 import com.microsoft.playwright.Route;
+import io.sluice.pool.WaitingOn;
 import io.sluice.testing.Backend.Response;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Locale;
 import org.junit.jupiter.api.Test;
 import tools.jackson.databind.json.JsonMapper;
 
@@ -104,6 +107,20 @@ class FaithfulnessTest extends InBrowser {
 
         page.unrouteAll();
         see(main()).not().containsText("Sluice did not answer");
+    }
+
+    @Test
+    void hasWordsAndARunbookEntryForEveryReasonThatAQueueWaits() {
+        visit("pools");
+        for (WaitingOn reason : WaitingOn.values()) {
+            String name = reason.name().toLowerCase(Locale.ROOT).replace('_', '-');
+
+            Object words = page.evaluate(
+                    "async waitingOn => (await import('./console/diagnosis.js')).reason({waitingOn}).title", name);
+
+            assertThat((String) words).as(name).endsWith(".");
+            assertThat(Path.of("docs/runbook.md")).content().contains("| `" + name + "` |");
+        }
     }
 
     private Download export(String format) {
