@@ -12,6 +12,8 @@ spring:
   autoconfigure.exclude:
     # OAuth2 registrations are for calling backends, never for logging in to Sluice.
     - org.springframework.boot.security.oauth2.client.autoconfigure.servlet.OAuth2ClientWebSecurityAutoConfiguration
+    # Timing every request costs a fifth of the lock throughput, and each feature has metrics of its own.
+    - org.springframework.boot.webmvc.autoconfigure.WebMvcObservationAutoConfiguration
     # Without Boot's /error page, what no controller answers goes to ProblemValve.
     - org.springframework.boot.webmvc.autoconfigure.error.ErrorMvcAutoConfiguration
   main.banner-mode: "off"
@@ -21,10 +23,11 @@ spring:
     formcontent.filter.enabled: false
     servlet.load-on-startup: 1
   servlet.multipart.enabled: false
-  # A long poll was checked when it arrived, and its second dispatch only writes the answer.
+  # A request is checked once, when it arrives.
   security.filter.dispatcher-types: request
 
 management:
+  observations.enable.tasks: false
   endpoints.web.exposure.include: health, info, metrics, prometheus
   endpoint.health:
     probes.enabled: true

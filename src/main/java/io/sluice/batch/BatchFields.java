@@ -95,12 +95,18 @@ record BatchFields(
         return whenFull == WhenFull.BLOCK ? requireNonNullElse(blockFor, DEFAULT_BLOCK) : null;
     }
 
-    NewBatch toBatch(int total, @Nullable Json function, @Nullable Json columns, @Nullable Idempotency idempotency) {
+    NewBatch toBatch(
+            int total,
+            @Nullable Json function,
+            @Nullable Json poolFunction,
+            @Nullable Json columns,
+            @Nullable Idempotency idempotency) {
         return new NewBatch(
                 poolName(),
                 name,
                 total,
                 function,
+                poolFunction,
                 concurrency,
                 requireNonNullElse(priority, 0),
                 requireNonNullElse(whenFull, WhenFull.QUEUE),

@@ -54,7 +54,7 @@ final class Submissions {
     }
 
     private final BatchService batches;
-    private final PoolService pools;
+    private final PoolFunctions poolFunctions;
     private final Functions functions;
     private final Webhooks webhooks;
     private final Disk disk;
@@ -68,7 +68,7 @@ final class Submissions {
             Disk disk,
             BatchSettings settings) {
         this.batches = batches;
-        this.pools = pools;
+        poolFunctions = new PoolFunctions(pools);
         this.functions = functions;
         this.webhooks = webhooks;
         this.disk = disk;
@@ -99,9 +99,9 @@ final class Submissions {
             throws IOException {
         BatchFields fields = contents.fields();
         caller.requirePool(fields.poolName());
-        Checked checked;
         try {
-            checked = check(contents, items, caller);
+            return poolFunctions.attempt(
+                    fields.poolName(), pooled -> checkAndStore(contents, items, pooled, idempotency, caller, dryRun));
         } catch (Problem refusal) {
             // A repeat can fail a check that the first request passed, if the pool has changed since.
             boolean mayRepeat = !dryRun && refusal.status().is4xxClientError();
@@ -111,7 +111,19 @@ final class Submissions {
             }
             return new Accepted(first, fields);
         }
-        NewBatch batch = fields.toBatch(items.count(), contents.function(), contents.columns(), idempotency);
+    }
+
+    private Result checkAndStore(
+            Contents contents,
+            Spool items,
+            @Nullable Json pooled,
+            @Nullable Idempotency idempotency,
+            Caller caller,
+            boolean dryRun)
+            throws IOException {
+        BatchFields fields = contents.fields();
+        Checked checked = check(contents, items, task(fields.poolName(), pooled, contents.function(), caller), caller);
+        NewBatch batch = fields.toBatch(items.count(), contents.function(), pooled, contents.columns(), idempotency);
         if (!dryRun) {
             return new Accepted(batches.submit(batch, items.pass(checked::toStore)), fields);
         }
@@ -125,9 +137,8 @@ final class Submissions {
         return new DryRun(items.count(), calls);
     }
 
-    private Checked check(Contents contents, Spool items, Caller caller) throws IOException {
+    private Checked check(Contents contents, Spool items, Task task, Caller caller) throws IOException {
         BatchFields fields = contents.fields();
-        Task task = task(fields.poolName(), contents.function(), caller);
         if (fields.callbackUrl() != null) {
             webhooks.admit(fields.callbackUrl(), caller);
         }
@@ -145,8 +156,7 @@ final class Submissions {
         return new Checked(task, lockKey);
     }
 
-    private Task task(String pool, @Nullable Json given, Caller caller) {
-        Json pooled = pools.get(pool).function();
+    private Task task(String pool, @Nullable Json pooled, @Nullable Json given, Caller caller) {
         if (pooled != null && given != null) {
             throw Problem.badRequest("The pool \"" + pool + "\" has its own function. Leave function out.");
         }

@@ -10,7 +10,9 @@ import jakarta.servlet.http.HttpServletRequest;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import java.util.function.BiFunction;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.HttpHeaders;
@@ -37,7 +39,7 @@ final class Waits {
 
     /** Shows a batch once it has ended or paused, or the time is up. */
     Object show(HttpServletRequest request, Batch batch, Duration wait) {
-        return untilSettled(request, batch, wait, latest -> ResponseEntity.ok(latest.get()));
+        return untilSettled(request, batch, wait, batches::when, latest -> ResponseEntity.ok(latest.get()));
     }
 
     /**
@@ -47,7 +49,7 @@ final class Waits {
      */
     Object accept(HttpServletRequest request, Batch batch, @Nullable Duration blockFor, Duration wait) {
         if (blockFor == null || hasStarted(batch)) {
-            return untilSettled(request, batch, wait, latest -> accepted(batch, latest));
+            return untilSettled(request, batch, wait, batches::whenSubmitted, latest -> accepted(batch, latest));
         }
         CompletableFuture<Batch> started = batches.when(batch.id(), Waits::hasStarted);
         CompletableFuture<Batch> settled = wait.isZero() ? started : batches.when(batch.id(), Waits::isSettled);
@@ -66,11 +68,12 @@ final class Waits {
             HttpServletRequest request,
             Batch batch,
             Duration wait,
+            BiFunction<String, Predicate<Batch>, CompletableFuture<Batch>> when,
             Function<Supplier<Batch>, ResponseEntity<?>> answer) {
         if (wait.isZero() || isSettled(batch)) {
             return answer.apply(() -> batch);
         }
-        CompletableFuture<Batch> settled = batches.when(batch.id(), Waits::isSettled);
+        CompletableFuture<Batch> settled = when.apply(batch.id(), Waits::isSettled);
         return polls.park(request, settled, wait, _ -> answer.apply(latest(batch, stopWaiting(settled))));
     }
 

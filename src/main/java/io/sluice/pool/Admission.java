@@ -2,6 +2,7 @@ package io.sluice.pool;
 
 import io.sluice.web.Problem;
 import java.time.Duration;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.HttpStatus;
 
@@ -9,16 +10,34 @@ import org.springframework.http.HttpStatus;
 final class Admission {
     private Admission() {}
 
-    /** Null if they are let in. */
-    static @Nullable Problem refusal(PoolRow pool, long items, WhenFull whenFull, boolean hasOwnFunction) {
-        int limit = pool.settings.limit();
-        long capacity = limit + pool.settings.queueCapacity();
-        if (!hasOwnFunction && pool.settings.function() == null) {
+    /** Null if it is let in. */
+    static @Nullable Problem refusal(PoolRow pool, NewBatch batch) {
+        if (!Objects.equals(pool.settings.function(), batch.poolFunction())) {
             return new Problem(
                     HttpStatus.CONFLICT,
-                    "pool-has-no-function",
+                    "pool-changed",
+                    "The pool's function changed while this batch was being checked. Send it again.");
+        }
+        return refusal(pool, batch.total(), batch.whenFull());
+    }
+
+    static void require(PoolRow pool, NewBatch batch) {
+        throwIfAny(refusal(pool, batch));
+    }
+
+    static void requireRoomToRetry(PoolRow pool, BatchRow batch, long items) {
+        if (batch.spec.function() == null && pool.settings.function() == null) {
+            throw new Problem(
+                    HttpStatus.CONFLICT,
+                    "pool-changed",
                     "The pool \"%s\" no longer has the function that this batch relies on.".formatted(pool.name));
         }
+        throwIfAny(refusal(pool, items, WhenFull.QUEUE));
+    }
+
+    private static @Nullable Problem refusal(PoolRow pool, long items, WhenFull whenFull) {
+        int limit = pool.settings.limit();
+        long capacity = limit + pool.settings.queueCapacity();
         if (items > capacity) {
             return Problem.tooLarge(
                     "%d items can never fit the pool \"%s\", whose limit and queueCapacity add up to %d. Split the batch."
@@ -37,8 +56,7 @@ final class Admission {
         return null;
     }
 
-    static void require(PoolRow pool, long items, WhenFull whenFull, boolean hasOwnFunction) {
-        Problem refusal = refusal(pool, items, whenFull, hasOwnFunction);
+    private static void throwIfAny(@Nullable Problem refusal) {
         if (refusal != null) {
             throw refusal;
         }

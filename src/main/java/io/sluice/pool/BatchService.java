@@ -49,12 +49,12 @@ public final class BatchService {
     public void checkRoom(NewBatch batch) {
         disk.requireRoom();
         PoolRow pool = store.read(sql -> PoolRow.require(PoolTable.find(sql, batch.pool()), batch.pool()));
-        Admission.require(pool, batch.total(), batch.whenFull(), batch.function() != null);
+        Admission.require(pool, batch);
     }
 
     /** Stores the batch whole. If the iterator throws, nothing is stored. */
     public Batch submit(NewBatch batch, Iterator<NewItem> items) {
-        return new Upload(store, disk, ledgers, batch).run(items);
+        return new Upload(store, disk, ledgers, watch, batch).run(items);
     }
 
     public Batch get(String id) {
@@ -104,7 +104,12 @@ public final class BatchService {
 
     /** Completes once the condition holds. It is tested now and at each change of state. Cancel it to stop watching. */
     public CompletableFuture<Batch> when(String id, Predicate<Batch> condition) {
-        return watch.when(BatchId.parse(id), condition);
+        return watch.when(BatchId.parse(id), condition, false);
+    }
+
+    /** The same, and quicker, for the request that has just submitted the batch. */
+    public CompletableFuture<Batch> whenSubmitted(String id, Predicate<Batch> condition) {
+        return watch.when(BatchId.parse(id), condition, true);
     }
 
     /** Ends the wait of {@code whenFull: block}. Either the batch has started and is returned, or it never will. */

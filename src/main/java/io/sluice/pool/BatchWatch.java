@@ -20,6 +20,7 @@ import org.springframework.stereotype.Component;
 @Component
 final class BatchWatch {
     private static final String TOPIC = "batch";
+    private static final int MOST_REMEMBERED = 2_000;
 
     private final Store store;
     private final Signals signals;
@@ -29,6 +30,9 @@ final class BatchWatch {
     private final Map<Long, List<Watcher>> watchers = new ConcurrentHashMap<>();
 
     private final Set<Long> toReread = ConcurrentHashMap.newKeySet();
+
+    /** The state of batches since they were submitted here, so that waiting for one needs no read. */
+    private final Map<Long, Batch> justSubmitted = new ConcurrentHashMap<>();
 
     private record Watcher(String id, Predicate<Batch> condition, CompletableFuture<Batch> future) {}
 
@@ -40,7 +44,18 @@ final class BatchWatch {
         signals.subscribe(TOPIC, number -> hinted(Long.parseLong(number)));
     }
 
-    CompletableFuture<Batch> when(BatchId id, Predicate<Batch> condition) {
+    void submitted(long number, Batch batch) {
+        if (justSubmitted.size() >= MOST_REMEMBERED) {
+            justSubmitted.clear();
+        }
+        justSubmitted.put(number, batch);
+    }
+
+    void forget(long number) {
+        justSubmitted.remove(number);
+    }
+
+    CompletableFuture<Batch> when(BatchId id, Predicate<Batch> condition, boolean bySubmitter) {
         Watcher watcher = new Watcher(id.toString(), condition, new CompletableFuture<>());
         watchers.merge(id.number(), List.of(watcher), (others, _) -> {
             List<Watcher> all = new ArrayList<>(others);
@@ -50,8 +65,13 @@ final class BatchWatch {
         var _ = watcher.future()
                 .whenComplete((_, _) -> watchers.compute(id.number(), (_, all) -> without(all, watcher)));
         // Only now, so that no change falls between the look and the watch.
+        Batch known = bySubmitter ? justSubmitted.remove(id.number()) : null;
         try {
-            reread(List.of(id.number()));
+            if (known == null) {
+                reread(List.of(id.number()));
+            } else {
+                tell(id.number(), known);
+            }
         } catch (RuntimeException e) {
             watcher.future().completeExceptionally(e);
         }
@@ -67,14 +87,15 @@ final class BatchWatch {
     private void hear(News news) {
         for (BatchRow batch : news.milestones) {
             PoolRow pool = news.pools.get(batch.spec.pool());
-            if (watchers.containsKey(batch.number())) {
-                tell(batch.number(), batch.state() == null || pool == null ? null : batch.view(pool.settings.limit()));
-            }
+            Batch view = batch.state() == null || pool == null ? null : batch.view(pool.settings.limit());
+            justSubmitted.computeIfPresent(batch.number(), (_, _) -> view);
+            tell(batch.number(), view);
             signals.send(TOPIC, Long.toString(batch.number()));
         }
     }
 
     private void hinted(long number) {
+        forget(number);
         if (watchers.containsKey(number) && toReread.add(number)) {
             Thread.startVirtualThread(this::rereadHinted);
         }

@@ -9,6 +9,7 @@ import org.jspecify.annotations.Nullable;
  * A checked request for a batch, less its items.
  *
  * @param function null to use the pool's
+ * @param poolFunction what the pool had when the request was checked
  * @param concurrency null for the pool's default
  * @param columns the header of the CSV that the items came from, as a JSON array
  */
@@ -17,6 +18,7 @@ public record NewBatch(
         @Nullable String name,
         int total,
         @Nullable Json function,
+        @Nullable Json poolFunction,
         @Nullable Integer concurrency,
         int priority,
         WhenFull whenFull,

@@ -98,7 +98,7 @@ final class Retry {
                     .count();
         }
         if (matching > 0) {
-            Admission.require(ledger.pool(batch.spec.pool()), matching, WhenFull.QUEUE, batch.spec.function() != null);
+            Admission.requireRoomToRetry(ledger.pool(batch.spec.pool()), batch, matching);
         }
         return matching > 0;
     }

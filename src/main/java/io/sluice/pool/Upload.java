@@ -37,6 +37,7 @@ final class Upload {
     private final Store store;
     private final Disk disk;
     private final Ledgers ledgers;
+    private final BatchWatch watch;
     private final NewBatch request;
     private final long salt = SALTS.nextLong();
     private final SequencedSet<String> recentKeys = new LinkedHashSet<>();
@@ -49,10 +50,11 @@ final class Upload {
 
     private record Refused(Problem problem) implements Progress {}
 
-    Upload(Store store, Disk disk, Ledgers ledgers, NewBatch request) {
+    Upload(Store store, Disk disk, Ledgers ledgers, BatchWatch watch, NewBatch request) {
         this.store = store;
         this.disk = disk;
         this.ledgers = ledgers;
+        this.watch = watch;
         this.request = request;
     }
 
@@ -165,10 +167,10 @@ final class Upload {
                 if (id != null) {
                     abandon(ledger, id);
                 }
+                tx.afterCommit(() -> watch.forget(BatchId.parse(first.id()).number()));
                 return new Published(first);
             }
-            Problem refusal = Admission.refusal(
-                    ledger.pool(request.pool()), request.total(), request.whenFull(), request.function() != null);
+            Problem refusal = Admission.refusal(ledger.pool(request.pool()), request);
             if (refusal != null) {
                 return new Refused(refusal);
             }
@@ -187,6 +189,7 @@ final class Upload {
                 return new Stored(batch.spec.id());
             }
             ledger.change(batch, () -> publish(batch, tx));
+            tx.afterCommit(() -> watch.submitted(batch.number(), ledger.view(batch)));
             return new Published(ledger.view(batch));
         }
     }

@@ -162,6 +162,7 @@ class LifetimeTest {
                 5_000,
                 Json.of("{\"type\": \"halve\"}"),
                 null,
+                null,
                 0,
                 WhenFull.QUEUE,
                 Duration.ZERO,

@@ -89,6 +89,17 @@ class PoolSettingsTest extends PoolContract {
     }
 
     @Test
+    void itemsAreCheckedAgainstTheFunctionThatThePoolHasNow() {
+        pool.put("\"limit\": 1").submit("[{}]");
+        String patch = "{\"function\": {\"type\": \"http\", \"url\": \"" + pool.backend.url() + "/%s\"}}";
+
+        api.patch(pool.path, patch.formatted("{account}")).expect(200);
+        pool.offer("[{}]").expectProblem(400, "invalid-request", "account");
+        api.patch(pool.path, patch.formatted("all")).expect(200);
+        pool.submit("[{}]");
+    }
+
+    @Test
     void aBusyPoolKeepsItsFunctionAndIsDeletedOnlyByForce() {
         pool.put("\"limit\": 2", "\"cooldown\": \"0s\"").holdCalls();
         String batch = pool.submit(5);

@@ -107,6 +107,7 @@ final class Simulation {
                 null,
                 total,
                 Json.of(function),
+                null,
                 concurrency,
                 priority,
                 WhenFull.QUEUE,

@@ -1,0 +1,50 @@
+package io.sluice.batch;
+
+import io.sluice.function.Json;
+import io.sluice.pool.PoolService;
+import io.sluice.web.Problem;
+import java.io.IOException;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Remembers each pool's function, which saves a submission a read. It may be out of date: the store refuses a batch that
+ * was checked against another function than the pool's, and any refusal is believed only once the function is confirmed.
+ */
+final class PoolFunctions {
+    private final PoolService pools;
+    private final Map<String, Optional<Json>> lastSeen = new ConcurrentHashMap<>();
+
+    interface Attempt<T> {
+        T with(@Nullable Json function) throws IOException;
+    }
+
+    PoolFunctions(PoolService pools) {
+        this.pools = pools;
+    }
+
+    <T> T attempt(String pool, Attempt<T> attempt) throws IOException {
+        Optional<Json> known = lastSeen.get(pool);
+        Optional<Json> function = known == null ? reread(pool) : known;
+        while (true) {
+            try {
+                return attempt.with(function.orElse(null));
+            } catch (Problem refusal) {
+                Optional<Json> current = refusal.status().is4xxClientError() ? reread(pool) : function;
+                if (current.equals(function)) {
+                    throw refusal;
+                }
+                function = current;
+            }
+        }
+    }
+
+    private Optional<Json> reread(String pool) {
+        lastSeen.remove(pool);
+        Optional<Json> function = Optional.ofNullable(pools.get(pool).function());
+        lastSeen.put(pool, function);
+        return function;
+    }
+}
