@@ -256,6 +256,7 @@
       <id>bench</id>
       <properties>
         <skipTests>true</skipTests>
+        <skipITs>true</skipITs>
         <bench/>
       </properties>
       <dependencies>
