@@ -64,6 +64,7 @@ CREATE TABLE batches (
     unknown              INTEGER NOT NULL,
     cancelled            INTEGER NOT NULL,
 
+    largest_item         INTEGER NOT NULL, -- in bytes
     next_position        INTEGER NOT NULL, -- where the pass over its fresh items, or a sweep, goes on
     due_at               BIGINT,           -- none of its timed items is ready before this
     lane                 ${text},          -- set while it has an item ready

@@ -57,6 +57,7 @@ final class BatchRow {
 
     final int[] stages = new int[Stage.ALL.size()];
 
+    int largestItem;
     int nextPosition;
     long dueAt = Times.NEVER;
 

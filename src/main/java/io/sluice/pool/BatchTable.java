@@ -16,13 +16,13 @@ final class BatchTable {
     private static final String PROGRESS = """
             presence, idempotency_key, state, concurrency, priority, paused_reason, cancel,
             queued, doubted, running, succeeded, failed, unknown, cancelled,
-            next_position, due_at, lane, turn, wake_at, deadline, slots, failures, streak, last_error,
+            largest_item, next_position, due_at, lane, turn, wake_at, deadline, slots, failures, streak, last_error,
             queued_at, started_at, finished_at, kept_from""";
 
     private static final String PROGRESS_TYPES = """
             ?text, ?text, ?text, ?number, ?number, ?text, ?text,
             ?number, ?number, ?number, ?number, ?number, ?number, ?number,
-            ?number, ?number, ?text, ?number, ?number, ?number, ?number, ?number, ?number, ?text,
+            ?number, ?number, ?number, ?text, ?number, ?number, ?number, ?number, ?number, ?number, ?text,
             ?number, ?number, ?number, ?number""";
 
     private static final String SPEC = """
@@ -135,6 +135,7 @@ final class BatchTable {
                 batch.count(Stage.FAILED),
                 batch.count(Stage.UNKNOWN),
                 batch.count(Stage.CANCELLED),
+                batch.largestItem,
                 batch.nextPosition,
                 Times.orNull(batch.dueAt),
                 batch.lane,
@@ -174,6 +175,7 @@ final class BatchTable {
         for (Stage stage : Stage.ALL) {
             batch.stages[stage.code] = row.integer();
         }
+        batch.largestItem = row.integer();
         batch.nextPosition = row.integer();
         batch.dueAt = Times.orNever(row.numberOrNull());
         batch.lane = row.textOrNull();

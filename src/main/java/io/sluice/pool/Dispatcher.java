@@ -43,6 +43,7 @@ final class Dispatcher {
     private int busy;
     private int unsent;
     private int held;
+    private long itemBytes;
     private long turns;
     private long version = -1;
     private long lastClaim;
@@ -112,6 +113,7 @@ final class Dispatcher {
         Result result = new Result(job.claim(), outcome, startedAt, now);
         throttle(job).ended(outcome, startedAt, now);
         unrecorded.add(result);
+        itemBytes -= job.bytes();
         // A slot that must cool down stays busy until its rest is in the store, from where it is then counted.
         if (!result.lingers()) {
             freeSlot(job.claim());
@@ -134,6 +136,7 @@ final class Dispatcher {
                 if (which.test(job)) {
                     jobs.remove();
                     unsent--;
+                    itemBytes -= job.bytes();
                     throttle(job).withdrawn();
                     unrecorded.add(new Result(job.claim(), new Outcome.Withdrawn(), now, now));
                 } else {
@@ -168,8 +171,11 @@ final class Dispatcher {
                 nextStep = Math.min(nextStep, throttle.reopensAt(now));
             }
         });
-        List<Result> results = unrecorded.stream().limit(MOST_RESULTS).toList();
-        results.forEach(_ -> unrecorded.remove());
+        List<Result> results = new ArrayList<>();
+        for (long bytes = 0; !unrecorded.isEmpty() && results.size() < MOST_RESULTS && bytes < Plan.MOST_BYTES; ) {
+            results.add(unrecorded.remove());
+            bytes += results.getLast().bytes();
+        }
         stepping = new Plan(
                 pool,
                 replica,
@@ -226,6 +232,7 @@ final class Dispatcher {
             enterLine(share);
         }
         unsent++;
+        itemBytes += job.bytes();
         lastClaim = Math.max(lastClaim, job.claim().number());
         nextExpiry = Math.min(nextExpiry, job.startBy());
         throttle(job).claimed();
@@ -267,6 +274,11 @@ final class Dispatcher {
     /** Whether it is settled, and the pool is gone or another replica's. */
     boolean isSpent() {
         return isSettled() && budget == null && nextStep == Times.NEVER;
+    }
+
+    /** The size of the items that it has in memory. */
+    long itemBytes() {
+        return itemBytes;
     }
 
     long version() {

@@ -9,4 +9,8 @@ import io.sluice.function.Task;
  * @param cap the most calls that its batch may have at once
  * @param startBy on the runner's clock
  */
-record Job(Claim claim, Task task, String backend, Call call, int cap, int priority, long startBy) {}
+record Job(Claim claim, Task task, String backend, Call call, int cap, int priority, long startBy) {
+    int bytes() {
+        return call.item().bytes().length;
+    }
+}

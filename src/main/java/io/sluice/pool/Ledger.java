@@ -154,6 +154,7 @@ final class Ledger implements Tx.Part {
     }
 
     void addItem(BatchRow batch, int position, NewItem item, boolean behindAnother) {
+        batch.largestItem = Math.max(batch.largestItem, item.value().bytes().length);
         newItems.add(Bulk.params(
                 batch.itemId(position),
                 batch.number(),

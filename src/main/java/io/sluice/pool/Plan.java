@@ -29,6 +29,9 @@ record Plan(
         Map<String, Allowance> allowances,
         @Nullable WaitingOn hindrance) {
 
+    /** About the most that a step reads of items, or writes of outputs, so that it stays short. */
+    static final int MOST_BYTES = 2 << 20;
+
     /**
      * What a struggling backend may be sent.
      *

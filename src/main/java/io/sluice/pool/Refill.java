@@ -82,10 +82,12 @@ final class Refill {
 
         List<Job> jobs = new ArrayList<>();
         Map<BatchRow, Integer> shares = share(wanted);
-        for (int round = 0; round < MOST_ROUNDS && !shares.isEmpty(); round++) {
+        long bytes = 0;
+        for (int round = 0; round < MOST_ROUNDS && bytes < Plan.MOST_BYTES && !shares.isEmpty(); round++) {
             List<Job> claimed = claimers.get().claim(shares, this::task);
             claimed.forEach(job -> allowed.computeIfPresent(job.backend(), (_, calls) -> calls - 1));
             jobs.addAll(claimed);
+            bytes += claimed.stream().mapToLong(Job::bytes).sum();
             sendToTheBack(shares);
             shares = share(wanted - jobs.size());
         }
@@ -137,9 +139,13 @@ final class Refill {
         }
         List<Turns.Want<BatchRow>> wants = line.front().stream()
                 .map(batch -> new Turns.Want<>(
-                        batch, batch.priority, room(batch), task(batch).backend()))
+                        batch,
+                        batch.priority,
+                        room(batch),
+                        batch.largestItem,
+                        task(batch).backend()))
                 .toList();
-        return Turns.allot(wants, slots, allowed);
+        return Turns.allot(wants, slots, Plan.MOST_BYTES, allowed);
     }
 
     private int room(BatchRow batch) {

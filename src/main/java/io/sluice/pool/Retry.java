@@ -63,10 +63,12 @@ final class Retry {
             return end;
         }
         List<Stage> stages = ItemPages.stagesShownAs(states, batch);
-        if (from == 0 && !admit(ledger, batch, stages)) {
+        boolean cancellationUnstored = batch.isCancelled() && batch.waiting() > 0;
+        boolean checkedAlready = from > 0 || (cancellationUnstored && batch.nextPosition > 0 && batch.hasEnded());
+        if (!checkedAlready && !admit(ledger, batch, stages)) {
             return end;
         }
-        if (batch.isCancelled() && batch.waiting() > 0) {
+        if (cancellationUnstored) {
             storeCancellation(ledger, batch, rows);
             return from;
         }

@@ -15,6 +15,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Predicate;
@@ -29,6 +30,7 @@ import org.slf4j.LoggerFactory;
  */
 final class Runner {
     private static final Logger log = LoggerFactory.getLogger(Runner.class);
+    private static final long HEAP_FOR_ITEMS = Runtime.getRuntime().maxMemory() / 8;
 
     /** What all runners work with. */
     record Tools(
@@ -37,7 +39,8 @@ final class Runner {
             Functions functions,
             Disk disk,
             PoolMeters meters,
-            ScheduledExecutorService timer) {}
+            ScheduledExecutorService timer,
+            AtomicLong itemBytes) {}
 
     private final String pool;
     private final Replica replica;
@@ -49,6 +52,7 @@ final class Runner {
     private final List<CompletableFuture<Void>> awaitingNextStep = new ArrayList<>();
     private @Nullable Future<?> alarm;
     private long alarmAt = Times.NEVER;
+    private long itemBytes;
     private boolean draining;
     private boolean closed;
 
@@ -149,16 +153,25 @@ final class Runner {
         for (Job job : dispatcher.start(now)) {
             calls.put(job, Thread.startVirtualThread(() -> call(job)));
         }
-        WaitingOn hindrance = draining || !replica.isLive()
-                ? WaitingOn.REPLICA
-                : tools.disk().isLow() && !tools.store().isShared() ? WaitingOn.DISK : null;
-        Plan plan = dispatcher.plan(now, hindrance);
+        Plan plan = dispatcher.plan(now, hindrance());
         if (plan != null) {
             List<CompletableFuture<Void>> awaiting = List.copyOf(awaitingNextStep);
             awaitingNextStep.clear();
             Thread.startVirtualThread(() -> step(plan, awaiting));
         }
         setAlarm(dispatcher.nextDeadline(now), now);
+    }
+
+    private @Nullable WaitingOn hindrance() {
+        long allItemBytes = tools.itemBytes().addAndGet(dispatcher.itemBytes() - itemBytes);
+        itemBytes = dispatcher.itemBytes();
+        if (draining || !replica.isLive()) {
+            return WaitingOn.REPLICA;
+        } else if (tools.disk().isLow() && !tools.store().isShared()) {
+            return WaitingOn.DISK;
+        }
+        // A pool of small items is not made to wait for one of large ones.
+        return allItemBytes > HEAP_FOR_ITEMS && itemBytes > Plan.MOST_BYTES / 2 ? WaitingOn.MEMORY : null;
     }
 
     /** An alarm that turns out early costs one idle pump, which is less than moving it for every call. */

@@ -16,6 +16,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -65,7 +66,7 @@ final class Runners implements SmartLifecycle {
         this.signals = signals;
         this.chores = chores;
         timer.setRemoveOnCancelPolicy(true);
-        tools = new Runner.Tools(store, steps, functions, disk, meters, timer);
+        tools = new Runner.Tools(store, steps, functions, disk, meters, timer, new AtomicLong());
         ledgers.subscribe(news -> news.pools.values().forEach(this::hear));
         signals.subscribe(TOPIC, this::hinted);
     }

@@ -19,6 +19,8 @@ public enum WaitingOn {
     START_AT,
     BATCH_PAUSED,
     DISK,
+    /** The items of the calls under way take all the heap that is meant for them. */
+    MEMORY,
     /** No replica is fit to run it. */
     REPLICA
 }

@@ -1,15 +1,36 @@
 package io.sluice.pool;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sluice.testing.Answer;
 import io.sluice.testing.JarServer;
 import io.sluice.testing.StoreKind;
 import io.sluice.testing.TestStore;
+import java.net.http.HttpRequest.BodyPublishers;
+import java.util.Collections;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
-class MillionItemsIT {
+class SmallHeapIT {
+    @Test
+    void aWidePoolOfTheLargestItemsFitsASmallHeap() {
+        try (JarServer server = JarServer.start(new TestStore(StoreKind.SQLITE))) {
+            String item = '"' + "x".repeat(256 * 1024 - 2) + '"';
+            server.api().put("/pools/wide", """
+                    {"limit": 2000, "function": {"type": "sleep", "duration": "300ms"}}""").expect(201);
+
+            Answer batch = server.api()
+                    .with("Content-Type", "application/x-ndjson")
+                    .send(
+                            "POST",
+                            "/batches?pool=wide&wait=5m",
+                            BodyPublishers.ofByteArrays(Collections.nCopies(1_200, (item + "\n").getBytes(UTF_8))));
+
+            assertThat(batch.expect(200).number("/counts/succeeded")).isEqualTo(1_200);
+        }
+    }
+
     @Test
     void aMillionItemsRunToTheEndInASmallHeap() {
         List<String> java = List.of(JarServer.JAVA, "-Xmx256m", "-XX:+ExitOnOutOfMemoryError");
