@@ -98,6 +98,10 @@ final class Connection {
         return status;
     }
 
+    boolean isNew() {
+        return !everAnswered;
+    }
+
     boolean isReusable() {
         return reusable;
     }

@@ -22,6 +22,7 @@ final class Route {
 
     private final Dialer dialer;
     private final Patience patience = new Patience(System.nanoTime());
+    private final Backlog backlog = new Backlog(System.nanoTime());
     private final Deque<Idle> newestFirst = new ConcurrentLinkedDeque<>();
     private final AtomicBoolean sweeping = new AtomicBoolean();
 
@@ -36,7 +37,13 @@ final class Route {
             }
             idle.connection.close();
         }
-        return dialer.dial(timeout);
+        long now = System.nanoTime();
+        backlog.join(now);
+        try {
+            return dialer.dial(timeout);
+        } finally {
+            backlog.leave(now);
+        }
     }
 
     /** Makes one call on a connection from {@link #take}, then keeps or closes the connection. */
@@ -46,6 +53,10 @@ final class Route {
         if (!patience.isProven(now) && !patience.wantsTrial(now)) {
             // The side that closes first keeps the port for a minute, and only a client can run out of ports.
             request.addHeader(HttpHeaders.CONNECTION, "close");
+        }
+        boolean isNew = connection.isNew();
+        if (isNew) {
+            backlog.join(now);
         }
         try {
             Answer answer = connection.exchange(request, bodyBytes);
@@ -58,16 +69,21 @@ final class Route {
             }
             throw e;
         } finally {
-            release(connection);
+            if (isNew) {
+                backlog.leave(now);
+            }
+            release(connection, isNew, now);
         }
     }
 
-    private void release(Connection connection) {
+    private void release(Connection connection, boolean wasNew, long began) {
         long now = System.nanoTime();
-        if (connection.isReusable() && patience.isProven(now)) {
+        if (!connection.isReusable() || backlog.asksForRoom(began, now) || (wasNew && backlog.wasLetIn(began))) {
+            connection.close();
+        } else if (patience.isProven(now)) {
             newestFirst.addFirst(new Idle(connection, now));
             sweepLater();
-        } else if (connection.isReusable() && patience.beginTrial(now)) {
+        } else if (patience.beginTrial(now)) {
             after(Duration.ofNanos(Patience.TRIAL), () -> {
                 patience.endTrial(connection.isQuiet(), System.nanoTime());
                 connection.close();
@@ -87,13 +103,14 @@ final class Route {
 
     private void sweepLater() {
         if (!sweeping.get() && sweeping.compareAndSet(false, true)) {
-            after(LONGEST_IDLE.dividedBy(4), this::sweep);
+            after(backlog.isEmpty() ? LONGEST_IDLE.dividedBy(4) : Duration.ofNanos(Backlog.OVERDUE), this::sweep);
         }
     }
 
     private void sweep() {
         for (Idle idle = newestFirst.pollLast(); idle != null; idle = newestFirst.pollLast()) {
-            if (isFit(idle) && System.nanoTime() - idle.since < LONGEST_IDLE.toNanos()) {
+            long now = System.nanoTime();
+            if (!backlog.asksForRoom(now, now) && isFit(idle) && now - idle.since < LONGEST_IDLE.toNanos()) {
                 newestFirst.addLast(idle);
                 break;
             }

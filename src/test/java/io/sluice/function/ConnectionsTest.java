@@ -13,6 +13,8 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.ReentrantLock;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Named;
@@ -103,6 +105,34 @@ class ConnectionsTest {
         await().pollInterval(Duration.ofMillis(1)).until(() -> backend.open.get() == 0);
 
         assertThat(rig.call(task)).isInstanceOf(Succeeded.class);
+    }
+
+    @Test
+    void aBackendThatServesOneConnectionAtATimeGetsToEveryCall() throws Exception {
+        Lock worker = new ReentrantLock(true);
+        Task task = serve(peer -> {
+            worker.lock();
+            try {
+                peer.answerAll(OK);
+            } finally {
+                worker.unlock();
+            }
+        });
+        callUntilReused(task);
+        AtomicBoolean busy = new AtomicBoolean(true);
+        Thread steadyCaller = Thread.startVirtualThread(() -> {
+            while (busy.get()) {
+                rig.call(task);
+            }
+        });
+
+        try {
+            assertThat(rig.callAtOnce(task, 64)).hasOnlyElementsOfType(Succeeded.class);
+        } finally {
+            busy.set(false);
+            steadyCaller.join();
+        }
+        assertThat(rig.callAtOnce(task, 64)).hasOnlyElementsOfType(Succeeded.class);
     }
 
     @Test
