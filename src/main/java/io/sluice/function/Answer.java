@@ -45,8 +45,12 @@ final class Answer {
                     .length();
             return new Reply(status(), Json.string(credentials.hide(text(), cut)), true);
         }
-        String text = credentials.hide(text());
-        return new Reply(status(), isJson(text) ? Json.of(onOneLine(text)) : Json.string(text), false);
+        String text = text();
+        String shown = credentials.hide(text);
+        if (!shown.equals(text) && isJson(text)) {
+            shown = credentials.hide(credentials.quoteNumbers(text));
+        }
+        return new Reply(status(), isJson(shown) ? Json.of(onOneLine(shown)) : Json.string(shown), false);
     }
 
     /** Null unless the header is there and makes sense. A date is judged by the backend's own clock if it shows it. */

@@ -13,6 +13,8 @@ final class Credentials {
     static final String HIDDEN = "[hidden]";
 
     private static final int LONGEST_ESCAPE = 6;
+    private static final Pattern STRING_OR_NUMBER =
+            Pattern.compile("\"(?:[^\"\\\\]++|\\\\.)*+\"|(-?[0-9][-+.0-9eE]*+)");
 
     private final @Nullable Pattern pattern;
     private final int longest;
@@ -36,6 +38,14 @@ final class Credentials {
 
     String hide(String text) {
         return hide(text, text.length());
+    }
+
+    /** Makes a string of each number that holds a credential, so that hiding it leaves JSON. */
+    String quoteNumbers(String json) {
+        return STRING_OR_NUMBER
+                .matcher(json)
+                .replaceAll(value ->
+                        value.group(1) != null && !hide(value.group()).equals(value.group()) ? "\"$0\"" : "$0");
     }
 
     /** The text up to {@code cut}, less every credential that begins before it. */

@@ -64,6 +64,16 @@ class CredentialsTest {
     }
 
     @Test
+    void anAnswerThatEchoesAHeaderAsANumberStaysJson() {
+        backend.behave(_ -> Response.json(200, "{\"merchant\":12345678,\"say\":\"\\\" 12345678\",\"sum\":1.10}"));
+
+        assertThat(rig.call(rig.http(backend.url(), "'headers':{'Merchant':'12345678'}"))
+                        .reply()
+                        .output())
+                .isEqualTo(json("{'merchant':'[hidden]','say':'\\' [hidden]','sum':1.10}"));
+    }
+
+    @Test
     void aCredentialThatStraddlesTheCutIsHidden() {
         backend.behave(request -> Response.json(200, "x".repeat(65_530) + request.header("Key") + "y".repeat(999)));
 
