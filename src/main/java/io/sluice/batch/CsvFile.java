@@ -82,6 +82,7 @@ final class CsvFile {
             throw Problem.badRequest("The file is empty. It needs a header line, and a row for each item.");
         }
         CsvHeader header = new CsvHeader(names.line(), names.cells());
+        Row above = names;
         Row last = names;
         for (Row row = nextRow(); row != null; row = nextRow()) {
             boolean first = items.count() == 0;
@@ -89,13 +90,14 @@ final class CsvFile {
             if (first) {
                 SuspectRows.checkFirst(row.line(), names.cells(), row.cells());
             }
+            above = last;
             last = row;
         }
         if (items.count() == 0) {
             throw atLine(names.line(), "is a header with no rows under it. Add a row for each item.");
         }
         if (items.count() > 1) {
-            SuspectRows.checkLast(last.line(), last.cells());
+            SuspectRows.checkLast(last.line(), above.cells(), last.cells());
         }
         return header.columns();
     }

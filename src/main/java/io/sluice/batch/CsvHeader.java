@@ -9,7 +9,6 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.regex.Pattern;
 import tools.jackson.core.io.JsonStringEncoder;
 
 /**
@@ -17,8 +16,6 @@ import tools.jackson.core.io.JsonStringEncoder;
  * as the items that they were.
  */
 final class CsvHeader {
-    /** An amount or an account number, though not a year. */
-    private static final Pattern DATA = Pattern.compile("-?[0-9]++[.,][0-9]++|0[0-9]++|[0-9]{5,}+");
 
     private record Field(int column, String name) {}
 
@@ -36,6 +33,7 @@ final class CsvHeader {
         stateColumn = names.indexOf(CsvExport.STATE);
         itemColumn = names.indexOf(CsvExport.ITEM);
         exported = stateColumn >= 0 && names.contains(CsvExport.INDEX);
+        SuspectRows.checkHeader(line, names);
         Set<String> seen = new HashSet<>();
         for (int column = 0; column < names.size(); column++) {
             String name = names.get(column);
@@ -43,8 +41,6 @@ final class CsvHeader {
                 unnamed.add(column);
             } else if (!seen.add(name)) {
                 throw atLine(line, "repeats the column " + Json.string(name) + ". Give each column its own name.");
-            } else if (DATA.matcher(name).matches()) {
-                throw atLine(line, "has " + name + " where a column's name belongs. Add a header line above it.");
             } else if (!exported || !CsvExport.isOwnColumn(name)) {
                 fields.add(new Field(column, Json.string(original(name)).toString()));
             }

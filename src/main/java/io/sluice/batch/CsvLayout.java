@@ -95,7 +95,22 @@ record CsvLayout(char delimiter, boolean hinted) {
                     "has more than one of comma, semicolon and tab. Name the delimiter with ?delimiter=. "
                             + TITLE_ADVICE);
         }
+        if (isTitled(rows, fitting.getFirst())) {
+            throw atLine(
+                    headerLine,
+                    "looks like a title above the header. " + TITLE_ADVICE
+                            + " If it does name the columns, add ?delimiter= to say so.");
+        }
         return fitting.getFirst();
+    }
+
+    /** A title such as "Payouts, May" can have as many cells as the header: prose, then only words, then figures. */
+    private static boolean isTitled(List<String> rows, char delimiter) {
+        return rows.size() > 2
+                && rows.get(0).contains(delimiter + " ")
+                && !rows.get(1).contains(delimiter + " ")
+                && WORDS.matcher(rows.get(1).replace(delimiter, ' ')).matches()
+                && rows.stream().skip(2).allMatch(row -> row.chars().anyMatch(Character::isDigit));
     }
 
     /** Any line passes for the header of one column, so a title would silently turn the real header into an item. */

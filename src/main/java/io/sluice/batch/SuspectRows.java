@@ -4,13 +4,44 @@ import static io.sluice.batch.UploadText.atLine;
 
 import java.util.List;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 
 /** Refuses the rows of a spreadsheet that are well-formed, but were most likely never meant to be sent as they are. */
 final class SuspectRows {
     private static final Pattern UNIT = Pattern.compile("[\\p{Sc}%]|[(\\[][\\p{L}\\p{Sc}%/ ]{1,12}[)\\]]");
     private static final Pattern TOTAL = Pattern.compile("(?i)(grand |sub-?)?(totals?|sum|summe|gesamt):?");
 
+    /** An amount, an account number, an IBAN or a mail address, though not a year or a month. */
+    private static final Pattern DATA = Pattern.compile("-?[0-9]++[.,][0-9]++|0[0-9]{2,}+|[0-9]{5,}+"
+            + "|[A-Z]{2}[0-9]{2}[A-Z0-9]{11,30}+|[\\w.+-]++@[\\w-]++\\.[\\w.-]++");
+
+    private static final Pattern SMALL_NUMBER = Pattern.compile("-?[0-9]{1,4}");
+
+    /** An account or an address, which no sum or count looks like. */
+    private static final Pattern PAYEE = Pattern.compile("0[0-9]{2,}+|[A-Z]{2}[0-9]{2}[A-Z0-9 ]{11,}+|[^@ ]++@[^@ ]++");
+
     private SuspectRows() {}
+
+    /** Taken for the header, a file's first item would be lost. */
+    static void checkHeader(long line, List<String> names) {
+        List<String> filled = filled(names);
+        boolean onlyNumbers = filled.stream().allMatch(SMALL_NUMBER.asMatchPredicate()) && !countsUp(filled);
+        for (String name : filled) {
+            if (onlyNumbers || DATA.matcher(name).matches()) {
+                throw atLine(
+                        line,
+                        "has %.100s where a column's name belongs. Add a header line above it, or put a word in the name."
+                                .formatted(name));
+            }
+        }
+    }
+
+    /** As years do, or the columns that a program has numbered. */
+    private static boolean countsUp(List<String> numbers) {
+        return numbers.size() > 1
+                && IntStream.range(1, numbers.size())
+                        .allMatch(i -> Integer.parseInt(numbers.get(i)) == Integer.parseInt(numbers.get(i - 1)) + 1);
+    }
 
     static void checkFirst(long line, List<String> header, List<String> cells) {
         List<String> filled = filled(cells);
@@ -26,9 +57,11 @@ final class SuspectRows {
     }
 
     /** For the last of several rows. Sent as an item, a total could pay the whole batch over again. */
-    static void checkLast(long line, List<String> cells) {
+    static void checkLast(long line, List<String> above, List<String> cells) {
         List<String> filled = filled(cells);
-        if (filled.size() > 1 && TOTAL.matcher(filled.getFirst()).matches()) {
+        boolean likeAnItem =
+                filled.size() >= filled(above).size() && filled.stream().anyMatch(PAYEE.asMatchPredicate());
+        if (filled.size() > 1 && TOTAL.matcher(filled.getFirst()).matches() && !likeAnItem) {
             throw atLine(line, "looks like a row of totals. Remove it, or if it is an item, move it up.");
         }
     }

@@ -19,6 +19,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class ItemFilesTest {
     private static final Api API = Server.shared(StoreKind.SQLITE).api();
@@ -87,12 +88,32 @@ class ItemFilesTest {
                 .hasSize(3);
     }
 
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "name,account,amount\nLi,00123,1.00\nTotal,00456,12.50\n",
+                "name,iban,amount\nLi,DE89370400440532013000,1.00\nSum,FR7630006000011234567890189,12.50\n",
+                "name\nLi\nTotal\n",
+                "name,01,02\nLi,1,2\nBo,3,4\n",
+                "2029,2030\n1,2\n3,4\n",
+                "0,1,2\na,b,c\nd,e,f\n"
+            })
+    void aGoodFileThatResemblesABadOneIsTaken(String file) {
+        assertThat(ACCEPTED.itemsOf(ACCEPTED.upload(CSV, "", file))).hasSize(2);
+    }
+
     static Stream<Arguments> ambiguousCsv() {
         return Stream.of(
                 argumentSet("curl -d", CLEAN.replace("\n", ""), 1, "--data-binary"),
                 argumentSet("only a header", "a,b\n", 1, "no rows"),
                 argumentSet("no header", "00123,12.50\n00456,7\n", 1, "Add a header"),
+                argumentSet("a bare list of numbers", "1\n2\n3\n", 1, "Add a header"),
+                argumentSet("bare rows of numbers", "1,100\n2,250\n", 1, "Add a header"),
+                argumentSet("a bare list of addresses", "li@example.com\nbo@example.com\n", 1, "Add a header"),
+                argumentSet("no header over IBANs", "Li,DE89370400440532013000,7\nBo,x,8\n", 1, "Add a header"),
+                argumentSet("totals in every column", CLEAN + "Total,2,5.50\n", 4, "totals"),
                 argumentSet("a title", "Payouts\n\n" + CLEAN, 3, "title"),
+                argumentSet("a title as wide as the header", "Payouts, May\naccount,sum\n00123,1.50\n", 1, "title"),
                 argumentSet("a padded title", "Payouts,,\n,,\n" + CLEAN, 1, "title"),
                 argumentSet("a title over semicolons", "\nPayouts\nMay\n" + CLEAN.replace(',', ';'), 2, "title"),
                 argumentSet("a title over one column", "Payouts for May\naccount\n00123\nDE456\n", 1, "title"),
