@@ -121,11 +121,11 @@ class CallbacksTest {
         }
     }
 
-    private static String calling(Backend receiver) {
+    static String calling(Backend receiver) {
         return "\"items\":[1],\"callbackUrl\":\"" + receiver.url() + "/done?a=%7B\"";
     }
 
-    private static void until(Callable<Boolean> condition) {
+    static void until(Callable<Boolean> condition) {
         await().atMost(Duration.ofSeconds(60))
                 .pollInterval(Duration.ofMillis(20))
                 .until(condition);
