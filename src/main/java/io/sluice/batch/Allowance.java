@@ -9,7 +9,7 @@ import org.springframework.http.HttpStatus;
 /** A share of the heap that requests of one kind take from, in order of arrival, so that no crowd can exhaust it. */
 final class Allowance {
     /** Each holds a request's thread and buffers, which other requests need too. */
-    private static final int MOST_WAITING = 128;
+    private static final int MOST_WAITING = 512;
 
     private final Semaphore units;
     private final Duration patience;
@@ -34,6 +34,11 @@ final class Allowance {
             Thread.currentThread().interrupt();
         }
         throw new Problem(HttpStatus.TOO_MANY_REQUESTS, code, detail).retryAfter(Duration.ofSeconds(5));
+    }
+
+    /** For a request whose answer has begun, and which a refusal would break off. */
+    void takeAgain(int wanted) {
+        units.acquireUninterruptibly(wanted);
     }
 
     void giveBack(int taken) {

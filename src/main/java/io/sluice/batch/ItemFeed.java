@@ -4,15 +4,20 @@ import io.sluice.pool.BatchService;
 import io.sluice.pool.Item;
 import io.sluice.pool.ItemState;
 import io.sluice.web.Page;
+import io.sluice.web.Problem;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Set;
+import org.apache.coyote.CloseNowException;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 import org.springframework.stereotype.Component;
 
 /** Hands out pages of items. A page stays in the heap until its client has taken it, so they share an allowance. */
 @Component
 final class ItemFeed {
+    private static final Logger log = LoggerFactory.getLogger(ItemFeed.class);
     private static final int ALL_PAGES_BYTES = 48 << 20;
     private static final int LARGEST_PAGE_BYTES = 4 << 20;
     private static final int ITEM_OVERHEAD_BYTES = 512;
@@ -33,19 +38,31 @@ final class ItemFeed {
         this.batches = batches;
     }
 
-    /** Feeds every page, and at least one. */
-    void all(String id, Set<ItemState> states, Sink sink) throws IOException {
-        String next = null;
-        do {
-            next = one(id, states, next, EXPORT_PAGE, sink);
-        } while (next != null);
+    void one(String id, Set<ItemState> states, @Nullable String after, int limit, Sink sink) throws IOException {
+        heap.take(LARGEST_PAGE_BYTES);
+        feed(id, states, after, limit, sink);
     }
 
-    /** Returns the cursor of the page after. */
-    @Nullable
-    String one(String id, Set<ItemState> states, @Nullable String after, int limit, Sink sink) throws IOException {
+    /** Feeds every page, and at least one. */
+    void all(String id, Set<ItemState> states, Sink sink) throws IOException {
+        heap.take(LARGEST_PAGE_BYTES);
+        String next = feed(id, states, null, EXPORT_PAGE, sink);
+        try {
+            while (next != null) {
+                heap.takeAgain(LARGEST_PAGE_BYTES);
+                next = feed(id, states, next, EXPORT_PAGE, sink);
+            }
+        } catch (Problem e) {
+            // The batch was deleted or the store is away. On this exception alone, Tomcat hangs up and logs no error.
+            log.warn("The export of batch {} was broken off: {}", id, e.detail());
+            throw new CloseNowException(e.detail());
+        }
+    }
+
+    /** Gives back the room that was taken for the page, and returns the cursor of the page after. */
+    private @Nullable String feed(String id, Set<ItemState> states, @Nullable String after, int limit, Sink sink)
+            throws IOException {
         int held = LARGEST_PAGE_BYTES;
-        heap.take(held);
         try {
             Page<Item> page = batches.items(id, states, after, limit);
             // Twice over, for the copies that writing makes.

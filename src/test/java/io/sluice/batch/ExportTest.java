@@ -22,8 +22,11 @@ import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.springframework.boot.test.system.CapturedOutput;
+import org.springframework.boot.test.system.OutputCaptureExtension;
 import tools.jackson.databind.json.JsonMapper;
 
 @ParameterizedClass
@@ -147,7 +150,8 @@ class ExportTest {
     }
 
     @Test
-    void anExportThatFailsHalfWayDoesNotPassForWhole() throws Exception {
+    @ExtendWith(OutputCaptureExtension.class)
+    void anExportThatFailsHalfWayDoesNotPassForWhole(CapturedOutput log) throws Exception {
         Batches idle = Batches.inNewPool(api, ECHO).paused();
         // More than the sockets between the two can hold.
         String batch = idle.upload(NDJSON, "", ('"' + "x".repeat(250_000) + "\"\n").repeat(80))
@@ -165,5 +169,6 @@ class ExportTest {
 
             assertThatIOException().isThrownBy(export::readAllBytes);
         }
+        assertThat(log).contains("was broken off").doesNotContain("Servlet.service()");
     }
 }

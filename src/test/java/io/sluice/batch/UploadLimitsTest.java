@@ -6,6 +6,7 @@ import static io.sluice.batch.Batches.NDJSON;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
+import static org.awaitility.Awaitility.await;
 
 import io.sluice.testing.Server;
 import io.sluice.testing.StoreKind;
@@ -18,7 +19,10 @@ import java.io.SequenceInputStream;
 import java.net.InetAddress;
 import java.net.Socket;
 import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -102,6 +106,25 @@ class UploadLimitsTest {
                     .isEqualTo("too-many-uploads");
         }
         assertThat(upload(100_000, turns).readAllBytes()).hasSize(100_000);
+    }
+
+    @Test
+    void hundredsOfUploadsWaitForATurnAndNoneIsRefused() {
+        Allowance turns = Upload.turns(1, Duration.ofHours(1));
+        AtomicInteger read = new AtomicInteger();
+        turns.take(1);
+        List<Thread> crowd = Stream.generate(() -> Thread.startVirtualThread(() -> {
+                    turns.take(1);
+                    read.incrementAndGet();
+                    turns.giveBack(1);
+                }))
+                .limit(300)
+                .toList();
+        await().until(() -> crowd.stream().allMatch(thread -> thread.getState() != Thread.State.RUNNABLE));
+
+        turns.giveBack(1);
+
+        await().untilAtomic(read, count -> assertThat(count).isEqualTo(300));
     }
 
     @Test
