@@ -36,10 +36,7 @@ final class UrlTemplate {
                     FIELD + " must not hold a user or password. Send them in an Authorization header instead.");
         }
         base = parse(start.group());
-        if (base.getHost() == null || base.getPort() == 0 || base.getPort() > 65_535) {
-            throw Problem.badRequest(FIELD + " must have a valid host and port.");
-        }
-        origin = Origin.of(base);
+        origin = Origin.of(FIELD, base);
 
         String rest = url.substring(start.end());
         StringBuilder sample = new StringBuilder();

@@ -5,6 +5,7 @@ import org.apache.catalina.connector.Request;
 import org.apache.catalina.connector.Response;
 import org.apache.catalina.valves.ErrorReportValve;
 import org.jspecify.annotations.Nullable;
+import org.springframework.http.HttpHeaders;
 import org.springframework.http.HttpStatus;
 
 /** Answers as problems the errors that never reach a controller: Tomcat's own refusals, and those of filters. */
@@ -23,7 +24,7 @@ final class ProblemValve extends ErrorReportValve {
         }
         try {
             problems.write(
-                    cause instanceof Problem problem ? problem : Problems.plain(status, detail(status, cause)),
+                    cause instanceof Problem problem ? problem : Problems.plain(status, detail(request, status, cause)),
                     response);
             response.finishResponse();
         } catch (IOException | IllegalStateException e) {
@@ -31,13 +32,15 @@ final class ProblemValve extends ErrorReportValve {
         }
     }
 
-    private static String detail(HttpStatus status, @Nullable Throwable cause) {
+    private static String detail(Request request, HttpStatus status, @Nullable Throwable cause) {
         if (status == HttpStatus.INTERNAL_SERVER_ERROR) {
             return "Sluice failed. Its log has the cause.";
         } else if (status != HttpStatus.BAD_REQUEST) {
             return status.getReasonPhrase() + ". /swagger-ui.html lists the endpoints and what they take.";
         } else if (cause != null && String.valueOf(cause.getMessage()).contains("too large")) {
             return "The URL and headers are too large. Shorten them, or raise server.max-http-request-header-size.";
+        } else if (String.valueOf(request.getHeader(HttpHeaders.HOST)).contains("_")) {
+            return "The Host must not have an underscore. Call Sluice by a name or an alias without one.";
         }
         return "The request is not valid HTTP, or its URL is not allowed. Percent-encode the URL as UTF-8. A lock key"
                 + " must have no control characters, ; \\ or %, and no empty, \".\" or \"..\" segment.";
