@@ -20,6 +20,7 @@ import org.springframework.web.method.annotation.MethodArgumentTypeMismatchExcep
 import org.springframework.web.servlet.resource.NoResourceFoundException;
 import org.springframework.web.util.DisconnectedClientHelper;
 import tools.jackson.core.JacksonException;
+import tools.jackson.core.exc.StreamConstraintsException;
 import tools.jackson.databind.json.JsonMapper;
 
 /** Answers every failure as an RFC 9457 problem, whatever the request said that it accepts. */
@@ -108,6 +109,8 @@ public final class Problems {
 
     private static Problem unreadable(Exception e) {
         return switch (e.getCause()) {
+            case StreamConstraintsException cause
+            when cause.getOriginalMessage().startsWith("Document length") -> StrictRequests.bodyTooLarge();
             case JacksonException cause -> BadJson.explain(cause, "");
             case null -> Problem.badRequest("This request needs a JSON body.");
             default -> Problem.badRequest("The body could not be read to its end.");

@@ -98,13 +98,17 @@ final class StrictRequests implements HandlerInterceptor {
                         "The body must be JSON. Send the header \"Content-Type: application/json\".");
             }
         } else if (request.getContentLengthLong() > WebConfiguration.MAX_JSON_BYTES) {
-            throw Problem.tooLarge("The body of this request must be at most 1 MiB.");
+            throw bodyTooLarge();
         } else if (!takesJson) {
             String body = new String(request.getInputStream().readNBytes(100), UTF_8);
             if (!body.matches("\\s*(\\{\\s*})?\\s*")) {
                 throw Problem.badRequest("This endpoint takes no fields, but got: " + body);
             }
         }
+    }
+
+    static Problem bodyTooLarge() {
+        return Problem.tooLarge("The body of this request must be at most 1 MiB.");
     }
 
     private static boolean isJson(@Nullable String contentType) {

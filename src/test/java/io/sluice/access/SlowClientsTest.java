@@ -56,7 +56,7 @@ class SlowClientsTest {
     void anEndlessRequestIsRefusedWithoutWaitingForItsEnd() {
         String chunks = "Transfer-Encoding: chunked\r\n\r\n" + ("10000\r\n" + " ".repeat(0x10000) + "\r\n").repeat(24);
         answerTo(POST + "Padding: a\r\n".repeat(700)).expectProblem(400, "invalid-request");
-        answerTo(JSON + chunks).expectProblem(400, "invalid-request", "past a limit");
+        answerTo(JSON + chunks).expectProblem(413, "too-large", "1 MiB");
         answerTo(POST + chunks).expectProblem(401, "unauthorized");
         api.get("/locks/slow").expect(404);
     }
