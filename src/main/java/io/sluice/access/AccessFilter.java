@@ -31,7 +31,7 @@ final class AccessFilter extends HttpFilter {
         Area area = areas.of(path);
         boolean reading =
                 request.getMethod().equals("GET") || request.getMethod().equals("HEAD");
-        Caller audited = null;
+        Audit audit = null;
         try {
             door.screen(request);
             if (area == Area.PUBLIC && reading) {
@@ -40,7 +40,7 @@ final class AccessFilter extends HttpFilter {
                 response.setHeader("X-Content-Type-Options", "nosniff");
             } else {
                 Bearer bearer = door.identify(request);
-                audited = !reading && Audit.covers(area, path, request) ? bearer.caller() : null;
+                audit = reading ? null : Audit.begin(bearer.caller(), area, path, request);
                 area.admit(bearer, reading);
                 request.setAttribute(Caller.ATTRIBUTE, bearer.caller());
             }
@@ -51,8 +51,8 @@ final class AccessFilter extends HttpFilter {
             }
             problems.write(refusal, response);
         } finally {
-            if (audited != null) {
-                Audit.record(audited, request, response.getStatus());
+            if (audit != null) {
+                audit.end(request, response);
             }
         }
     }

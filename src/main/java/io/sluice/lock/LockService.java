@@ -2,21 +2,18 @@ package io.sluice.lock;
 
 import io.sluice.lock.LockMetrics.Event;
 import io.sluice.store.Store;
+import io.sluice.web.AuditNotes;
 import io.sluice.web.Caller;
 import io.sluice.web.Problem;
 import java.util.List;
 import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 import org.springframework.http.HttpStatus;
 import org.springframework.stereotype.Service;
 
 /** What callers do to locks, waiting aside: that is the {@link WaitingRoom}'s. A null key means all of the lease's. */
 @Service
 final class LockService {
-    private static final Logger log = LoggerFactory.getLogger(LockService.class);
-
     private final Store store;
     private final LockStore locks;
     private final LockMetrics metrics;
@@ -55,14 +52,7 @@ final class LockService {
         caller.requireAdmin("A forced release");
         List<Hold> ended = store.writeUrgently(locks.command(List.of(key), rules -> rules.force(key, fence)));
         metrics.count(Event.RELEASE_FORCED);
-        log.warn(
-                "{} forced the release of \"{}\", which ended {}",
-                caller.name(),
-                key,
-                ended.stream()
-                        .map(hold -> "fence " + hold.fence() + " of " + hold.owner())
-                        .distinct()
-                        .toList());
+        ended.forEach(hold -> AuditNotes.add("ended fence " + hold.fence() + " of " + hold.owner()));
     }
 
     /** Applies the change if the lease holds something, and nothing that the caller may not use. */

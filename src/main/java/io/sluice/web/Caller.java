@@ -26,10 +26,12 @@ public record Caller(
     /** Every caller, when no tokens are set; also Sluice's own configuration. */
     public static final Caller UNRESTRICTED = new Caller("anonymous", true, null, null, Set.of());
 
+    /** The audit log gets the action, which must hold no secret. */
     public void requireAdmin(String action) {
         if (!admin) {
             throw Problem.forbidden(action + " needs a token with the admin scope.");
         }
+        AuditNotes.add(action);
     }
 
     public boolean mayUsePool(String pool) {
@@ -54,9 +56,13 @@ public record Caller(
 
     public void requireTarget(URI url) {
         Origin origin = Origin.of(url);
-        if (!admin && !allowedTargets.contains(origin)) {
+        if (allowedTargets.contains(origin)) {
+            return;
+        }
+        if (!admin) {
             throw Problem.forbidden(origin + " is not in sluice.allowed-targets. Ask an admin to add it,"
                     + " or to put the function on a pool.");
         }
+        AuditNotes.add("calls to " + origin);
     }
 }

@@ -75,7 +75,7 @@ class SecretsTest {
     void adminActionsAreLoggedWithTheTokensName(CapturedOutput log) {
         root.put("/pools/audited", "{\"limit\": 1}").expect(201);
         as("batcher").delete("/pools/audited").expect(403);
-        as("locker").post("/locks/audited").expect(201);
+        as("locker").post("/locks/audited", "{\"owner\": \"cron\"}").expect(201);
         bearing(ISSUER.sign(Map.of("scope", "admin", "sub", "ada\nforged")))
                 .delete("/locks/audited?force=true")
                 .expect(204);
@@ -85,7 +85,24 @@ class SecretsTest {
                         "root from 127.0.0.1: PUT /pools/audited answered 201",
                         "batcher from 127.0.0.1: DELETE /pools/audited answered 403",
                         "jwt:ada?forged from 127.0.0.1: DELETE /locks/audited?force=true answered 204")
+                .containsPattern("force=true answered 204 .*ended fence \\d+ of cron")
+                .containsOnlyOnce("jwt:ada")
                 .doesNotContain("POST /locks"));
+    }
+
+    @Test
+    void aBatchIsLoggedOnlyIfItNeededAnAdmin(CapturedOutput log) {
+        String batch = "{\"items\": [1], \"function\": {\"type\": \"http\", \"url\": \"%s\", \"headers\": {%s}}}";
+        String allowed = Guarded.ALLOWED.url();
+        root.post("/batches?dryRun=true", batch.formatted(allowed, "")).expect(200);
+        root.post("/batches?dryRun=true", batch.formatted("http://my_bank:8000/pay?key=planted", ""))
+                .expect(200);
+        root.post("/batches", batch.formatted(allowed, "\"Key\": \"{secret:bank}\""));
+
+        await().untilAsserted(() -> assertThat(log.getAll())
+                .contains("root from 127.0.0.1: POST /batches answered 200 [calls to http://my_bank:8000]")
+                .containsPattern("POST /batches answered 20. /batches/\\S+ \\[\\{secret:")
+                .doesNotContain("POST /batches answered 200" + System.lineSeparator(), "planted"));
     }
 
     private void plantInLocks(Api holder) {
