@@ -71,14 +71,6 @@ public final class LongPolls implements SmartLifecycle {
             ending.complete(Ending.STOPPING);
         }
         ParkedConnection connection = ParkingProtocol.parkCurrent(() -> ending.complete(Ending.CLIENT_LEFT));
-        if (connection == null) {
-            // HTTP/2, if someone turns it on, has no connection to itself, so it waits on its thread.
-            try {
-                return answer.apply(ending.join());
-            } finally {
-                unpark(ending);
-            }
-        }
         var _ = ending.thenAcceptAsync(
                 how -> {
                     try {

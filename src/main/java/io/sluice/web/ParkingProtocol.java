@@ -5,7 +5,6 @@ import java.nio.ByteBuffer;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import org.apache.coyote.ActionCode;
-import org.apache.coyote.Processor;
 import org.apache.coyote.UpgradeToken;
 import org.apache.coyote.http11.Http11NioProtocol;
 import org.apache.coyote.http11.Http11Processor;
@@ -14,15 +13,16 @@ import org.apache.tomcat.util.net.ApplicationBufferHandler;
 import org.apache.tomcat.util.net.NioEndpoint.NioSocketWrapper;
 import org.apache.tomcat.util.net.SocketWrapperBase;
 import org.jspecify.annotations.Nullable;
+import org.springframework.http.HttpStatus;
 
 /**
  * Tomcat's HTTP/1.1, plus a way to end a request without answering it yet. Tomcat then treats the connection as idle,
- * and a {@link ParkedConnection} writes the answer later. Public because Tomcat makes it by name.
+ * and a {@link ParkedConnection} writes the answer later.
  *
  * <p>An asynchronous servlet request would not do: it keeps about 100 KB of buffers that no setting shrinks, and is not
  * told when its client leaves.
  */
-public class ParkingProtocol extends Http11NioProtocol {
+abstract class ParkingProtocol extends Http11NioProtocol {
     private static final ScopedValue<ParkingProcessor> CURRENT = ScopedValue.newInstance();
 
     private final Map<SocketWrapperBase<?>, ParkedConnection> parked = new ConcurrentHashMap<>();
@@ -31,15 +31,9 @@ public class ParkingProtocol extends Http11NioProtocol {
      * Takes the connection of this thread's request. Whatever is then written to its response is dropped.
      *
      * @param onLeft told, on one of Tomcat's threads, if the client goes away
-     * @return null if the request did not come by HTTP/1
      */
-    static @Nullable ParkedConnection parkCurrent(Runnable onLeft) {
-        return CURRENT.isBound() ? CURRENT.get().park(onLeft) : null;
-    }
-
-    @Override
-    protected Processor createProcessor() {
-        return new ParkingProcessor();
+    static ParkedConnection parkCurrent(Runnable onLeft) {
+        return CURRENT.get().park(onLeft);
     }
 
     /** Made out here, where it cannot keep a processor and its buffers alive. */
@@ -47,10 +41,10 @@ public class ParkingProtocol extends Http11NioProtocol {
         return () -> parked.remove(socket);
     }
 
-    protected class ParkingProcessor extends Http11Processor {
+    class ParkingProcessor extends Http11Processor {
         private @Nullable ParkedConnection parking;
 
-        protected ParkingProcessor() {
+        ParkingProcessor() {
             super(ParkingProtocol.this, ParkingProtocol.this.getAdapter());
         }
 
@@ -95,6 +89,7 @@ public class ParkingProtocol extends Http11NioProtocol {
                     new ParkedConnection(socket, request, response, getKeepAliveTimeout(), onLeft, unparking(socket));
             parked.put(socket, connection);
             parking = connection;
+            response.setStatus(HttpStatus.ACCEPTED.value()); // Never sent, but logged.
             response.setCommitted(true);
             // Only so that Tomcat neither reads a next request nor closes the connection. No upgrade follows.
             request.action(ActionCode.UPGRADE, new UpgradeToken(null, null, null, "parked"));

@@ -1,24 +1,23 @@
 package io.sluice.web;
 
-import java.util.concurrent.Executor;
-import java.util.concurrent.Semaphore;
-import java.util.concurrent.ThreadFactory;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
 import org.apache.catalina.connector.Connector;
 import org.apache.catalina.core.StandardHost;
 import org.apache.tomcat.util.buf.EncodedSolidusHandling;
 import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.boot.diagnostics.FailureAnalyzedException;
 import org.springframework.boot.tomcat.servlet.TomcatServletWebServerFactory;
 import org.springframework.boot.web.server.WebServerFactoryCustomizer;
 import org.springframework.core.annotation.Order;
+import org.springframework.scheduling.annotation.Scheduled;
 import org.springframework.stereotype.Component;
 
 /** Fits Tomcat to many idle connections in a small heap. What Boot has settings for is in application.yaml. */
 @Component
-@Order(1) // After Boot's own, and before any that extends the protocol.
+@Order(1) // After Boot's own.
 final class TomcatSetup implements WebServerFactoryCustomizer<TomcatServletWebServerFactory> {
-    /** A request that is being served has about 100 KB of buffers, so all of them get about a fifth of the heap. */
-    private static final int HEAP_A_REQUEST = 512 * 1024;
-
+    private final List<PacedProtocol> protocols = new CopyOnWriteArrayList<>();
     private final ObjectProvider<Problems> problems;
 
     TomcatSetup(ObjectProvider<Problems> problems) {
@@ -27,8 +26,14 @@ final class TomcatSetup implements WebServerFactoryCustomizer<TomcatServletWebSe
 
     @Override
     public void customize(TomcatServletWebServerFactory tomcat) {
-        tomcat.setProtocol(ParkingProtocol.class.getName());
-        tomcat.addConnectorCustomizers(TomcatSetup::tune);
+        if (tomcat.getHttp2() != null && tomcat.getHttp2().isEnabled()) {
+            throw new FailureAnalyzedException(
+                    "server.http2.enabled is set, but a request can wait for a lock or a batch only over HTTP/1.",
+                    "Remove the setting. A proxy in front of Sluice can speak HTTP/2 to the callers.");
+        }
+        tomcat.setProtocol(PacedProtocol.class.getName());
+        tomcat.addConnectorCustomizers(this::tune);
+        tomcat.addEngineValves(new LingeringClose());
         tomcat.addContextCustomizers(context -> {
             StandardHost host = (StandardHost) context.getParent();
             host.setErrorReportValveClass(ProblemValve.class.getName());
@@ -36,28 +41,18 @@ final class TomcatSetup implements WebServerFactoryCustomizer<TomcatServletWebSe
         });
     }
 
-    private static void tune(Connector connector) {
+    private void tune(Connector connector) {
         connector.setEncodedSolidusHandling(EncodedSolidusHandling.DECODE.getValue());
         // Every connection keeps these two, parked or not. They limit neither headers nor bodies.
         connector.setProperty("socket.appReadBufSize", "2048");
         connector.setProperty("socket.appWriteBufSize", "4096");
-        connector
-                .getProtocolHandler()
-                .setExecutor(inTurn(Math.clamp(Runtime.getRuntime().maxMemory() / HEAP_A_REQUEST, 64, 100_000)));
+        PacedProtocol protocol = (PacedProtocol) connector.getProtocolHandler();
+        protocol.setExecutor(new RequestTurns());
+        protocols.add(protocol);
     }
 
-    /** Virtual threads, of which only so many run. The rest wait in order, before Tomcat has given them buffers. */
-    private static Executor inTurn(int atOnce) {
-        Semaphore turns = new Semaphore(atOnce, true);
-        ThreadFactory threads = Thread.ofVirtual().name("http").factory();
-        return task -> threads.newThread(() -> {
-                    turns.acquireUninterruptibly();
-                    try {
-                        task.run();
-                    } finally {
-                        turns.release();
-                    }
-                })
-                .start();
+    @Scheduled(fixedDelay = 250)
+    void cutOffSlowClients() {
+        protocols.forEach(PacedProtocol::cutOffSlowClients);
     }
 }

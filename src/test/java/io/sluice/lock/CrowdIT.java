@@ -17,6 +17,7 @@ import org.junit.jupiter.api.Timeout;
 
 class CrowdIT {
     private static final int WAITERS = 10_000;
+    private static final String SECRET = "crowd-5f0c9a1e7b3d2c84";
 
     /** The server has a 256 MB heap, and exits if that runs out. */
     @Test
@@ -24,13 +25,18 @@ class CrowdIT {
     void tenThousandWaitersFitAndLetReleasesInAndAreAnsweredAtShutdown() {
         List<RawConnection> crowd = new ArrayList<>();
         TestStore store = new TestStore(StoreKind.SQLITE);
-        try (JarServer server = JarServer.start(store);
+        try (JarServer server = JarServer.start(
+                        store, "--sluice.tokens.crowd.secret=" + SECRET, "--sluice.tokens.crowd.scopes=locks");
                 RawConnection idle = new RawConnection(server.port())) {
-            TestLock lock = TestLock.fresh(server.api());
+            TestLock lock = TestLock.fresh(server.api().with("Authorization", "Bearer " + SECRET));
             Answer holder = lock.take("{'ttl': '1h'}");
             var first = lock.queue("{'wait': '5m', 'ttl': '1h'}");
             String request = RawConnection.request(
-                    "POST", lock.path(), json("{'wait': '5m'}"), "X-Padding: " + "x".repeat(2_000));
+                    "POST",
+                    lock.path(),
+                    json("{'wait': '5m'}"),
+                    "Authorization: Bearer " + SECRET,
+                    "X-Padding: " + "x".repeat(2_000));
             for (int i = 1; i < WAITERS; i++) {
                 crowd.add(lock.connect());
             }

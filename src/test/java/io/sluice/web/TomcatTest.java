@@ -1,10 +1,12 @@
 package io.sluice.web;
 
 import static io.sluice.testing.RawConnection.request;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.sluice.testing.RawConnection;
 import io.sluice.testing.Server;
 import io.sluice.testing.StoreKind;
+import io.sluice.testing.TestStore;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
@@ -38,6 +40,20 @@ class TomcatTest {
                 .send(request("GET", "/locks", "", "X-Padding: " + "x".repeat(9_000)))
                 .read()
                 .expectProblem(400, "invalid-request", "too large");
+    }
+
+    @Test
+    void aHostThatTomcatRefusesIsNamedAsTheCause() {
+        connection
+                .send("GET /locks HTTP/1.1\r\nHost: my_sluice:8080\r\n\r\n")
+                .read()
+                .expectProblem(400, "invalid-request", "underscore");
+    }
+
+    @Test
+    void http2IsRefusedAtStartUp() {
+        assertThatThrownBy(() -> new Server(new TestStore(StoreKind.SQLITE), "--server.http2.enabled=true"))
+                .hasStackTraceContaining("only over HTTP/1");
     }
 
     @Test

@@ -1,42 +1,37 @@
-package io.sluice.batch;
+package io.sluice.web;
 
 import jakarta.servlet.ServletException;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.time.Duration;
+import java.util.concurrent.Semaphore;
 import org.apache.catalina.connector.Request;
 import org.apache.catalina.connector.Response;
 import org.apache.catalina.valves.ValveBase;
 import org.apache.coyote.ActionCode;
 import org.apache.tomcat.util.net.ApplicationBufferHandler;
-import org.springframework.boot.tomcat.ConfigurableTomcatWebServerFactory;
-import org.springframework.boot.web.server.WebServerFactoryCustomizer;
 import org.springframework.http.HttpStatus;
-import org.springframework.stereotype.Component;
 
 /**
- * After refusing a request in mid-body, reads on for a while before hanging up. Closing a socket with unread input
+ * After answering a request in mid-body, reads on for a while before hanging up. Closing a socket with unread input
  * resets it, and a client that sends all before it reads would then never see the refusal. Tomcat's own swallowing
  * stops at 2 MB, and has no limit in time.
  */
-@Component
-final class LingeringClose extends ValveBase implements WebServerFactoryCustomizer<ConfigurableTomcatWebServerFactory> {
+final class LingeringClose extends ValveBase {
     private static final Duration LONGEST = Duration.ofSeconds(10);
+
+    /** Anyone can announce a body and send none, so only some of the turns may be spent on this. */
+    private final Semaphore room = new Semaphore(RequestTurns.COUNT / 4);
 
     LingeringClose() {
         super(true);
     }
 
     @Override
-    public void customize(ConfigurableTomcatWebServerFactory tomcat) {
-        tomcat.addEngineValves(this);
-    }
-
-    @Override
     public void invoke(Request request, Response response) throws IOException, ServletException {
         getNext().invoke(request, response);
         org.apache.coyote.Request input = request.getCoyoteRequest();
-        if (response.getStatus() >= 400 && !request.isAsync() && !input.isFinished()) {
+        if (!input.isFinished() && !request.isAsync()) {
             response.finishResponse();
             if (response.getStatus() == HttpStatus.REQUEST_TIMEOUT.value() || !discardRest(input)) {
                 input.action(ActionCode.DISABLE_SWALLOW_INPUT, null);
@@ -45,11 +40,14 @@ final class LingeringClose extends ValveBase implements WebServerFactoryCustomiz
     }
 
     /** Returns whether the body ended. */
-    private static boolean discardRest(org.apache.coyote.Request input) {
+    private boolean discardRest(org.apache.coyote.Request input) {
+        if (!room.tryAcquire()) {
+            return false;
+        }
         long deadline = System.nanoTime() + LONGEST.toNanos();
         Discard discard = new Discard();
         try {
-            while (System.nanoTime() - deadline < 0 && input.getBytesRead() <= 2 * Upload.MAX_BYTES) {
+            while (System.nanoTime() - deadline < 0) {
                 if (input.doRead(discard) < 0) {
                     return true;
                 }
@@ -57,6 +55,8 @@ final class LingeringClose extends ValveBase implements WebServerFactoryCustomiz
             return false;
         } catch (IOException clientLeft) {
             return false;
+        } finally {
+            room.release();
         }
     }
 
