@@ -61,7 +61,13 @@ final class Line {
     void load(int count, Predicate<String> sideLaneIsOpen) {
         List<String> lanes = new ArrayList<>(List.of(BatchRow.MAIN_LANE));
         pool.sideLanes.stream().filter(sideLaneIsOpen).forEach(lanes::add);
-        ledger.adopt(BatchTable.frontOfLanes(ledger.tx, pool.name, lanes, count + ledger.unwritten()));
+        long loadedItems = ledger.adopted(pool).stream()
+                .mapToLong(batch -> batch.state() == null ? 0 : batch.counts().queued())
+                .sum();
+        // Most often the batches that the transaction has touched are all that have anything queued.
+        if (loadedItems < pool.queued) {
+            ledger.adopt(BatchTable.frontOfLanes(ledger.tx, pool.name, lanes, count + ledger.unwritten()));
+        }
         if (lanes.size() > 1) {
             front().forEach(batch -> lanes.remove(batch.lane));
             lanes.forEach(pool.sideLanes::remove);

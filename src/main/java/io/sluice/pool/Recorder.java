@@ -12,9 +12,10 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** Ends claims in the store. Each is matched by its number, so recording one twice, or too late, changes nothing. */
+/** Ends claims in the store. */
 final class Recorder {
     private static final int LONGEST_ERROR = 1_000;
     private static final Bulk MATCH = new Bulk("SELECT id, stage FROM items WHERE id = ?number AND claim = ?number");
@@ -74,7 +75,8 @@ final class Recorder {
         this.keys = keys;
     }
 
-    void record(List<Ending> endings) {
+    /** For claims that may have been ended already, by a step that seemed to fail or by another replica. */
+    void recordIfStillOpen(List<Ending> endings) {
         Map<Long, Stage> stages = new HashMap<>();
         tx.listEach(
                         MATCH,
@@ -82,11 +84,19 @@ final class Recorder {
                         ending -> params(ending.claim().item(), ending.claim().number()),
                         row -> Map.entry(row.number(), Stage.of(row.integer())))
                 .forEach(item -> stages.put(item.getKey(), item.getValue()));
+        record(endings, stages::get);
+    }
 
+    /** For claims that are known to be open. */
+    void record(List<Ending> endings) {
+        record(endings, _ -> Stage.RUNNING);
+    }
+
+    private void record(List<Ending> endings, Function<Long, @Nullable Stage> stages) {
         Map<BatchRow, List<Change>> byBatch = new LinkedHashMap<>();
         List<Change> changes = new ArrayList<>();
         for (Ending ending : endings) {
-            Stage from = stages.get(ending.claim().item());
+            Stage from = stages.apply(ending.claim().item());
             BatchRow batch = ledger.findBatch(ending.claim().batch());
             if (from != null && batch != null && batch.state() != null) {
                 Change change = judge(ending, from, batch);

@@ -26,7 +26,7 @@ import org.slf4j.LoggerFactory;
 
 /**
  * Does the I/O that one pool's {@link Dispatcher} decides on. It has no thread of its own: each event takes the lock,
- * tells the dispatcher, and starts a virtual thread for every call and step that is then due.
+ * tells the dispatcher, and starts the step and the calls, each on a virtual thread, that are then due.
  */
 final class Runner {
     private static final Logger log = LoggerFactory.getLogger(Runner.class);
@@ -150,16 +150,18 @@ final class Runner {
         if (draining) {
             dispatcher.withdraw(_ -> true, now);
         }
-        for (Job job : dispatcher.start(now)) {
-            calls.put(job, Thread.startVirtualThread(() -> call(job)));
-        }
+        List<Job> starting = dispatcher.start(now);
         Plan plan = dispatcher.plan(now, hindrance());
-        if (plan != null) {
+        // The step is queued first, so that the store works while the calls are being made.
+        CompletableFuture<Report> report =
+                plan == null ? null : tools.store().submitUrgently(tools.steps().of(plan, Tx::startedNanos));
+        starting.forEach(job -> calls.put(job, Thread.startVirtualThread(() -> call(job))));
+        setAlarm(dispatcher.nextDeadline(now), now);
+        if (plan != null && report != null) {
             List<CompletableFuture<Void>> awaiting = List.copyOf(awaitingNextStep);
             awaitingNextStep.clear();
-            Thread.startVirtualThread(() -> step(plan, awaiting));
+            var _ = report.whenComplete((stepped, failure) -> afterStep(plan, stepped, failure, awaiting));
         }
-        setAlarm(dispatcher.nextDeadline(now), now);
     }
 
     private @Nullable WaitingOn hindrance() {
@@ -200,30 +202,34 @@ final class Runner {
         tools.meters().called(pool, outcome, endedAt - startedAt);
     }
 
-    private void step(Plan plan, List<CompletableFuture<Void>> awaiting) {
-        Report report;
-        try {
-            report = tools.store().writeUrgently(tools.steps().of(plan, Tx::startedNanos));
-        } catch (RuntimeException e) {
-            if (!(e instanceof StoreUnavailableException)) {
-                log.error("A step of the pool {} failed", pool, e);
-            }
-            event(() -> dispatcher.stepFailed(System.nanoTime()));
-            return;
+    private void afterStep(
+            Plan plan, @Nullable Report report, @Nullable Throwable failure, List<CompletableFuture<Void>> awaiting) {
+        if (failure != null && !(failure instanceof StoreUnavailableException)) {
+            log.error("A step of the pool {} failed", pool, failure);
         }
-        event(() -> {
-            dispatcher.stepped(report, System.nanoTime());
-            if (!report.cancelled().isEmpty()) {
-                interrupt(job -> isStoppedBy(report.cancelled().get(job.claim().batch()), job));
-            }
-            if (report.version() != plan.version() && !awaiting.isEmpty()) {
-                // One more step, so that the answer shows the claims that were just given back.
-                awaitingNextStep.addAll(awaiting);
-                dispatcher.wake();
-            } else if (report.budget() != null && report.budget().taken().claims() == 0) {
-                awaiting.forEach(stepped -> stepped.complete(null));
-            }
-        });
+        try {
+            event(
+                    report == null
+                            ? () -> dispatcher.stepFailed(System.nanoTime())
+                            : () -> stepped(plan, report, awaiting));
+        } catch (RuntimeException e) {
+            // The future would swallow it.
+            log.error("The runner of the pool {} failed", pool, e);
+        }
+    }
+
+    private void stepped(Plan plan, Report report, List<CompletableFuture<Void>> awaiting) {
+        dispatcher.stepped(report, System.nanoTime());
+        if (!report.cancelled().isEmpty()) {
+            interrupt(job -> isStoppedBy(report.cancelled().get(job.claim().batch()), job));
+        }
+        if (report.version() != plan.version() && !awaiting.isEmpty()) {
+            // One more step, so that the answer shows the claims that were just given back.
+            awaitingNextStep.addAll(awaiting);
+            dispatcher.wake();
+        } else if (report.budget() != null && report.budget().taken().claims() == 0) {
+            awaiting.forEach(stepped -> stepped.complete(null));
+        }
     }
 
     private static boolean isStoppedBy(BatchRow.@Nullable Cancel cancel, Job job) {

@@ -61,9 +61,15 @@ final class Steps implements LockWatcher {
         KeyOrder keys = KeyOrder.of(ledger, locks);
         Recorder recorder = new Recorder(ledger, pool, keys);
         Survey survey = new Survey(ledger, pool, recorder, sharedStore);
-        recorder.record(plan.results().stream()
+        List<Recorder.Ending> endings = plan.results().stream()
                 .map(result -> Recorder.Ending.of(result, times))
-                .toList());
+                .toList();
+        // Others end only a dead replica's claims, and a dead replica runs no pool.
+        if (pool.runner == plan.replica() && !plan.unsure()) {
+            recorder.record(endings);
+        } else {
+            recorder.recordIfStillOpen(endings);
+        }
         if (pool.runner != plan.replica()) {
             if (plan.unsure()) {
                 survey.take(plan);

@@ -164,8 +164,7 @@ final class Postgres implements Engine {
     /** Always writes: only a write waits for the standby, which confirms all that the transaction read. */
     @Override
     public void commit(Session writer, long lastNumber) throws SQLException {
-        PreparedStatement committing = writer.prepare("UPDATE gate SET last_number = ?; COMMIT", lastNumber);
-        committing.execute();
+        PreparedStatement committing = writer.execute("UPDATE gate SET last_number = ?; COMMIT", lastNumber);
         if (committing.getWarnings() != null) {
             // A cancelled wait for the standby looks like success, but for a warning.
             throw new SQLException(committing.getWarnings().getMessage(), RESOLUTION_UNKNOWN);

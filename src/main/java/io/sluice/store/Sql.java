@@ -1,7 +1,6 @@
 package io.sluice.store;
 
 import java.lang.reflect.Array;
-import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -21,7 +20,7 @@ public sealed class Sql permits Tx {
     /** Returns how many rows changed. */
     public int update(String sql, @Nullable Object... arguments) {
         try {
-            return session.prepare(sql, arguments).executeUpdate();
+            return session.execute(sql, arguments).getUpdateCount();
         } catch (SQLException e) {
             throw new SqlFailure(e);
         }
@@ -29,7 +28,7 @@ public sealed class Sql permits Tx {
 
     public <T> List<T> list(String sql, Row.Mapper<T> mapper, @Nullable Object... arguments) {
         try {
-            return collect(session.prepare(sql, arguments), mapper, new ArrayList<>());
+            return collect(session.query(sql, arguments), mapper, new ArrayList<>());
         } catch (SQLException e) {
             throw new SqlFailure(e);
         }
@@ -40,17 +39,19 @@ public sealed class Sql permits Tx {
         return rows.isEmpty() ? null : rows.getFirst();
     }
 
-    /** Runs the statement for each entry. */
+    /** Runs the statement for each entry, before any later statement. If it fails, that one may be what throws. */
     public <E> void updateEach(Bulk bulk, Collection<E> entries, Function<E, Bulk.Values> values) {
+        if (entries.isEmpty()) {
+            return;
+        } else if (session.takesArrays) {
+            session.holdBack(bulk.setWise, columns(bulk, entries, values));
+            return;
+        }
         try {
-            if (isSetWise(entries)) {
-                session.prepare(bulk.setWise, columns(bulk, entries, values)).executeUpdate();
-            } else if (!entries.isEmpty()) {
-                for (E entry : entries) {
-                    session.prepare(bulk.perRow, values.apply(entry).values).addBatch();
-                }
-                session.prepare(bulk.perRow).executeBatch();
+            for (E entry : entries) {
+                session.prepare(bulk.perRow, values.apply(entry).values).addBatch();
             }
+            session.prepare(bulk.perRow).executeBatch();
         } catch (SQLException e) {
             throw new SqlFailure(e);
         }
@@ -61,20 +62,16 @@ public sealed class Sql permits Tx {
             Bulk bulk, Collection<E> entries, Function<E, Bulk.Values> values, Row.Mapper<T> mapper) {
         List<T> found = new ArrayList<>();
         try {
-            if (isSetWise(entries)) {
-                return collect(session.prepare(bulk.setWise, columns(bulk, entries, values)), mapper, found);
+            if (session.takesArrays && entries.size() > 1) {
+                return collect(session.query(bulk.setWise, columns(bulk, entries, values)), mapper, found);
             }
             for (E entry : entries) {
-                collect(session.prepare(bulk.perRow, values.apply(entry).values), mapper, found);
+                collect(session.query(bulk.perRow, values.apply(entry).values), mapper, found);
             }
             return found;
         } catch (SQLException e) {
             throw new SqlFailure(e);
         }
-    }
-
-    private boolean isSetWise(Collection<?> entries) {
-        return session.takesArrays && entries.size() > 1;
     }
 
     private static <E> Object[] columns(Bulk bulk, Collection<E> entries, Function<E, Bulk.Values> values) {
@@ -94,10 +91,9 @@ public sealed class Sql permits Tx {
         return columns;
     }
 
-    private static <T> List<T> collect(PreparedStatement query, Row.Mapper<T> mapper, List<T> into)
-            throws SQLException {
-        try (ResultSet results = query.executeQuery()) {
-            Row row = new Row(results);
+    private static <T> List<T> collect(ResultSet rows, Row.Mapper<T> mapper, List<T> into) throws SQLException {
+        try (rows) {
+            Row row = new Row(rows);
             while (row.advance()) {
                 into.add(mapper.map(row));
             }

@@ -5,9 +5,7 @@ import io.micrometer.core.instrument.Timer;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ExecutionException;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.TimeoutException;
+import java.util.concurrent.CompletionException;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Function;
@@ -22,7 +20,6 @@ import org.springframework.stereotype.Component;
 @Component
 public final class Store implements AutoCloseable {
     private static final int QUEUE_LIMIT = 20_000;
-    private static final Duration PATIENCE = Duration.ofSeconds(8);
 
     private final Engine engine;
     private final Writer writer;
@@ -47,7 +44,12 @@ public final class Store implements AutoCloseable {
 
     /** For renewals, releases and results, which get in even when new work has filled the queue. */
     public <T extends @Nullable Object> T writeUrgently(Command<T> command) {
-        return await(writer.submit(command, 2 * QUEUE_LIMIT));
+        return await(submitUrgently(command));
+    }
+
+    /** The same without waiting. The future completes on the writer's thread, so what follows it must be quick. */
+    public <T extends @Nullable Object> CompletableFuture<T> submitUrgently(Command<T> command) {
+        return writer.submit(command, 2 * QUEUE_LIMIT);
     }
 
     /** For a few milliseconds' worth of some long work. Slices go one at a time, so that other writes stay quick. */
@@ -55,7 +57,7 @@ public final class Store implements AutoCloseable {
         long asked = System.nanoTime();
         sliceTurn.lock();
         try {
-            if (writer.isFailing() && System.nanoTime() - asked > PATIENCE.toNanos() / 8) {
+            if (writer.isFailing() && System.nanoTime() - asked > Writer.PATIENCE.toNanos() / 8) {
                 throw new StoreUnavailableException("The store could not be written.");
             }
             return write(command);
@@ -91,16 +93,9 @@ public final class Store implements AutoCloseable {
 
     private static <T extends @Nullable Object> T await(CompletableFuture<T> result) {
         try {
-            return result.get(PATIENCE.toNanos(), TimeUnit.NANOSECONDS);
-        } catch (ExecutionException e) {
-            throw e.getCause() instanceof RuntimeException thrown ? thrown : new IllegalStateException(e.getCause());
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-            result.cancel(false);
-            throw new StoreUnavailableException("The wait for the store was interrupted.");
-        } catch (TimeoutException e) {
-            result.cancel(false);
-            throw new StoreUnavailableException("The store did not answer in time.");
+            return result.join();
+        } catch (CompletionException e) {
+            throw e.getCause() instanceof RuntimeException thrown ? thrown : e;
         }
     }
 

@@ -7,8 +7,12 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executors;
 import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -18,20 +22,28 @@ import org.slf4j.LoggerFactory;
  * no timer: a lone command commits at once, and groups grow by themselves when commits are slow.
  */
 final class Writer implements AutoCloseable {
+    /** How long a caller waits for its commit. */
+    static final Duration PATIENCE = Duration.ofSeconds(8);
+
     private static final Logger log = LoggerFactory.getLogger(Writer.class);
     private static final int LARGEST_GROUP = 1_000;
     private static final int TRIES = 3;
+    private static final long WATCH_MILLIS = 200;
 
     private final Engine engine;
     private final Timer commits;
     private final BlockingQueue<Pending<?>> queue = new LinkedBlockingQueue<>();
     private final Thread thread;
+    private final ScheduledExecutorService watch = Executors.newSingleThreadScheduledExecutor(
+            Thread.ofPlatform().name("store-watch").daemon().factory());
+    private volatile List<Pending<?>> inHand = List.of();
     private volatile boolean closed;
     private volatile boolean failing;
     private @Nullable Session session;
 
-    /** A queued command. If its caller has given up on the future by the time its turn comes, it does not run. */
-    private record Pending<T extends @Nullable Object>(Command<T> command, CompletableFuture<T> future) {
+    /** A queued command. If it has been given up on by the time its turn comes, it does not run. */
+    private record Pending<T extends @Nullable Object>(
+            Command<T> command, CompletableFuture<T> future, long queuedNanos) {
         /** Returns the action that answers the caller. */
         Runnable apply(Tx tx) {
             T result = command.apply(tx);
@@ -43,16 +55,35 @@ final class Writer implements AutoCloseable {
         this.engine = engine;
         this.commits = commits;
         thread = Thread.ofPlatform().name("store-writer").daemon().start(this::run);
+        var _ = watch.scheduleWithFixedDelay(this::giveUpOnTheOverdue, 0, WATCH_MILLIS, TimeUnit.MILLISECONDS);
     }
 
     <T extends @Nullable Object> CompletableFuture<T> submit(Command<T> command, int queueLimit) {
-        if (closed || queue.size() >= queueLimit) {
-            throw new StoreUnavailableException(
-                    closed ? "Sluice is stopping." : "The store has too many writes waiting.");
+        Pending<T> pending = new Pending<>(command, new CompletableFuture<>(), System.nanoTime());
+        if (queue.size() >= queueLimit) {
+            fail(List.of(pending), new StoreUnavailableException("The store has too many writes waiting."));
+        } else {
+            queue.add(pending);
         }
-        Pending<T> pending = new Pending<>(command, new CompletableFuture<>());
-        queue.add(pending);
+        // Looked at last, so that either this or close() sees the command.
+        if (closed) {
+            fail(List.of(pending), stopping());
+        }
         return pending.future();
+    }
+
+    private static StoreUnavailableException stopping() {
+        return new StoreUnavailableException("Sluice is stopping.");
+    }
+
+    /** One watch over all commands costs less than a timer for each. */
+    private void giveUpOnTheOverdue() {
+        long queuedBefore = System.nanoTime() - PATIENCE.toNanos();
+        Predicate<Pending<?>> overdue = pending -> pending.queuedNanos() - queuedBefore < 0;
+        Stream.concat(inHand.stream().filter(overdue), queue.stream().takeWhile(overdue))
+                .toList()
+                .forEach(pending ->
+                        fail(List.of(pending), new StoreUnavailableException("The store did not answer in time.")));
     }
 
     /** Whether the last commit that was tried failed for want of the store. */
@@ -61,13 +92,14 @@ final class Writer implements AutoCloseable {
     }
 
     private void run() {
-        List<Pending<?>> group = new ArrayList<>();
         try {
             while (!closed) {
+                List<Pending<?>> group = new ArrayList<>();
                 group.add(queue.take());
                 queue.drainTo(group, LARGEST_GROUP - 1);
+                inHand = group;
                 commit(group, TRIES);
-                group.clear();
+                inHand = List.of();
             }
         } catch (InterruptedException stopping) {
             // Only close() interrupts.
@@ -122,7 +154,9 @@ final class Writer implements AutoCloseable {
         } else {
             rollBack();
         }
-        if (committing || (outage && tries == 1)) {
+        // An error that the database reports against a statement means that it has rolled back.
+        boolean fateUnknown = committing && (outage || !(cause instanceof SQLException));
+        if (fateUnknown || (outage && tries == 1)) {
             // A commit whose fate is unknown is never replayed.
             if (!failing) {
                 failing = true;
@@ -153,7 +187,7 @@ final class Writer implements AutoCloseable {
     private void rollBack() {
         try {
             if (session != null) {
-                session.prepare("ROLLBACK").execute();
+                session.rollBack();
             }
         } catch (SQLException e) {
             disconnect();
@@ -175,11 +209,13 @@ final class Writer implements AutoCloseable {
     @Override
     public void close() {
         closed = true;
+        watch.shutdownNow();
         thread.interrupt();
         try {
             thread.join(Duration.ofSeconds(10));
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         }
+        fail(Stream.concat(inHand.stream(), queue.stream()).toList(), stopping());
     }
 }

@@ -77,7 +77,7 @@ class StoreTest {
                         .uncaughtExceptionHandler((_, _) -> {})
                         .start(() -> store.write(tx -> tx.update("INSERT INTO notes (id) VALUES (?)", id))))
                 .toList();
-        await().until(() -> callers.stream().allMatch(caller -> caller.getState() == Thread.State.TIMED_WAITING));
+        await().until(() -> callers.stream().allMatch(caller -> caller.getState() == Thread.State.WAITING));
         writerBusy.release();
         blocker.join();
         await().until(() -> callers.stream().noneMatch(Thread::isAlive));
