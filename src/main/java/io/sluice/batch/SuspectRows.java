@@ -17,8 +17,8 @@ final class SuspectRows {
 
     private static final Pattern SMALL_NUMBER = Pattern.compile("-?[0-9]{1,4}");
 
-    /** An account or an address, which no sum or count looks like. */
-    private static final Pattern PAYEE = Pattern.compile("0[0-9]{2,}+|[A-Z]{2}[0-9]{2}[A-Z0-9 ]{11,}+|[^@ ]++@[^@ ]++");
+    /** An account, a reference or an address, which no sum or count looks like. */
+    private static final Pattern PAYEE = Pattern.compile("0[0-9]{2,}+|[A-Za-z]++[-_]?[0-9][\\w -]*+|[^@ ]++@[^@ ]++");
 
     private SuspectRows() {}
 

@@ -93,6 +93,7 @@ class ItemFilesTest {
             strings = {
                 "name,account,amount\nLi,00123,1.00\nTotal,00456,12.50\n",
                 "name,iban,amount\nLi,DE89370400440532013000,1.00\nSum,FR7630006000011234567890189,12.50\n",
+                "name,reference,amount\nLi,P-1,1.00\nTotal,P-2,12.50\n",
                 "name\nLi\nTotal\n",
                 "name,01,02\nLi,1,2\nBo,3,4\n",
                 "2029,2030\n1,2\n3,4\n",
