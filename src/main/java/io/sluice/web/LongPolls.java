@@ -8,7 +8,6 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
-import org.springframework.beans.factory.annotation.Value;
 import org.springframework.context.SmartLifecycle;
 import org.springframework.http.HttpHeaders;
 import org.springframework.http.HttpStatus;
@@ -40,11 +39,10 @@ public final class LongPolls implements SmartLifecycle {
         STOPPING
     }
 
-    /** A quarter of the connections are kept for requests that don't wait, such as releases. */
-    LongPolls(JsonMapper json, Problems problems, @Value("${server.tomcat.max-connections}") int maxConnections) {
+    LongPolls(JsonMapper json, Problems problems, ConnectionLimit connections) {
         this.json = json;
         this.problems = problems;
-        capacity = maxConnections < 0 ? Integer.MAX_VALUE : maxConnections - maxConnections / 4;
+        capacity = connections.parked();
         room = new Semaphore(capacity);
     }
 

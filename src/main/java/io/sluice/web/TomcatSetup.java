@@ -19,9 +19,11 @@ import org.springframework.stereotype.Component;
 final class TomcatSetup implements WebServerFactoryCustomizer<TomcatServletWebServerFactory> {
     private final List<PacedProtocol> protocols = new CopyOnWriteArrayList<>();
     private final ObjectProvider<Problems> problems;
+    private final ConnectionLimit connections;
 
-    TomcatSetup(ObjectProvider<Problems> problems) {
+    TomcatSetup(ObjectProvider<Problems> problems, ConnectionLimit connections) {
         this.problems = problems;
+        this.connections = connections;
     }
 
     @Override
@@ -48,6 +50,7 @@ final class TomcatSetup implements WebServerFactoryCustomizer<TomcatServletWebSe
         connector.setProperty("socket.appWriteBufSize", "4096");
         PacedProtocol protocol = (PacedProtocol) connector.getProtocolHandler();
         protocol.setExecutor(new RequestTurns());
+        protocol.setMaxConnections(connections.all());
         protocols.add(protocol);
     }
 
