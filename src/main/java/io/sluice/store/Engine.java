@@ -3,8 +3,11 @@ package io.sluice.store;
 import java.io.Closeable;
 import java.sql.SQLException;
 import java.util.Map;
+import java.util.stream.Stream;
 import javax.sql.DataSource;
 import org.flywaydb.core.Flyway;
+import org.flywaydb.core.api.MigrationState;
+import org.springframework.boot.diagnostics.FailureAnalyzedException;
 
 /** All that differs between SQLite and PostgreSQL. */
 sealed interface Engine extends Closeable permits Sqlite, Postgres {
@@ -24,12 +27,17 @@ sealed interface Engine extends Closeable permits Sqlite, Postgres {
     long now();
 
     static void migrate(DataSource database, Map<String, String> spellings) {
-        Flyway.configure(Engine.class.getClassLoader())
+        Flyway flyway = Flyway.configure(Engine.class.getClassLoader())
                 .dataSource(database)
                 .locations("classpath:db")
                 .placeholders(spellings)
                 .ignoreMigrationPatterns(new String[0])
-                .load()
-                .migrate();
+                .load();
+        if (Stream.of(flyway.info().applied()).anyMatch(step -> step.getState() == MigrationState.FUTURE_SUCCESS)) {
+            throw new FailureAnalyzedException(
+                    "This store was upgraded by a newer version of Sluice.",
+                    "Run that version, or restore a backup from before the upgrade.");
+        }
+        flyway.migrate();
     }
 }

@@ -6,6 +6,7 @@ import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.SQLTransientException;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import org.postgresql.Driver;
@@ -38,6 +39,9 @@ final class Postgres implements Engine {
                 ('enable_hashjoin', 'off'), ('enable_mergejoin', 'off'), ('max_parallel_workers_per_gather', '0'),
                 ('jit', 'off'), ('plan_cache_mode', 'force_generic_plan')) AS setting (name, value)""";
 
+    /** Under a stricter default, a transaction would see the store as it was before its wait at the gate. */
+    private static final String BEGIN = "BEGIN ISOLATION LEVEL READ COMMITTED; ";
+
     private static final String ENTER = """
             SELECT pg_advisory_xact_lock('gate'::regclass::oid::bigint);
             SELECT clock_micros(), last_number FROM gate""";
@@ -49,6 +53,7 @@ final class Postgres implements Engine {
               AND datname = current_database() AND wait_event_type = 'Client'
               AND state_change < clock_timestamp() - interval '2 seconds'""";
 
+    private static final Duration STALE_CLOCK = Duration.ofMillis(100);
     private static final String LOCK_NOT_AVAILABLE = "55P03";
     private static final String RESOLUTION_UNKNOWN = "08007";
     private static final List<String> OUTAGE_STATES =
@@ -72,7 +77,7 @@ final class Postgres implements Engine {
         if (behindPooler) {
             database.setPrepareThreshold(0);
         }
-        begin = behindPooler ? "BEGIN; " + SETTINGS.formatted(true) + "; " + ENTER : "BEGIN; " + ENTER;
+        begin = BEGIN + (behindPooler ? SETTINGS.formatted(true) + "; " : "") + ENTER;
         int socketTimeout = database.getSocketTimeout();
         database.setSocketTimeout(0);
         Engine.migrate(database, SPELLINGS);
@@ -100,6 +105,8 @@ final class Postgres implements Engine {
         Map<PGProperty, String> defaults = Map.of(
                 PGProperty.APPLICATION_NAME, "sluice",
                 PGProperty.CONNECT_TIMEOUT, "2",
+                // A host that accepts and then says nothing must leave time to try the next.
+                PGProperty.SSL_RESPONSE_TIMEOUT, "2000",
                 PGProperty.LOGIN_TIMEOUT, "5",
                 PGProperty.SOCKET_TIMEOUT, "5",
                 PGProperty.TCP_KEEP_ALIVE, "true",
@@ -128,10 +135,15 @@ final class Postgres implements Engine {
     @Override
     public Session openWriter() throws SQLException {
         Session writer = new Session(connect(), true);
-        if (!behindPooler) {
-            writer.prepare(SETTINGS.formatted(false)).execute();
+        try {
+            if (!behindPooler) {
+                writer.prepare(SETTINGS.formatted(false)).execute();
+            }
+            return writer;
+        } catch (SQLException e) {
+            Session.discard(writer);
+            throw e;
         }
-        return writer;
     }
 
     @Override
@@ -142,6 +154,7 @@ final class Postgres implements Engine {
     @Override
     public Tx begin(Session writer) throws SQLException {
         PreparedStatement entering = writer.prepare(begin);
+        long asked = System.nanoTime();
         try {
             entering.execute();
         } catch (SQLException e) {
@@ -155,7 +168,10 @@ final class Postgres implements Engine {
         }
         try (ResultSet gate = entering.getResultSet()) {
             gate.next();
-            long now = gate.getLong(1);
+            // After a long wait the answer may be old, if this process was frozen when it came.
+            long now = System.nanoTime() - asked < STALE_CLOCK.toNanos()
+                    ? gate.getLong(1)
+                    : new Sql(writer).list("SELECT clock_micros()", Row::number).getFirst();
             heardClock(now);
             return new Tx(writer, now, gate.getLong(2));
         }

@@ -1,5 +1,6 @@
 package io.sluice.store;
 
+import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
@@ -22,6 +23,10 @@ public final class Replicas implements SmartLifecycle {
     private static final Logger log = LoggerFactory.getLogger(Replicas.class);
     private static final Duration HEARTBEAT = Duration.ofSeconds(1);
     private static final Duration LEASE = Duration.ofMillis(3_500);
+
+    /** After an outage of the database every lease has run out. The others get this long to find it again. */
+    private static final Duration AMNESTY = Duration.ofSeconds(10);
+
     private static final Duration FOREVER = Duration.ofDays(36_500);
     private static final String TOPIC = "replicas";
 
@@ -36,18 +41,24 @@ public final class Replicas implements SmartLifecycle {
     private final ObjectProvider<Roster.Listener> listeners;
     private final ScheduledExecutorService heart = Executors.newSingleThreadScheduledExecutor(
             Thread.ofPlatform().name("store-heartbeat").daemon().factory());
+    private final Chores chores;
     private volatile @Nullable Replica self;
     private volatile boolean oldest = true;
     private volatile boolean leaving;
     private volatile boolean running;
-    private long inContactSinceNanos = System.nanoTime() - LEASE.toNanos();
+    private long inContactSinceNanos = System.nanoTime() - AMNESTY.toNanos();
+    private boolean failing;
+
+    /** The heart's own, so that neither busy readers nor their pool's back-off can cost a lease. */
+    private @Nullable Session session;
 
     private record Seen(long id, long expiresAt, long now, boolean renewed) {}
 
-    Replicas(Store store, Engine engine, Signals signals, ObjectProvider<Roster.Listener> listeners) {
+    Replicas(Store store, Engine engine, Signals signals, Chores chores, ObjectProvider<Roster.Listener> listeners) {
         this.store = store;
         this.engine = engine;
         this.signals = signals;
+        this.chores = chores;
         this.listeners = listeners;
     }
 
@@ -73,7 +84,7 @@ public final class Replicas implements SmartLifecycle {
         running = true;
         if (engine instanceof Postgres postgres) {
             signals.subscribe(TOPIC, _ -> heart.execute(() -> beat(postgres)));
-            var _ = heart.scheduleAtFixedRate(() -> beat(postgres), 0, HEARTBEAT.toMillis(), TimeUnit.MILLISECONDS);
+            var _ = heart.scheduleWithFixedDelay(() -> beat(postgres), 0, HEARTBEAT.toMillis(), TimeUnit.MILLISECONDS);
         }
     }
 
@@ -93,20 +104,22 @@ public final class Replicas implements SmartLifecycle {
     }
 
     private void beat(Postgres postgres) {
+        if (!running) {
+            return;
+        }
         try {
             Replica replica = self();
             long asked = System.nanoTime();
-            List<Seen> all = store.read(sql -> sql.list(
-                    BEAT,
-                    row -> new Seen(row.number(), row.number(), row.number(), row.flag()),
-                    Micros.of(LEASE),
-                    replica.id()));
+            List<Seen> all = renew(postgres, replica);
+            failing = false;
             if (!replica.isLive()) {
                 inContactSinceNanos = System.nanoTime();
             }
             if (all.isEmpty() || !all.getFirst().renewed()) {
-                log.warn("The other replicas took this one for dead; it joins again");
-                join();
+                if (running) {
+                    log.warn("The other replicas took this one for dead; it joins again");
+                    join();
+                }
                 return;
             }
             replica.extendTo(asked + LEASE.toNanos());
@@ -116,18 +129,44 @@ public final class Replicas implements SmartLifecycle {
             if (all.stream().anyMatch(seen -> seen.id() != replica.id() && seen.expiresAt() < seen.now())) {
                 evictTheDead(replica);
             }
-        } catch (RuntimeException e) {
+        } catch (SQLException | RuntimeException e) {
+            disconnect();
             inContactSinceNanos = System.nanoTime();
-            log.warn("A heartbeat failed: {}", e.getMessage());
+            if (!failing) {
+                failing = true;
+                log.warn("This replica cannot renew its lease: {}", e.getMessage());
+            }
         }
     }
 
-    /** After an outage of the database every lease has run out, so the others first get time to come back. */
+    private List<Seen> renew(Postgres postgres, Replica replica) throws SQLException {
+        if (session == null) {
+            session = postgres.openWriter();
+        }
+        return new Sql(session)
+                .list(
+                        BEAT,
+                        row -> new Seen(row.number(), row.number(), row.number(), row.flag()),
+                        Micros.of(LEASE),
+                        replica.id());
+    }
+
+    private void disconnect() {
+        Session.discard(session);
+        session = null;
+    }
+
     private void evictTheDead(Replica replica) {
-        if (System.nanoTime() - inContactSinceNanos >= LEASE.toNanos()) {
-            int evicted = change(
-                    tx -> tx.update("DELETE FROM replicas WHERE expires_at < ? AND id <> ?", tx.now(), replica.id()));
-            log.info("Took {} replicas for dead", evicted);
+        if (System.nanoTime() - inContactSinceNanos >= AMNESTY.toNanos()) {
+            // On another thread, so that no heartbeat waits for the gate.
+            Thread.startVirtualThread(() -> chores.run("evict dead replicas", () -> {
+                int evicted = change(tx ->
+                        tx.update("DELETE FROM replicas WHERE expires_at < ? AND id <> ?", tx.now(), replica.id()));
+                if (evicted > 0) {
+                    log.warn("Took {} of the replicas for dead", evicted);
+                }
+                return false;
+            }));
         }
     }
 
@@ -146,13 +185,14 @@ public final class Replicas implements SmartLifecycle {
 
     @Override
     public void stop() {
-        heart.shutdownNow();
+        running = false;
+        heart.execute(this::disconnect);
+        heart.shutdown();
         try {
             change(tx -> tx.update("DELETE FROM replicas WHERE id = ?", self().id()));
         } catch (StoreUnavailableException e) {
             log.warn("Could not sign off; the other replicas will take this one for dead");
         }
-        running = false;
     }
 
     @Override

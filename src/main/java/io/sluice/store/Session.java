@@ -10,6 +10,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.SequencedMap;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
 
 /**
  * A connection and its prepared statements, for one thread. Over a network a round trip costs more than most statements
@@ -80,6 +81,17 @@ final class Session implements AutoCloseable {
             statement.setObject(i + 1, arguments[i]);
         }
         return statement;
+    }
+
+    /** Closes one that may be broken. That also rolls back whatever it had open. */
+    static void discard(@Nullable Session session) {
+        try {
+            if (session != null) {
+                session.close();
+            }
+        } catch (SQLException e) {
+            LoggerFactory.getLogger(Session.class).debug("A connection to the store did not close cleanly", e);
+        }
     }
 
     @Override

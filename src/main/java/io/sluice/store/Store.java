@@ -24,6 +24,7 @@ public final class Store implements AutoCloseable {
     private final Engine engine;
     private final Writer writer;
     private final Lock sliceTurn = new ReentrantLock(true);
+    private long sliceFailedAt = System.nanoTime();
 
     Store(Engine engine, MeterRegistry meters) {
         this.engine = engine;
@@ -57,10 +58,16 @@ public final class Store implements AutoCloseable {
         long asked = System.nanoTime();
         sliceTurn.lock();
         try {
-            if (writer.isFailing() && System.nanoTime() - asked > Writer.PATIENCE.toNanos() / 8) {
+            // Those behind a slice that ran out of patience must not each wait as long again.
+            if (sliceFailedAt - asked > 0) {
                 throw new StoreUnavailableException("The store could not be written.");
             }
-            return write(command);
+            try {
+                return write(command);
+            } catch (StoreUnavailableException e) {
+                sliceFailedAt = System.nanoTime();
+                throw e;
+            }
         } finally {
             sliceTurn.unlock();
         }

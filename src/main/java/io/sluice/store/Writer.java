@@ -38,7 +38,7 @@ final class Writer implements AutoCloseable {
             Thread.ofPlatform().name("store-watch").daemon().factory());
     private volatile List<Pending<?>> inHand = List.of();
     private volatile boolean closed;
-    private volatile boolean failing;
+    private boolean failing;
     private @Nullable Session session;
 
     /** A queued command. If it has been given up on by the time its turn comes, it does not run. */
@@ -84,11 +84,6 @@ final class Writer implements AutoCloseable {
                 .toList()
                 .forEach(pending ->
                         fail(List.of(pending), new StoreUnavailableException("The store did not answer in time.")));
-    }
-
-    /** Whether the last commit that was tried failed for want of the store. */
-    boolean isFailing() {
-        return failing;
     }
 
     private void run() {
@@ -194,15 +189,8 @@ final class Writer implements AutoCloseable {
         }
     }
 
-    /** Closing the connection also rolls back whatever it had open. */
     private void disconnect() {
-        try {
-            if (session != null) {
-                session.close();
-            }
-        } catch (SQLException e) {
-            log.debug("The store's connection did not close cleanly", e);
-        }
+        Session.discard(session);
         session = null;
     }
 
