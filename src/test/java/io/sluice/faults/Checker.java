@@ -1,0 +1,115 @@
+package io.sluice.faults;
+
+import io.sluice.faults.History.Batch;
+import io.sluice.faults.History.Call;
+import io.sluice.faults.History.Grant;
+import io.sluice.faults.History.Item;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+
+/** Holds a {@link History} against the four promises. It knows nothing of the fault, and excuses nothing. */
+final class Checker {
+    private final History history;
+    private final List<String> broken = new ArrayList<>();
+
+    private Checker(History history) {
+        this.history = history;
+    }
+
+    static List<String> brokenPromises(History history) {
+        Checker checker = new Checker(history);
+        checker.capsHold();
+        checker.itemsAreNeitherLostNorRepeated();
+        checker.locksExcludeAndFencesRise();
+        checker.answersSurvive();
+        return checker.broken;
+    }
+
+    private void capsHold() {
+        group(history.calls, call -> call.item().batch().pool())
+                .forEach((pool, calls) -> checkCap(
+                        "pool " + pool, calls, calls.getFirst().item().batch().limit()));
+        group(history.calls, call -> call.item().batch())
+                .forEach((batch, calls) -> checkCap("batch " + batch.name(), calls, batch.concurrency()));
+    }
+
+    private void checkCap(String what, List<Call> calls, int cap) {
+        List<Long> ends = new ArrayList<>();
+        int peak = 0;
+        for (Call call :
+                calls.stream().sorted(Comparator.comparingLong(Call::began)).toList()) {
+            ends.removeIf(ended -> ended <= call.began());
+            ends.add(call.ended());
+            peak = Math.max(peak, ends.size());
+        }
+        if (peak > cap) {
+            broken.add("Promise 1: %s had %d calls at once, over its cap of %d".formatted(what, peak, cap));
+        }
+    }
+
+    private void itemsAreNeitherLostNorRepeated() {
+        Map<Item, Long> applied = history.timesApplied();
+        applied.forEach((item, times) -> {
+            if (times > 1 && !item.batch().idempotent()) {
+                broken.add("Promise 2: %s was applied %d times".formatted(item, times));
+            }
+        });
+        for (Batch batch : history.accepted) {
+            List<String> states = history.statesAtEnd.get(batch.name());
+            for (int index = 0; states != null && index < batch.size(); index++) {
+                Item item = new Item(batch, index);
+                String state = index < states.size() ? states.get(index) : "missing";
+                boolean truthful = switch (state) {
+                    case "succeeded" -> applied.containsKey(item);
+                    case "failed" -> !applied.containsKey(item);
+                    default -> state.equals("unknown");
+                };
+                if (!truthful) {
+                    broken.add("Promise 2: %s is %s, and was applied %d times"
+                            .formatted(item, state, applied.getOrDefault(item, 0L)));
+                }
+            }
+        }
+    }
+
+    private void locksExcludeAndFencesRise() {
+        group(history.grants, Grant::key).forEach((key, grants) -> {
+            grants.sort(Comparator.comparingLong(Grant::fence));
+            for (int i = 0; i < grants.size(); i++) {
+                for (Grant higher : grants.subList(i + 1, grants.size())) {
+                    checkPair(key, grants.get(i), higher);
+                }
+            }
+        });
+    }
+
+    private void checkPair(String key, Grant lower, Grant higher) {
+        if (Math.max(lower.answered(), higher.answered()) < Math.min(lower.heldUntil(), higher.heldUntil())) {
+            broken.add("Promise 3: fences %d and %d held %s at once".formatted(lower.fence(), higher.fence(), key));
+        } else if (lower.fence() == higher.fence() || higher.answered() < lower.asked()) {
+            broken.add("Promise 3: the fence of %s went from %d to %d".formatted(key, higher.fence(), lower.fence()));
+        }
+    }
+
+    private void answersSurvive() {
+        history.kept.forEach((key, fence) -> {
+            if (!fence.equals(history.heldAtEnd.get(key))) {
+                broken.add("Promise 4: the grant of %s is gone".formatted(key));
+            }
+        });
+        for (Batch batch : history.accepted) {
+            if (!history.statesAtEnd.containsKey(batch.name())) {
+                broken.add("Promise 4: the batch %s is gone".formatted(batch.name()));
+            }
+        }
+    }
+
+    private static <T, K> Map<K, List<T>> group(Collection<T> all, Function<T, K> key) {
+        return all.stream().collect(Collectors.groupingBy(key, Collectors.toCollection(ArrayList::new)));
+    }
+}
