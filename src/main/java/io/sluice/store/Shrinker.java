@@ -11,22 +11,34 @@ final class Shrinker {
 
     private final Store store;
     private final Chores chores;
+    private final Disk disk;
 
-    Shrinker(Store store, Chores chores) {
+    Shrinker(Store store, Chores chores, Disk disk) {
         this.store = store;
         this.chores = chores;
+        this.disk = disk;
     }
 
     @Scheduled(initialDelay = 5_000, fixedRate = 5_000)
     void shrink() {
         if (!store.isShared()) {
-            chores.run(
-                    "shrink the store", () -> store.read(Shrinker::hasSparePages) && store.writeSlice(Shrinker::slice));
+            chores.run("shrink the store", this::step);
         }
     }
 
-    private static boolean hasSparePages(Sql sql) {
-        return sql.list("PRAGMA freelist_count", Row::number).getFirst() > PAGES_KEPT;
+    /** On a low disk nothing is kept for reuse, since work stays stopped until the room shows. */
+    private boolean step() {
+        boolean low = disk.isLow();
+        long spare =
+                store.read(sql -> sql.list("PRAGMA freelist_count", Row::number).getFirst());
+        if (spare > (low ? 0 : PAGES_KEPT)) {
+            return store.writeSlice(Shrinker::slice);
+        }
+        if (low) {
+            // The file shrinks only at a checkpoint, and an idle store comes to none by itself.
+            store.read(sql -> sql.list("PRAGMA wal_checkpoint(TRUNCATE)", Row::number));
+        }
+        return false;
     }
 
     private static boolean slice(Tx tx) {

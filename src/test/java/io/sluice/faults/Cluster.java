@@ -60,6 +60,9 @@ final class Cluster implements AutoCloseable {
         } else {
             postgres = own(new PostgresServer());
             url = postgres.url("postgres");
+            // What Sluice does not sync then stays in memory, for a crash to lose.
+            PostgresServer.execute(url, "ALTER SYSTEM SET wal_writer_delay = '10s'");
+            PostgresServer.execute(url, "SELECT pg_reload_conf()");
             int port = layout == Layout.POOLED ? startPgBouncer() : postgres.port();
             for (int replica : ALL) {
                 links.add(own(new Link(port)));

@@ -47,13 +47,13 @@ class FullDiskIT {
                     "/batches/" + submit(api, List.of("1", "2")).expect(202).text("/id");
             Timing.until("a call", () -> backend.open() == 1);
             String large = "/batches/"
-                    + submit(api, Collections.nCopies(120, '"' + "x".repeat(100_000) + '"'))
+                    + submit(api, Collections.nCopies(200, '"' + "x".repeat(100_000) + '"'))
                             .expect(202)
                             .text("/id");
             api.post(large + "/cancel").expect(200);
 
             Path disk = Path.of("/proc/" + server.process().pid() + "/root" + dataDir);
-            Files.write(disk.resolve("filler"), new byte[(int) disk.toFile().getUsableSpace() - 124 * MEGABYTE]);
+            Files.write(disk.resolve("filler"), new byte[(int) disk.toFile().getUsableSpace() - 110 * MEGABYTE]);
             Timing.pause(Duration.ofSeconds(1));
             submit(api, List.of("3")).expectProblem(503, "disk-low");
             String lease = api.post("/locks/key").expect(201).text("/lease");
