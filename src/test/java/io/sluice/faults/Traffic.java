@@ -90,8 +90,8 @@ final class Traffic implements AutoCloseable {
         Timing.until("a call of replica " + replica, () -> slowFor.get() == NOBODY);
     }
 
-    /** Lets the work end, and adds to the history what Sluice then says of it. */
-    void finish() {
+    /** Stops the clients, and waits for the work to end. */
+    void drain() {
         stopping = true;
         CompletableFuture.allOf(clients.toArray(CompletableFuture[]::new))
                 .orTimeout(2, TimeUnit.MINUTES)
@@ -101,6 +101,10 @@ final class Traffic implements AutoCloseable {
                 () -> pools.stream()
                         .map(pool -> insist(0, api -> api.get("/pools/" + pool)))
                         .allMatch(pool -> pool.number("/running") + pool.number("/queued") == 0));
+    }
+
+    /** Adds to the history what Sluice now says of the items and locks. */
+    void readOutcome() {
         ids.forEach((batch, id) -> {
             Answer items = insist(0, api -> api.get("/batches/" + id + "/items"));
             if (items.status() == 200) {

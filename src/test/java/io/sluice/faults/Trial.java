@@ -44,12 +44,17 @@ final class Trial {
         traffic.startSlowCall(victim);
         began = System.nanoTime();
         fault.inflict(this);
-        traffic.finish();
+        try {
+            traffic.drain();
+        } finally {
+            // If work is stuck, the checker says more about it than a timeout does.
+            traffic.readOutcome();
+            assertThat(Checker.brokenPromises(history)).as("broken promises").isEmpty();
+        }
 
         long unknown = history.itemsThatEnded("unknown");
         findings.add("%d calls, %d grants, %d unknown"
                 .formatted(history.calls.size(), history.grants.size() + history.kept.size(), unknown));
-        assertThat(Checker.brokenPromises(history)).as("broken promises").isEmpty();
         assertThat(history.probes).extracting(Probe::status).isSubsetOf(0, 201, 503);
         if (allKnown) {
             assertThat(unknown).as("unknown items").isZero();
