@@ -52,7 +52,8 @@ final class LockService {
         caller.requireAdmin("A forced release");
         List<Hold> ended = store.writeUrgently(locks.command(List.of(key), rules -> rules.force(key, fence)));
         metrics.count(Event.RELEASE_FORCED);
-        ended.forEach(hold -> AuditNotes.add("ended fence " + hold.fence() + " of " + hold.owner()));
+        ended.forEach(hold ->
+                AuditNotes.add("ended fence " + hold.fence() + (hold.owner() == null ? "" : " of " + hold.owner())));
     }
 
     /** Applies the change if the lease holds something, and nothing that the caller may not use. */
