@@ -23,6 +23,7 @@ CREATE TABLE pools (
     -- Sums over its batches, kept here so that admission and scrapes read one row.
     queued            BIGINT  NOT NULL DEFAULT 0,
     running           BIGINT  NOT NULL DEFAULT 0,
+    within_caps       BIGINT  NOT NULL DEFAULT 0, -- the running, less those claimed ahead of their batch's cap
     unknown           BIGINT  NOT NULL DEFAULT 0,
     batches_queued    BIGINT  NOT NULL DEFAULT 0,
     batches_running   BIGINT  NOT NULL DEFAULT 0,
@@ -33,6 +34,11 @@ CREATE TABLE pools (
     CONSTRAINT pool_sums_are_not_negative CHECK (queued >= 0 AND running >= 0 AND unknown >= 0)
 ) ${clustered};
 INSERT INTO pools (name, seat, slot_limit, queue_capacity) VALUES ('default', 0, 256, 10000000);
+
+CREATE TABLE batch_numbers (
+    last_number BIGINT NOT NULL
+);
+INSERT INTO batch_numbers VALUES (0);
 
 CREATE TABLE batches (
     number               ${id} PRIMARY KEY,
@@ -86,10 +92,11 @@ CREATE TABLE batches (
         CHECK (queued + doubted + running + succeeded + failed + unknown + cancelled = total),
     CONSTRAINT counts_are_not_negative CHECK (queued >= 0 AND doubted >= 0 AND running >= 0 AND unknown >= 0)
 );
-CREATE INDEX batches_by_state ON batches (pool, state, number);
+-- With a plain "number", PostgreSQL may walk the primary key instead, through every other batch.
+CREATE INDEX batches_by_state ON batches (pool, state, (number + 0));
 CREATE INDEX batches_in_line ON batches (pool, lane, priority DESC, turn) WHERE lane IS NOT NULL;
 CREATE INDEX batches_asleep ON batches (pool, wake_at) WHERE wake_at IS NOT NULL;
-CREATE INDEX batches_with_claims ON batches (pool, number) WHERE running > 0;
+CREATE INDEX batches_with_claims ON batches (pool, (number + 0)) WHERE running > 0;
 CREATE INDEX batches_hidden ON batches (number) WHERE state IS NULL;
 CREATE INDEX batches_kept ON batches (kept_from) WHERE kept_from IS NOT NULL;
 CREATE UNIQUE INDEX batches_by_key ON batches (idempotency_key) WHERE idempotency_key IS NOT NULL;
@@ -102,6 +109,7 @@ CREATE TABLE items (
     ready_at     BIGINT,            -- while it waits: 0 if fresh, a time, or null behind another item of its key
     attempts     INTEGER NOT NULL DEFAULT 0,
     attempt_base INTEGER NOT NULL DEFAULT 0, -- attempts made before the last manual retry
+    repeats      BOOLEAN NOT NULL DEFAULT FALSE, -- one of the attempts since then may have been applied
 
     -- Its claim, kept after a crash so that a late result can still be matched.
     claim        BIGINT,

@@ -18,14 +18,14 @@ final class BatchLists {
     private static final String NEWEST =
             "SELECT number FROM batches WHERE number < ? AND state IS NOT NULL ORDER BY number DESC LIMIT ?";
     private static final Bulk NEWEST_IN_STATE = new Bulk("""
-            SELECT number FROM batches WHERE pool = ?text AND state = ?text AND number < ?number
-            ORDER BY number DESC LIMIT ?number""");
+            SELECT number FROM batches WHERE pool = ?text AND state = ?text AND number + 0 < ?number
+            ORDER BY number + 0 DESC LIMIT ?number""");
 
     private BatchLists() {}
 
     /** Those of them that are visible, in the same order. */
     static List<Batch> numbered(Sql sql, Collection<Long> numbers) {
-        List<BatchRow> rows = BatchTable.numbered(sql, numbers);
+        List<BatchRow> rows = BatchTable.toShow(sql, numbers);
         rows.removeIf(batch -> batch.state() == null);
         Set<String> pools = rows.stream().map(batch -> batch.spec.pool()).collect(Collectors.toSet());
         Map<String, Integer> limits = PoolTable.named(sql, pools).stream()

@@ -31,6 +31,8 @@ final class BatchTable {
 
     private static final String SELECT = "SELECT " + SPEC + ", " + PROGRESS + " FROM batches ";
     private static final Bulk BY_NUMBER = new Bulk(SELECT + "WHERE number = ?number");
+    private static final Bulk TO_SHOW = new Bulk(SELECT.replace("function", "NULL") + "WHERE number = ?number");
+    private static final Bulk NUMBERED = new Bulk("UPDATE batch_numbers SET last_number = ?number WHERE TRUE");
     private static final Bulk BY_KEY = new Bulk(SELECT + "WHERE idempotency_key = ?text");
     private static final Bulk FRONT_OF_LANE =
             new Bulk(SELECT + "WHERE pool = ?text AND lane = ?text ORDER BY priority DESC, turn LIMIT ?number");
@@ -47,8 +49,13 @@ final class BatchTable {
         return sql.listEach(BY_NUMBER, numbers, Bulk::params, BatchTable::read);
     }
 
+    /** Without their functions, which can be large. */
+    static List<BatchRow> toShow(Sql sql, Collection<Long> numbers) {
+        return sql.listEach(TO_SHOW, numbers, Bulk::params, BatchTable::read);
+    }
+
     static BatchRow require(Sql sql, BatchId id) {
-        List<BatchRow> found = numbered(sql, List.of(id.number()));
+        List<BatchRow> found = toShow(sql, List.of(id.number()));
         return BatchRow.require(found.isEmpty() ? null : found.getFirst(), id);
     }
 
@@ -69,12 +76,12 @@ final class BatchTable {
     }
 
     static List<BatchRow> withClaims(Sql sql, String pool) {
-        return sql.list(SELECT + "WHERE pool = ? AND running > 0 ORDER BY number", BatchTable::read, pool);
+        return sql.list(SELECT + "WHERE pool = ? AND running > 0 ORDER BY number + 0", BatchTable::read, pool);
     }
 
     static List<BatchRow> inState(Sql sql, String pool, BatchState state, int limit) {
         return sql.list(
-                SELECT + "WHERE pool = ? AND state = ? ORDER BY number LIMIT ?",
+                SELECT + "WHERE pool = ? AND state = ? ORDER BY number + 0 LIMIT ?",
                 BatchTable::read,
                 pool,
                 state.name(),
@@ -90,8 +97,11 @@ final class BatchTable {
     }
 
     static long lastNumber(Sql sql) {
-        return sql.list("SELECT coalesce(max(number), 0) FROM batches", Row::number)
-                .getFirst();
+        return sql.list("SELECT last_number FROM batch_numbers", Row::number).getFirst();
+    }
+
+    static void writeLastNumber(Sql sql, long number) {
+        sql.updateEach(NUMBERED, List.of(number), Bulk::params);
     }
 
     static void insert(Sql sql, Map<BatchRow, @Nullable Json> batchesWithColumns) {

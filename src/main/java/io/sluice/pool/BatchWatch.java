@@ -3,7 +3,6 @@ package io.sluice.pool;
 import io.sluice.store.Chores;
 import io.sluice.store.Signals;
 import io.sluice.store.Store;
-import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashSet;
 import java.util.List;
@@ -26,8 +25,7 @@ final class BatchWatch {
     private final Signals signals;
     private final Chores chores;
 
-    /** Each list is replaced, never changed. */
-    private final Map<Long, List<Watcher>> watchers = new ConcurrentHashMap<>();
+    private final Map<Long, Set<Watcher>> watchers = new ConcurrentHashMap<>();
 
     private final Set<Long> toReread = ConcurrentHashMap.newKeySet();
 
@@ -57,13 +55,16 @@ final class BatchWatch {
 
     CompletableFuture<Batch> when(BatchId id, Predicate<Batch> condition, boolean bySubmitter) {
         Watcher watcher = new Watcher(id.toString(), condition, new CompletableFuture<>());
-        watchers.merge(id.number(), List.of(watcher), (others, _) -> {
-            List<Watcher> all = new ArrayList<>(others);
+        watchers.compute(id.number(), (_, others) -> {
+            Set<Watcher> all = others == null ? ConcurrentHashMap.newKeySet(1) : others;
             all.add(watcher);
             return all;
         });
         var _ = watcher.future()
-                .whenComplete((_, _) -> watchers.compute(id.number(), (_, all) -> without(all, watcher)));
+                .whenComplete((_, _) -> watchers.computeIfPresent(id.number(), (_, all) -> {
+                    all.remove(watcher);
+                    return all.isEmpty() ? null : all;
+                }));
         // Only now, so that no change falls between the look and the watch.
         Batch known = bySubmitter ? justSubmitted.remove(id.number()) : null;
         try {
@@ -76,12 +77,6 @@ final class BatchWatch {
             watcher.future().completeExceptionally(e);
         }
         return watcher.future();
-    }
-
-    private static @Nullable List<Watcher> without(@Nullable List<Watcher> all, Watcher gone) {
-        return all == null || all.size() == 1
-                ? null
-                : all.stream().filter(watcher -> !watcher.equals(gone)).toList();
     }
 
     private void hear(News news) {
@@ -131,7 +126,7 @@ final class BatchWatch {
     }
 
     private void tell(long number, @Nullable Batch batch) {
-        for (Watcher watcher : watchers.getOrDefault(number, List.of())) {
+        for (Watcher watcher : watchers.getOrDefault(number, Set.of())) {
             if (batch == null || !batch.id().equals(watcher.id())) {
                 watcher.future().completeExceptionally(BatchId.notFound());
             } else if (watcher.condition().test(batch)) {

@@ -1,5 +1,6 @@
 package io.sluice.pool;
 
+import io.sluice.function.Outcome;
 import io.sluice.function.Terms;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
@@ -35,6 +36,10 @@ record Claim(
 
     long batch() {
         return ItemIds.batch(item);
+    }
+
+    boolean mayHaveApplied(Outcome outcome) {
+        return outcome instanceof Outcome.MaybeApplied && effect.applies();
     }
 
     String lockLease() {

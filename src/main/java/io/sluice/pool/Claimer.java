@@ -17,6 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Marks items as claimed, which must be on disk before they are sent. */
@@ -27,6 +28,8 @@ final class Claimer {
             SET stage = 2, ready_at = NULL, attempts = ?number, claim = ?number, claimant = ?number, in_doubt = ?flag,
                 effect = ?text, deadline = ?number, cooldown = ?number, started_at = ?number
             WHERE id = ?number""");
+    private static final Bulk GIVE_UP =
+            new Bulk("UPDATE items SET stage = 5, ready_at = NULL, finished_at = ?number WHERE id = ?number");
     private static final Bulk PUT_OFF = new Bulk("UPDATE items SET ready_at = ?number WHERE id = ?number");
 
     private final Ledger ledger;
@@ -37,6 +40,7 @@ final class Claimer {
     private final long startBy;
 
     private final List<Job> jobs = new ArrayList<>();
+    private final List<Ready> givenUp = new ArrayList<>();
     private final List<Bulk.Values> putOff = new ArrayList<>();
     private final List<KeyOrder.Keyed> lockedOut = new ArrayList<>();
 
@@ -53,14 +57,7 @@ final class Claimer {
     List<Job> claim(Map<BatchRow, Integer> wanted, Function<BatchRow, Task> tasks) {
         ledger.writeNewItems();
         List<Taking> takings = ReadyItems.take(tx, wanted, batch -> isProbing(batch, tasks.apply(batch)));
-        List<KeyOrder.Keyed> keyed = new ArrayList<>();
-        for (Taking taking : takings) {
-            for (Ready item : taking.items) {
-                if (item.lockKey() != null) {
-                    keyed.add(new KeyOrder.Keyed(item.id(), item.lockKey()));
-                }
-            }
-        }
+        List<KeyOrder.Keyed> keyed = keyed(takings.stream().flatMap(taking -> taking.items.stream()));
         Set<Long> firstOfKey = keyed.isEmpty() ? Set.of() : keys.firstOfTheirKeys(keyed);
         long number = tx.nextNumber();
         for (Taking taking : takings) {
@@ -77,11 +74,24 @@ final class Claimer {
         return jobs;
     }
 
+    private static List<KeyOrder.Keyed> keyed(Stream<Ready> items) {
+        return items.<KeyOrder.Keyed>mapMulti((item, keyed) -> {
+                    if (item.lockKey() != null) {
+                        keyed.accept(new KeyOrder.Keyed(item.id(), item.lockKey()));
+                    }
+                })
+                .toList();
+    }
+
     private void consider(BatchRow batch, String id, Task task, Ready item, long number, Set<Long> firstOfKey) {
         Claim claim = claim(item, task.terms(), number);
         String key = item.lockKey();
         int attempts = claim.attempt() - claim.attemptBase();
-        if (attempts > 1 && attempts == batch.spec.maxAttempts() && isProbing(batch, task)) {
+        if (item.repeats() && !claim.effect().repeatable()) {
+            // The pool's function was idempotent when this retry was queued, and no longer is.
+            batch.move(item.stage(), Stage.UNKNOWN, 1);
+            givenUp.add(item);
+        } else if (attempts > 1 && attempts == batch.spec.maxAttempts() && isProbing(batch, task)) {
             // An outage should cost no item its last attempt.
             putOff(batch, item, tx.now() + SPARED_FOR);
         } else if (key == null) {
@@ -92,7 +102,7 @@ final class Claimer {
             switch (keys.tryLock(claim, key, "batch " + id + " item " + ItemIds.position(item.id()))) {
                 case Attempt.Granted granted -> grant(batch, id, task, item, claim, granted.fence());
                 case Attempt.Held held -> {
-                    putOff(batch, item, keys.nextLook(held));
+                    putOff(batch, item, keys.nextLook(held, pool));
                     lockedOut.add(new KeyOrder.Keyed(item.id(), key));
                 }
             }
@@ -151,6 +161,8 @@ final class Claimer {
                     claim.item());
         });
         tx.updateEach(PUT_OFF, putOff, values -> values);
+        tx.updateEach(GIVE_UP, givenUp, item -> params(tx.now(), item.id()));
         keys.awaitKeys(lockedOut);
+        keys.promoteAfter(keyed(givenUp.stream()));
     }
 }

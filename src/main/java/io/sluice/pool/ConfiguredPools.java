@@ -22,6 +22,7 @@ import tools.jackson.core.JacksonException;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
 import tools.jackson.databind.node.ObjectNode;
+import tools.jackson.databind.util.RawValue;
 
 /** Puts the pools of {@code sluice.pools} at start-up, each only when it is new or its configuration has changed. */
 @Component
@@ -66,11 +67,12 @@ final class ConfiguredPools implements SmartLifecycle {
     private void put(String name, JsonNode properties) {
         JsonNode pool = asInTheApi(properties);
         JsonNode function = pool.path("function");
-        if (!function.isMissingNode()) {
-            ((ObjectNode) pool)
-                    .set("function", function.isString() ? json.readTree(function.asString()) : asInTheApi(function));
+        if (function.isString()) {
+            ((ObjectNode) pool).putRawValue("function", new RawValue(function.asString()));
+        } else if (function.isObject()) {
+            ((ObjectNode) pool).set("function", asInTheApi(function));
         }
-        PoolRequest request = json.treeToValue(pool, PoolRequest.class);
+        PoolRequest request = json.readValue(pool.toString(), PoolRequest.class);
         Json given = request.givenFunction();
         if (given != null) {
             functions.accept(given, Caller.UNRESTRICTED);

@@ -113,7 +113,7 @@ final class Dispatcher {
         Result result = new Result(job.claim(), outcome, startedAt, now);
         throttle(job).ended(outcome, startedAt, now);
         unrecorded.add(result);
-        itemBytes -= job.bytes();
+        itemBytes += result.bytes() - job.bytes();
         // A slot that must cool down stays busy until its rest is in the store, from where it is then counted.
         if (!result.lingers()) {
             freeSlot(job.claim());
@@ -203,6 +203,7 @@ final class Dispatcher {
         stepping = null;
         unsure = false;
         held += report.jobs().size() - plan.results().size();
+        plan.results().forEach(result -> itemBytes -= result.bytes());
         plan.results().stream().filter(Result::lingers).forEach(result -> freeSlot(result.claim()));
         if (report.version() != version || report.budget() == null) {
             withdraw(_ -> true, now);
@@ -276,7 +277,7 @@ final class Dispatcher {
         return isSettled() && budget == null && nextStep == Times.NEVER;
     }
 
-    /** The size of the items that it has in memory. */
+    /** The size of the items and outputs that it has in memory. */
     long itemBytes() {
         return itemBytes;
     }

@@ -16,15 +16,17 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
+import java.util.stream.Collectors;
 
 /**
  * The rules of {@code lockKey}. Only a key's first unfinished item in a batch is ever ready, and it takes the lock with
  * its claim, so an item that must wait holds no slot and one hot key cannot hold up the others.
  */
 final class KeyOrder implements Tx.Part {
-    /** A locked-out item is woken when its key is let go. It also looks again by itself, at least this often. */
+    /** A locked-out item is woken when its key is let go. It also looks again by itself, about this often. */
     private static final long LOOK_AGAIN = Micros.of(Duration.ofSeconds(10));
 
+    private static final int MOST_ROUNDS = 32;
     private static final Bulk FIRST_UNFINISHED = new Bulk("""
             SELECT id, stage < 2 AND ready_at IS NULL FROM items
             WHERE batch = ?number AND lock_key = ?text AND lock_key IS NOT NULL AND stage <= 2
@@ -71,8 +73,10 @@ final class KeyOrder implements Tx.Part {
         return locks.tryAcquire(tx, key, claim.lockLease(), owner, claim.deadline() + claim.cooldown());
     }
 
-    long nextLook(Attempt.Held held) {
-        return Math.clamp(held.until(), tx.now() + 1_000, tx.now() + LOOK_AGAIN);
+    /** The more batches may be waiting, the less often each looks, so that looking takes a steady effort. */
+    long nextLook(Attempt.Held held, PoolRow pool) {
+        long soonest = tx.now() + 1_000 + pool.activeBatches() / 100 * 1_000_000;
+        return Math.clamp(held.until(), soonest, soonest + LOOK_AGAIN);
     }
 
     void awaitKeys(List<Keyed> lockedOut) {
@@ -89,30 +93,30 @@ final class KeyOrder implements Tx.Part {
     }
 
     void release(List<Release> releases) {
-        record First(long item, boolean behindAnother) {}
         if (releases.isEmpty()) {
             return;
         }
         locks.announce(
                 tx, releases.stream().map(release -> release.keyed().key()).toList());
-        releases.forEach(release ->
-                locks.release(tx, release.keyed().key(), release.claim().lockLease(), release.notBefore()));
-        List<Keyed> finished =
-                releases.stream().filter(Release::finished).map(Release::keyed).toList();
-        makeReady(
-                tx
-                        .listEach(
-                                FIRST_UNFINISHED,
-                                finished,
-                                KeyOrder::inItsBatch,
-                                row -> new First(row.number(), row.flag()))
-                        .stream()
-                        .filter(First::behindAnother)
-                        .map(First::item)
-                        .distinct()
-                        .toList());
-        // One that is only cooling down will not be reported free, so its next taker must learn when it will be.
-        releases.forEach(release -> freed(release.keyed().key()));
+        for (Release release : releases) {
+            locks.release(tx, release.keyed().key(), release.claim().lockLease(), release.notBefore());
+            // One that is only cooling down will not be reported free, so its next taker must learn when it will be.
+            freed(release.keyed().key());
+        }
+        promoteAfter(
+                releases.stream().filter(Release::finished).map(Release::keyed).toList());
+    }
+
+    /** Makes the next item of each of these items' keys ready. */
+    void promoteAfter(List<Keyed> finished) {
+        record First(long item, boolean behindAnother) {}
+        List<First> firsts = tx.listEach(
+                FIRST_UNFINISHED, finished, KeyOrder::inItsBatch, row -> new First(row.number(), row.flag()));
+        makeReady(firsts.stream()
+                .filter(First::behindAnother)
+                .map(First::item)
+                .distinct()
+                .toList());
     }
 
     void freed(String key) {
@@ -121,6 +125,14 @@ final class KeyOrder implements Tx.Part {
 
     /** Wakes one item for each key that was let go. That item's own release will wake the next. */
     void wakeWaiting() {
+        for (int round = 0; round < MOST_ROUNDS && !freedKeys.isEmpty(); round++) {
+            wakeFromTheFront();
+        }
+        freedKeys.clear();
+    }
+
+    /** Leaves the keys whose first waiters were all in batches that cannot run. */
+    private void wakeFromTheFront() {
         List<Keyed> waiting =
                 tx.listEach(FIRST_WAITING, freedKeys, Bulk::params, row -> new Keyed(row.number(), row.text()));
         waiting.forEach(item -> ledger.wantBatch(ItemIds.batch(item.item())));
@@ -134,7 +146,7 @@ final class KeyOrder implements Tx.Part {
                 }
             }
         }
-        freedKeys.clear();
+        freedKeys.retainAll(waiting.stream().map(Keyed::key).collect(Collectors.toSet()));
         tx.updateEach(STOP_WAITING, woken, Bulk::params);
         makeReady(woken);
     }

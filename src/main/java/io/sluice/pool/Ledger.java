@@ -235,6 +235,9 @@ final class Ledger implements Tx.Part {
         writeNewItems();
         BatchTable.update(tx, changedBatches);
         BatchTable.insert(tx, newBatches);
+        if (!newBatches.isEmpty()) {
+            BatchTable.writeLastNumber(tx, lastNumber);
+        }
         PoolTable.writeProgress(tx, changedPools);
         changedPools.forEach(news::poolChanged);
         List.<Collection<?>>of(changedBatches, newBatches.keySet(), changedPools)

@@ -29,7 +29,7 @@ final class PoolGauges implements MultiCollector {
     private static final Bulk OLDEST_WAITING = new Bulk("""
             SELECT pool, queued_at FROM batches
             WHERE pool = ?text AND state = ?text AND queued + doubted > 0 AND queued_at <= ?number
-            ORDER BY number LIMIT 1""");
+            ORDER BY number + 0 LIMIT 1""");
 
     private final Store store;
     private final Replicas replicas;

@@ -6,7 +6,7 @@ import io.swagger.v3.oas.annotations.media.Schema;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
-/** The body of a PUT or PATCH. The last two are trees, to tell "leave it" (absent) from "remove it" (null). */
+/** The body of a PUT or PATCH. The types of the last two tell "leave it" (absent) from "remove it" (null). */
 record PoolRequest(
         @Schema(description = "Calls at once, 1 to 10,000") @Nullable
         Integer limit,
@@ -18,7 +18,7 @@ record PoolRequest(
         JsonNode rate,
 
         @Schema(implementation = Json.class, description = "The function of all its batches; null for none") @Nullable
-        JsonNode function) {
+        Verbatim function) {
 
     PoolSettings settings() {
         if (limit == null) {
@@ -37,6 +37,6 @@ record PoolRequest(
 
     @Nullable
     Json givenFunction() {
-        return function == null || function.isNull() ? null : Json.of(function.toString());
+        return function == null ? null : function.json();
     }
 }

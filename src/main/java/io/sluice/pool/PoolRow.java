@@ -41,6 +41,7 @@ final class PoolRow {
 
     long queued;
     long running;
+    long withinCaps;
     long unknown;
     final Map<BatchState, Long> batches = new EnumMap<>(BatchState.class);
 
@@ -68,6 +69,10 @@ final class PoolRow {
         return batches.getOrDefault(state, 0L);
     }
 
+    long activeBatches() {
+        return BatchState.ACTIVE.stream().mapToLong(this::batches).sum();
+    }
+
     /** Adds a batch to the sums, or with a sign of -1 takes it out. */
     void count(BatchRow batch, int sign) {
         BatchState state = batch.state();
@@ -75,6 +80,7 @@ final class PoolRow {
             Batch.Counts counts = batch.counts();
             queued += (long) sign * counts.queued();
             running += (long) sign * counts.running();
+            withinCaps += (long) sign * Math.min(counts.running(), batch.slots);
             unknown += (long) sign * counts.unknown();
             batches.merge(state, (long) sign, Long::sum);
         }
@@ -88,7 +94,7 @@ final class PoolRow {
 
     Pool view() {
         // Claims beyond the slots were made ahead of need, so to a caller they are still queued.
-        long calls = Math.min(running, slots);
+        long calls = Math.min(withinCaps, slots);
         Rate rate = settings.rate();
         boolean idle = unfinished() == 0;
         return new Pool(

@@ -137,10 +137,12 @@ public final class PoolService {
         }
         ledger.flush();
         for (BatchState state : BatchState.ACTIVE) {
-            interrupt(ledger, ledger.adopt(BatchTable.inState(ledger.tx, name, state, CANCELLED_AT_ONCE)));
+            if (pool.batches(state) > 0) {
+                interrupt(ledger, ledger.adopt(BatchTable.inState(ledger.tx, name, state, CANCELLED_AT_ONCE)));
+            }
         }
         interrupt(ledger, ledger.withClaims(pool));
-        pool.deleted = BatchState.ACTIVE.stream().allMatch(state -> pool.batches(state) == 0);
+        pool.deleted = pool.activeBatches() == 0;
         // So that what has yet to be cancelled does not start meanwhile.
         pool.paused = !pool.deleted;
         pool.voidUnsentClaims();

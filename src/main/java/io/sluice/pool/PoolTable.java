@@ -15,7 +15,7 @@ final class PoolTable {
     private static final String SELECT = """
             SELECT name, seat, slot_limit, queue_capacity, rate, function, configured, paused, deleted,
                    runner, version, needs_step, wake_at, resting, side_lanes, paced_until, slots, throttled_to,
-                   waiting_on, queued, running, unknown, batches_queued, batches_running, batches_paused,
+                   waiting_on, queued, running, within_caps, unknown, batches_queued, batches_running, batches_paused,
                    batches_succeeded, batches_failed, batches_cancelled
             FROM pools
             """;
@@ -24,7 +24,8 @@ final class PoolTable {
             UPDATE pools
             SET paused = ?flag, deleted = ?flag, runner = ?number, version = ?number, needs_step = ?flag,
                 wake_at = ?number, resting = ?flag, side_lanes = ?text, paced_until = ?number, slots = ?number,
-                throttled_to = ?number, waiting_on = ?text, queued = ?number, running = ?number, unknown = ?number,
+                throttled_to = ?number, waiting_on = ?text, queued = ?number, running = ?number,
+                within_caps = ?number, unknown = ?number,
                 batches_queued = ?number, batches_running = ?number, batches_paused = ?number,
                 batches_succeeded = ?number, batches_failed = ?number, batches_cancelled = ?number
             WHERE name = ?text""");
@@ -84,6 +85,7 @@ final class PoolTable {
                         Columns.name(pool.waitingOn),
                         pool.queued,
                         pool.running,
+                        pool.withinCaps,
                         pool.unknown,
                         pool.batches(BatchState.QUEUED),
                         pool.batches(BatchState.RUNNING),
@@ -124,6 +126,7 @@ final class PoolTable {
         pool.waitingOn = Columns.parse(row.textOrNull(), WaitingOn::valueOf);
         pool.queued = row.number();
         pool.running = row.number();
+        pool.withinCaps = row.number();
         pool.unknown = row.number();
         for (BatchState state : BatchState.values()) {
             pool.batches.put(state, row.number());

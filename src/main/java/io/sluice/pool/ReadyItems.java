@@ -24,7 +24,7 @@ final class ReadyItems {
     private static final int FRESH_WINDOW = 5_000;
 
     private static final String SELECT =
-            "SELECT id, stage, ready_at, attempts, attempt_base, lock_key, item FROM items ";
+            "SELECT id, stage, ready_at, attempts, attempt_base, repeats, lock_key, item FROM items ";
     private static final Bulk DUE = new Bulk(SELECT + """
             WHERE batch = ?number AND ready_at >= ?number AND ready_at <= ?number AND ready_at > 0
             ORDER BY ready_at, position LIMIT ?number""");
@@ -42,6 +42,7 @@ final class ReadyItems {
             long readyAt,
             int attempts,
             int attemptBase,
+            boolean repeats,
             @Nullable String lockKey,
             Json item) {
         static Ready read(Row row) throws SQLException {
@@ -51,6 +52,7 @@ final class ReadyItems {
                     row.number(),
                     row.integer(),
                     row.integer(),
+                    row.flag(),
                     row.textOrNull(),
                     new Json(row.bytes()));
         }

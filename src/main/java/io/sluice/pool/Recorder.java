@@ -23,7 +23,7 @@ final class Recorder {
             UPDATE items
             SET stage = ?number, ready_at = ?number, started_at = coalesce(?number, started_at), finished_at = ?number,
                 status = ?number, truncated = ?flag, error = ?text, output = ?bytes, claim = ?number,
-                claimant = NULL, in_doubt = NULL, effect = NULL, deadline = NULL, cooldown = NULL
+                repeats = repeats OR ?flag, claimant = NULL, in_doubt = NULL, effect = NULL, deadline = NULL, cooldown = NULL
             WHERE id = ?number""");
     private static final Bulk UNCLAIM = new Bulk("""
             UPDATE items
@@ -162,6 +162,7 @@ final class Recorder {
                             change.error(),
                             Columns.bytes(reply.output()),
                             ending.isPresumed() ? change.claim().number() : null,
+                            change.claim().mayHaveApplied(ending.outcome()),
                             change.claim().item());
                 });
         tx.updateEach(

@@ -67,11 +67,7 @@ final class Refill {
             return new Filled(List.of(), WaitingOn.RATE, nextStart - RATE_HORIZON / 2);
         }
         int wanted = (int) Math.min(Math.min(room, paced), MOST_CLAIMS);
-        // Any batch that has a claim or a rest may be at its own cap, and so of no use.
-        int depth = wanted
-                + Math.min(plan.held(), (int) pool.batches(BatchState.RUNNING))
-                + budget.taken().byBatch().size();
-        line.load(depth, backend -> allowed.getOrDefault(backend, 1) > 0);
+        int depth = loadEnoughFor(wanted);
         boolean mayBeMore = line.front().size() >= depth;
         if (dropExpiredBlocks()) {
             // Its request is answered at the claim, so no claim may be made that has to wait for a slot.
@@ -119,6 +115,18 @@ final class Refill {
         }
         quickBatches.removeAll(slow);
         return 2 * quick > plan.results().size();
+    }
+
+    /** A batch that is at its own cap is of no use, so it may take a deeper look. Returns how deep it looked. */
+    private int loadEnoughFor(int wanted) {
+        for (int depth = wanted + 8; ; depth *= 4) {
+            line.load(depth, backend -> allowed.getOrDefault(backend, 1) > 0);
+            List<BatchRow> front = line.front();
+            long full = front.stream().filter(batch -> room(batch) <= 0).count();
+            if (front.size() < depth || depth - full >= wanted) {
+                return depth;
+            }
+        }
     }
 
     /** Returns whether a {@code whenFull: block} request still waits at the front. */

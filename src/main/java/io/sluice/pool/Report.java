@@ -7,7 +7,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * What a {@linkplain Steps step} tells its runner. Times are on the runner's clock.
  *
- * @param budget null if this replica does not run the pool
+ * @param budget null if this replica does not run the pool, or it has been deleted
+ * @param holdsAllClaims whether no other replica has a claim in the pool
  * @param cancelled the cancelled batches that still have calls; filled in only when the version has changed
  */
 record Report(
@@ -15,6 +16,7 @@ record Report(
         Map<Long, BatchRow.Cancel> cancelled,
         @Nullable Budget budget,
         List<Job> jobs,
+        boolean holdsAllClaims,
         long nextStep) {
 
     /**

@@ -18,8 +18,12 @@ final class Retry {
     private static final Set<ItemState> RETRIABLE = Set.of(ItemState.FAILED, ItemState.UNKNOWN, ItemState.CANCELLED);
     private static final Bulk REQUEUE = new Bulk("""
             UPDATE items
-            SET stage = ?number, ready_at = ?number, attempt_base = attempts, claim = NULL, finished_at = NULL
+            SET stage = ?number, ready_at = ?number, attempt_base = attempts, repeats = FALSE, claim = NULL,
+                finished_at = NULL
             WHERE id = ?number""");
+
+    /** Otherwise the batch could run a slice's items, and so seem to have ended, before the next slice is queued. */
+    private static final long HELD_FOR_THE_NEXT_SLICE = 250_000;
 
     private final BatchId id;
     private final Set<ItemState> states;
@@ -81,8 +85,9 @@ final class Retry {
                         .stream()
                         .filter(item -> stages.contains(item.stage()))
                         .toList();
-        requeue(ledger, batch, found);
-        return indexes != null || found.size() < rows ? end : found.getLast().position() + 1;
+        boolean last = indexes != null || found.size() < rows;
+        requeue(ledger, batch, found, last ? 0 : HELD_FOR_THE_NEXT_SLICE);
+        return last ? end : found.getLast().position() + 1;
     }
 
     /** Whether there can be anything to retry. */
@@ -124,13 +129,15 @@ final class Retry {
         });
     }
 
-    private static void requeue(Ledger ledger, BatchRow batch, List<ItemPages.Found> items) {
+    private static void requeue(Ledger ledger, BatchRow batch, List<ItemPages.Found> items, long delay) {
         if (items.isEmpty()) {
             return;
         }
         long now = ledger.tx.now();
         ledger.tx.updateEach(
-                REQUEUE, items, item -> params(requeued(item.stage()).code, now, batch.itemId(item.position())));
+                REQUEUE,
+                items,
+                item -> params(requeued(item.stage()).code, now + delay, batch.itemId(item.position())));
         ledger.change(batch, () -> {
             if (batch.hasEnded()) {
                 batch.cancel = null;
@@ -139,7 +146,7 @@ final class Retry {
                 batch.turn = ledger.tx.nextNumber();
             }
             items.forEach(item -> batch.move(item.stage(), requeued(item.stage()), 1));
-            batch.noteReady(now);
+            batch.noteReady(now + delay);
         });
     }
 

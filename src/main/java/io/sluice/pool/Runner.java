@@ -153,8 +153,9 @@ final class Runner {
         List<Job> starting = dispatcher.start(now);
         Plan plan = dispatcher.plan(now, hindrance());
         // The step is queued first, so that the store works while the calls are being made.
-        CompletableFuture<Report> report =
-                plan == null ? null : tools.store().submitUrgently(tools.steps().of(plan, Tx::startedNanos));
+        CompletableFuture<Report> report = plan == null
+                ? null
+                : tools.store().writeInBackground(tools.steps().of(plan, Tx::startedNanos));
         starting.forEach(job -> calls.put(job, Thread.startVirtualThread(() -> call(job))));
         setAlarm(dispatcher.nextDeadline(now), now);
         if (plan != null && report != null) {
@@ -172,8 +173,8 @@ final class Runner {
         } else if (tools.disk().isLow() && !tools.store().isShared()) {
             return WaitingOn.DISK;
         }
-        // A pool of small items is not made to wait for one of large ones.
-        return allItemBytes > HEAP_FOR_ITEMS && itemBytes > Plan.MOST_BYTES / 2 ? WaitingOn.MEMORY : null;
+        // Pools of large items wait first, so that they leave room for the others.
+        return allItemBytes > (itemBytes > Plan.MOST_BYTES / 2 ? 1 : 2) * HEAP_FOR_ITEMS ? WaitingOn.MEMORY : null;
     }
 
     /** An alarm that turns out early costs one idle pump, which is less than moving it for every call. */
@@ -227,7 +228,7 @@ final class Runner {
             // One more step, so that the answer shows the claims that were just given back.
             awaitingNextStep.addAll(awaiting);
             dispatcher.wake();
-        } else if (report.budget() != null && report.budget().taken().claims() == 0) {
+        } else if (report.holdsAllClaims()) {
             awaiting.forEach(stepped -> stepped.complete(null));
         }
     }

@@ -56,7 +56,7 @@ final class Steps implements LockWatcher {
     private Report step(Ledger ledger, Plan plan, Times times) {
         PoolRow pool = ledger.findPool(plan.pool());
         if (pool == null) {
-            return new Report(plan.version(), Map.of(), null, List.of(), Times.NEVER);
+            return new Report(plan.version(), Map.of(), null, List.of(), false, Times.NEVER);
         }
         KeyOrder keys = KeyOrder.of(ledger, locks);
         Recorder recorder = new Recorder(ledger, pool, keys);
@@ -74,7 +74,7 @@ final class Steps implements LockWatcher {
             if (plan.unsure()) {
                 survey.take(plan);
             }
-            return new Report(pool.version, cancelled(ledger, pool, plan), null, List.of(), Times.NEVER);
+            return new Report(pool.version, cancelled(ledger, pool, plan), null, List.of(), false, Times.NEVER);
         }
 
         Line line = new Line(ledger, pool);
@@ -90,7 +90,7 @@ final class Steps implements LockWatcher {
             filled = Refill.Filled.nothing(plan.hindrance());
         } else if (pool.version != plan.version() && plan.unsent() > 0) {
             // Those claims are void, and their items should go first once they have been given back.
-            filled = Refill.Filled.nothing(pool.waitingOn);
+            filled = new Refill.Filled(List.of(), pool.waitingOn, times.nanos());
         } else {
             filled = new Refill(ledger, pool, line, plan, budget, functions)
                     .run(times.nanos(), () -> new Claimer(ledger, pool, keys, plan, times));
@@ -100,8 +100,9 @@ final class Steps implements LockWatcher {
         return new Report(
                 pool.version,
                 cancelled(ledger, pool, plan),
-                budget,
+                pool.deleted ? null : budget,
                 filled.jobs(),
+                budget.taken().claims() == 0,
                 Math.min(filled.nextStep(), times.toNanos(pool.wakeAt)));
     }
 

@@ -21,8 +21,7 @@ record Verdict(Stage stage, long delay, boolean sent) {
         int attempts = claim.attempt() - claim.attemptBase();
         long backoff = (long) (Math.min(FIRST_BACKOFF << Math.min(attempts - 1, 20), LAST_BACKOFF) * (1 + jitter / 2));
         boolean mayRetry = attempts < maxAttempts;
-        boolean inDoubt = claim.inDoubt()
-                || (outcome instanceof Outcome.MaybeApplied && claim.effect().applies());
+        boolean inDoubt = claim.inDoubt() || claim.mayHaveApplied(outcome);
         Stage waiting = inDoubt ? Stage.DOUBTED : Stage.QUEUED;
         Verdict givenUp = new Verdict(inDoubt ? Stage.UNKNOWN : Stage.FAILED, 0, true);
         return switch (outcome) {

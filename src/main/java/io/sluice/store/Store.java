@@ -40,17 +40,20 @@ public final class Store implements AutoCloseable {
     }
 
     public <T extends @Nullable Object> T write(Command<T> command) {
-        return await(writer.submit(command, QUEUE_LIMIT));
+        return await(writer.submit(command, false, QUEUE_LIMIT));
     }
 
-    /** For renewals, releases and results, which get in even when new work has filled the queue. */
+    /** For renewals and releases, which get in even when new work has filled the queue. */
     public <T extends @Nullable Object> T writeUrgently(Command<T> command) {
-        return await(submitUrgently(command));
+        return await(writer.submit(command, false, 2 * QUEUE_LIMIT));
     }
 
-    /** The same without waiting. The future completes on the writer's thread, so what follows it must be quick. */
-    public <T extends @Nullable Object> CompletableFuture<T> submitUrgently(Command<T> command) {
-        return writer.submit(command, 2 * QUEUE_LIMIT);
+    /**
+     * For work that no request waits on. It gets in like an urgent write, but lets others go first. The future completes
+     * on the writer's thread, so what follows it must be quick.
+     */
+    public <T extends @Nullable Object> CompletableFuture<T> writeInBackground(Command<T> command) {
+        return writer.submit(command, true, 2 * QUEUE_LIMIT);
     }
 
     /** For a few milliseconds' worth of some long work. Slices go one at a time, so that other writes stay quick. */

@@ -1,18 +1,16 @@
 package io.sluice.store;
 
 import io.micrometer.core.instrument.Timer;
+import io.sluice.store.Backlog.Pending;
+import io.sluice.web.Problem;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executors;
-import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
-import java.util.function.Predicate;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -22,86 +20,63 @@ import org.slf4j.LoggerFactory;
  * no timer: a lone command commits at once, and groups grow by themselves when commits are slow.
  */
 final class Writer implements AutoCloseable {
-    /** How long a caller waits for its commit. */
-    static final Duration PATIENCE = Duration.ofSeconds(8);
-
     private static final Logger log = LoggerFactory.getLogger(Writer.class);
-    private static final int LARGEST_GROUP = 1_000;
     private static final int TRIES = 3;
     private static final long WATCH_MILLIS = 200;
 
+    /** Background commands get this much of a transaction, so that requests and other replicas never wait long. */
+    private static final long BACKGROUND_NANOS = Duration.ofMillis(10).toNanos();
+
     private final Engine engine;
     private final Timer commits;
-    private final BlockingQueue<Pending<?>> queue = new LinkedBlockingQueue<>();
+    private final Backlog backlog = new Backlog();
     private final Thread thread;
     private final ScheduledExecutorService watch = Executors.newSingleThreadScheduledExecutor(
             Thread.ofPlatform().name("store-watch").daemon().factory());
-    private volatile List<Pending<?>> inHand = List.of();
     private volatile boolean closed;
     private boolean failing;
     private @Nullable Session session;
 
-    /** A queued command. If it has been given up on by the time its turn comes, it does not run. */
-    private record Pending<T extends @Nullable Object>(
-            Command<T> command, CompletableFuture<T> future, long queuedNanos) {
-        /** Returns the action that answers the caller. */
-        Runnable apply(Tx tx) {
-            T result = command.apply(tx);
-            return () -> future.complete(result);
-        }
+    /** How far a transaction got. */
+    private enum Phase {
+        OPENING,
+        APPLYING,
+        FLUSHING,
+        COMMITTING
     }
 
     Writer(Engine engine, Timer commits) {
         this.engine = engine;
         this.commits = commits;
         thread = Thread.ofPlatform().name("store-writer").daemon().start(this::run);
-        var _ = watch.scheduleWithFixedDelay(this::giveUpOnTheOverdue, 0, WATCH_MILLIS, TimeUnit.MILLISECONDS);
+        var _ = watch.scheduleWithFixedDelay(backlog::failOverdue, 0, WATCH_MILLIS, TimeUnit.MILLISECONDS);
     }
 
-    <T extends @Nullable Object> CompletableFuture<T> submit(Command<T> command, int queueLimit) {
-        Pending<T> pending = new Pending<>(command, new CompletableFuture<>(), System.nanoTime());
-        if (queue.size() >= queueLimit) {
-            fail(List.of(pending), new StoreUnavailableException("The store has too many writes waiting."));
-        } else {
-            queue.add(pending);
-        }
+    <T extends @Nullable Object> CompletableFuture<T> submit(Command<T> command, boolean background, int queueLimit) {
+        CompletableFuture<T> result = backlog.add(command, background, queueLimit);
         // Looked at last, so that either this or close() sees the command.
         if (closed) {
-            fail(List.of(pending), stopping());
+            backlog.failAll();
         }
-        return pending.future();
-    }
-
-    private static StoreUnavailableException stopping() {
-        return new StoreUnavailableException("Sluice is stopping.");
-    }
-
-    /** One watch over all commands costs less than a timer for each. */
-    private void giveUpOnTheOverdue() {
-        long queuedBefore = System.nanoTime() - PATIENCE.toNanos();
-        Predicate<Pending<?>> overdue = pending -> pending.queuedNanos() - queuedBefore < 0;
-        Stream.concat(inHand.stream().filter(overdue), queue.stream().takeWhile(overdue))
-                .toList()
-                .forEach(pending ->
-                        fail(List.of(pending), new StoreUnavailableException("The store did not answer in time.")));
+        return result;
     }
 
     private void run() {
-        try {
-            while (!closed) {
-                List<Pending<?>> group = new ArrayList<>();
-                group.add(queue.take());
-                queue.drainTo(group, LARGEST_GROUP - 1);
-                inHand = group;
+        while (!closed) {
+            List<Pending<?>> group = List.of();
+            try {
+                group = backlog.takeGroup();
                 commit(group, TRIES);
-                inHand = List.of();
+            } catch (InterruptedException stopping) {
+                // Only close() interrupts.
+            } catch (Throwable e) {
+                // Such as running out of memory. Without this thread nothing would ever be written again.
+                log.error("The store's writer failed, and goes on", e);
+                disconnect();
+                failUnavailable(group);
             }
-        } catch (InterruptedException stopping) {
-            // Only close() interrupts.
-        } finally {
-            closed = true;
-            disconnect();
         }
+        disconnect();
     }
 
     private void commit(List<Pending<?>> queued, int tries) {
@@ -111,7 +86,7 @@ final class Writer implements AutoCloseable {
             return;
         }
         long started = System.nanoTime();
-        boolean committing = false;
+        Phase phase = Phase.OPENING;
         List<Runnable> answers = new ArrayList<>(group.size());
         Tx tx;
         try {
@@ -123,14 +98,14 @@ final class Writer implements AutoCloseable {
             for (Pending<?> pending : group) {
                 pending.command().announce(tx);
             }
-            for (Pending<?> pending : group) {
-                answers.add(pending.apply(tx));
-            }
+            phase = Phase.APPLYING;
+            apply(tx, group, answers);
+            phase = Phase.FLUSHING;
             tx.flush();
-            committing = true;
+            phase = Phase.COMMITTING;
             engine.commit(open, tx.lastNumber());
         } catch (Throwable thrown) {
-            recover(group, thrown instanceof SqlFailure failure ? failure.reason : thrown, committing, tries);
+            recover(group, thrown instanceof SqlFailure sql ? sql.reason : thrown, phase, answers.size(), tries);
             return;
         }
         commits.record(System.nanoTime() - started, TimeUnit.NANOSECONDS);
@@ -142,33 +117,52 @@ final class Writer implements AutoCloseable {
         answers.forEach(Runnable::run);
     }
 
-    private void recover(List<Pending<?>> group, Throwable cause, boolean committing, int tries) {
+    /** What there is no time for leaves the group and goes back in the backlog. */
+    private void apply(Tx tx, List<Pending<?>> group, List<Runnable> answers) {
+        int next = 0;
+        while (next < group.size() && !group.get(next).background()) {
+            answers.add(group.get(next++).apply(tx));
+        }
+        long deadline = System.nanoTime() + BACKGROUND_NANOS;
+        for (boolean first = true; next < group.size() && (first || System.nanoTime() - deadline < 0); first = false) {
+            answers.add(group.get(next++).apply(tx));
+        }
+        List<Pending<?>> rest = group.subList(next, group.size());
+        backlog.putBack(rest);
+        rest.clear();
+    }
+
+    private void recover(List<Pending<?>> group, Throwable cause, Phase phase, int applied, int tries) {
         boolean outage = cause instanceof SQLException e && engine.isOutage(e);
-        if (cause instanceof SQLException) {
-            disconnect();
-        } else {
+        if (cause instanceof Problem) {
             rollBack();
+        } else {
+            disconnect();
         }
         // An error that the database reports against a statement means that it has rolled back.
-        boolean fateUnknown = committing && (outage || !(cause instanceof SQLException));
+        boolean fateUnknown = phase == Phase.COMMITTING && (outage || !(cause instanceof SQLException));
         if (fateUnknown || (outage && tries == 1)) {
             // A commit whose fate is unknown is never replayed.
             if (!failing) {
                 failing = true;
                 log.warn("The store takes no writes: {}", cause.toString());
             }
-            fail(group, new StoreUnavailableException("The store could not be written."));
+            failUnavailable(group);
         } else if (outage) {
             commit(group, tries - 1);
         } else if (group.size() == 1) {
-            fail(group, cause);
+            group.getFirst().fail(cause);
         } else {
-            group.forEach(pending -> commit(List.of(pending), tries));
+            // The command that threw goes alone. If that is not known, halving finds it.
+            int suspect = phase == Phase.APPLYING && cause instanceof Problem ? applied : group.size() / 2;
+            commit(group.subList(0, suspect), tries);
+            commit(group.subList(suspect, suspect + 1), tries);
+            commit(group.subList(suspect + 1, group.size()), tries);
         }
     }
 
-    private static void fail(List<Pending<?>> group, Throwable cause) {
-        group.forEach(pending -> pending.future().completeExceptionally(cause));
+    private static void failUnavailable(List<Pending<?>> group) {
+        group.forEach(pending -> pending.fail(new StoreUnavailableException("The store could not be written.")));
     }
 
     private static void runQuietly(Runnable action) {
@@ -204,6 +198,6 @@ final class Writer implements AutoCloseable {
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         }
-        fail(Stream.concat(inHand.stream(), queue.stream()).toList(), stopping());
+        backlog.failAll();
     }
 }

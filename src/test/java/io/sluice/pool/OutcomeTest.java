@@ -73,6 +73,40 @@ class OutcomeTest extends PoolContract {
     }
 
     @Test
+    void aWaitingRetryIsNotSentOnceItsFunctionHasCeasedToBeIdempotent() {
+        pool.put("\"limit\": 1", "\"idempotent\": true");
+        pool.backend.behave(call -> {
+            if (call.index() > 0 || call.attempt() > 1) {
+                return Response.OK;
+            }
+            api.patch(
+                    pool.path, "{\"function\": {\"type\": \"http\", \"url\": \"%s/\"}}".formatted(pool.backend.url()));
+            return Response.status(500);
+        });
+
+        String batch = pool.submit(2, "\"lockKey\": \"" + pool.name + "\"");
+
+        assertThat(endings(batch)).containsExactly("unknown after 1", "succeeded after 1");
+        api.post(batch + "/retry", "{\"states\": [\"unknown\"]}").expect(200);
+        assertThat(endings(batch)).containsExactly("succeeded after 2", "succeeded after 1");
+    }
+
+    @Test
+    void aNewBatchDoesNotInheritTheRestsOfADeletedOne() {
+        pool.put("\"limit\": 2", "\"cooldown\": \"1h\"");
+        pool.backend.behave(_ -> Response.HANG_UP);
+        String lost = pool.submit(1);
+        pool.outcome(lost);
+        long batches = server.store().rowsIn("batches");
+        api.delete(lost).expect(204);
+        eventually(() -> server.store().rowsIn("batches") < batches);
+
+        pool.backend.behave(_ -> Response.OK);
+
+        assertThat(endings(pool.submit(1, "\"concurrency\": 1"))).containsExactly("succeeded after 1");
+    }
+
+    @Test
     void aGetAppliesNothingAndSoFails() {
         pool.put("\"limit\": 1", "\"method\": \"GET\"");
         pool.backend.behave(_ -> Response.status(500));

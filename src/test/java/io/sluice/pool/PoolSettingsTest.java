@@ -100,6 +100,16 @@ class PoolSettingsTest extends PoolContract {
     }
 
     @Test
+    void theNumbersOfABodyTemplateReachTheBackendAsWritten() {
+        pool.put("\"limit\": 1", "\"body\": {\"fee\":0.00000001,\"all\":[1e2,-0.0,12.50]}");
+
+        pool.outcome(pool.submit(1));
+
+        assertThat(pool.backend.requests().getFirst().body())
+                .isEqualTo("{\"fee\":0.00000001,\"all\":[1e2,-0.0,12.50]}");
+    }
+
+    @Test
     void aBusyPoolKeepsItsFunctionAndIsDeletedOnlyByForce() {
         pool.put("\"limit\": 2", "\"cooldown\": \"0s\"").holdCalls();
         String batch = pool.submit(5);

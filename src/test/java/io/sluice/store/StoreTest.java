@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -83,6 +84,32 @@ class StoreTest {
         await().until(() -> callers.stream().noneMatch(Thread::isAlive));
 
         assertThat(ids()).containsExactly(1L, 2L, 3L);
+    }
+
+    @Test
+    void aLongLineOfBackgroundWorkLetsARequestGoFirst() {
+        AtomicInteger done = new AtomicInteger();
+        Semaphore writerBusy = new Semaphore(0);
+        var blocker = store.writeInBackground(_ -> {
+            writerBusy.acquireUninterruptibly();
+            return null;
+        });
+        await().until(writerBusy::hasQueuedThreads);
+        var background = IntStream.range(0, 500)
+                .mapToObj(_ -> store.writeInBackground(_ -> done.incrementAndGet()))
+                .toList();
+        AtomicInteger doneBefore = new AtomicInteger(-1);
+        Thread request = Thread.startVirtualThread(() -> doneBefore.set(store.write(_ -> done.get())));
+        await().until(() -> request.getState() == Thread.State.WAITING);
+
+        writerBusy.release();
+
+        blocker.join();
+        assertThat(background.stream().map(CompletableFuture::join).toList())
+                .isSorted()
+                .endsWith(500);
+        await().until(() -> !request.isAlive());
+        assertThat(doneBefore).hasValue(0);
     }
 
     @Test
