@@ -25,6 +25,12 @@ const REASONS = {
     title: "Sluice's disk is nearly full.",
     text: "No call starts until there is room to record it. Grow the volume, or delete ended batches.",
   }),
+  memory: () => ({
+    tone: "warn",
+    label: "Short of memory",
+    title: "The items under way take all the memory that is meant for them.",
+    text: "More start as calls end. To run more large items at once, give Sluice a larger heap.",
+  }),
   paused: () => ({
     tone: "warn",
     label: "Pool paused",

@@ -27,6 +27,7 @@ final class Ledger implements Tx.Part {
 
     final Tx tx;
     private final News news;
+    private final RecentRows recent;
     private final Map<String, PoolRow> pools = new HashMap<>();
     private final Map<Long, BatchRow> batches = new HashMap<>();
     private final Map<String, BatchRow> batchesByKey = new HashMap<>();
@@ -39,21 +40,33 @@ final class Ledger implements Tx.Part {
     private final Set<BatchRow> changedBatches = new LinkedHashSet<>();
     private final Map<BatchRow, @Nullable Json> newBatches = new LinkedHashMap<>();
     private final List<Bulk.Values> newItems = new ArrayList<>();
-    private long lastNumber = -1;
 
     Ledger(Tx tx, News news) {
         this.tx = tx;
         this.news = news;
+        recent = tx.remembered(RecentRows.class, RecentRows::new);
     }
 
     void wantPool(String name) {
-        if (!pools.containsKey(name) && PoolRow.NAME.matcher(name).matches()) {
+        if (pools.containsKey(name)) {
+            return;
+        }
+        PoolRow known = recent.pools.get(name);
+        if (known != null) {
+            adopt(known);
+        } else if (PoolRow.NAME.matcher(name).matches()) {
             wantedPools.add(name);
         }
     }
 
     void wantBatch(long number) {
-        if (!batches.containsKey(number)) {
+        if (batches.containsKey(number)) {
+            return;
+        }
+        BatchRow known = recent.batches.get(number);
+        if (known != null) {
+            adopt(List.of(known));
+        } else {
             wantedBatches.add(number);
         }
     }
@@ -108,7 +121,9 @@ final class Ledger implements Tx.Part {
     }
 
     PoolRow adopt(PoolRow pool) {
-        return pools.computeIfAbsent(pool.name, _ -> pool);
+        PoolRow adopted = pools.computeIfAbsent(pool.name, _ -> pool);
+        recent.keep(adopted);
+        return adopted;
     }
 
     /** The working copies of those rows. */
@@ -116,6 +131,7 @@ final class Ledger implements Tx.Part {
         List<BatchRow> adopted = new ArrayList<>(rows.size());
         for (BatchRow row : rows) {
             BatchRow batch = batches.computeIfAbsent(row.number(), _ -> row);
+            recent.keep(batch);
             indexByKey(batch);
             adopted.add(batch);
         }
@@ -127,6 +143,25 @@ final class Ledger implements Tx.Part {
         return batches.values().stream()
                 .filter(batch -> batch.spec.pool().equals(pool.name))
                 .toList();
+    }
+
+    /** Adopts all the pool's batches that have items queued, if that needs no query, as it seldom does in a short line. */
+    boolean recallAllQueued(PoolRow pool) {
+        List<BatchRow> known = new ArrayList<>();
+        long items = 0;
+        for (BatchRow batch : recent.batches.values()) {
+            if (batch.waiting() > 0
+                    && batch.state() != null
+                    && !batch.isCancelled()
+                    && batch.spec.pool().equals(pool.name)) {
+                known.add(batch);
+                items += batch.waiting();
+            }
+        }
+        if (items == pool.queued) {
+            adopt(known);
+        }
+        return items == pool.queued;
     }
 
     List<BatchRow> withClaims(PoolRow pool) {
@@ -142,14 +177,14 @@ final class Ledger implements Tx.Part {
     }
 
     long nextBatchNumber() {
-        if (lastNumber < 0) {
-            lastNumber = BatchTable.lastNumber(tx);
+        if (recent.lastBatchNumber < 0) {
+            recent.lastBatchNumber = BatchTable.lastNumber(tx);
         }
-        return ++lastNumber;
+        return ++recent.lastBatchNumber;
     }
 
     void add(BatchRow batch, @Nullable Json csvColumns) {
-        batches.put(batch.number(), batch);
+        adopt(List.of(batch));
         newBatches.put(batch, csvColumns);
     }
 
@@ -167,11 +202,13 @@ final class Ledger implements Tx.Part {
     void dropBatches(List<Long> numbers) {
         tx.updateEach(DELETE_BATCH, numbers, Bulk::params);
         numbers.forEach(number -> changedBatches.remove(batches.remove(number)));
+        numbers.forEach(recent.batches::remove);
     }
 
     void dropPool(String name) {
         tx.update("DELETE FROM pools WHERE name = ?", name);
         changedPools.remove(pools.remove(name));
+        recent.pools.remove(name);
     }
 
     /** Marks a pool to be written. */
@@ -236,7 +273,7 @@ final class Ledger implements Tx.Part {
         BatchTable.update(tx, changedBatches);
         BatchTable.insert(tx, newBatches);
         if (!newBatches.isEmpty()) {
-            BatchTable.writeLastNumber(tx, lastNumber);
+            BatchTable.writeLastNumber(tx, recent.lastBatchNumber);
         }
         PoolTable.writeProgress(tx, changedPools);
         changedPools.forEach(news::poolChanged);

@@ -61,11 +61,7 @@ final class Line {
     void load(int count, Predicate<String> sideLaneIsOpen) {
         List<String> lanes = new ArrayList<>(List.of(BatchRow.MAIN_LANE));
         pool.sideLanes.stream().filter(sideLaneIsOpen).forEach(lanes::add);
-        long loadedItems = ledger.adopted(pool).stream()
-                .mapToLong(batch -> batch.state() == null ? 0 : batch.counts().queued())
-                .sum();
-        // Most often the batches that the transaction has touched are all that have anything queued.
-        if (loadedItems < pool.queued) {
+        if (!ledger.recallAllQueued(pool)) {
             ledger.adopt(BatchTable.frontOfLanes(ledger.tx, pool.name, lanes, count + ledger.unwritten()));
         }
         if (lanes.size() > 1) {

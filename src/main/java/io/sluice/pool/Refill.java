@@ -168,6 +168,9 @@ final class Refill {
 
     /** A batch's last item keeps its turn, so that one-item batches stay in order even if a claim is given back. */
     private void sendToTheBack(Map<BatchRow, Integer> served) {
+        if (pool.activeBatches() == 1) {
+            return;
+        }
         served.keySet().stream()
                 .filter(batch -> batch.spec.total() > 1)
                 .sorted(Comparator.comparing(served::get))

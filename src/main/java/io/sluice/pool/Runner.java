@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.Lock;
@@ -30,6 +31,7 @@ import org.slf4j.LoggerFactory;
  */
 final class Runner {
     private static final Logger log = LoggerFactory.getLogger(Runner.class);
+    private static final ThreadFactory CALLERS = Thread.ofVirtual().name("call").factory();
     private static final long HEAP_FOR_ITEMS = Runtime.getRuntime().maxMemory() / 8;
 
     /** What all runners work with. */
@@ -156,12 +158,26 @@ final class Runner {
         CompletableFuture<Report> report = plan == null
                 ? null
                 : tools.store().writeInBackground(tools.steps().of(plan, Tx::startedNanos));
-        starting.forEach(job -> calls.put(job, Thread.startVirtualThread(() -> call(job))));
+        start(starting);
         setAlarm(dispatcher.nextDeadline(now), now);
         if (plan != null && report != null) {
             List<CompletableFuture<Void>> awaiting = List.copyOf(awaitingNextStep);
             awaitingNextStep.clear();
             var _ = report.whenComplete((stepped, failure) -> afterStep(plan, stepped, failure, awaiting));
+        }
+    }
+
+    private void start(List<Job> jobs) {
+        List<Thread> threads = new ArrayList<>(jobs.size());
+        for (Job job : jobs) {
+            threads.add(CALLERS.newThread(() -> call(job)));
+            calls.put(job, threads.getLast());
+        }
+        if (threads.size() == 1) {
+            threads.getFirst().start();
+        } else if (!threads.isEmpty()) {
+            // This may be the store's writer, which should get back to writing.
+            Thread.startVirtualThread(() -> threads.forEach(Thread::start));
         }
     }
 

@@ -18,7 +18,7 @@ sealed interface Engine extends Closeable permits Sqlite, Postgres {
     /** Opens a transaction once no other is open, and then reads the clock. */
     Tx begin(Session writer) throws SQLException;
 
-    void commit(Session writer, long lastNumber) throws SQLException;
+    void commit(Tx tx) throws SQLException;
 
     /** Whether the store itself is in trouble, as opposed to one statement being wrong. */
     boolean isOutage(SQLException e);

@@ -177,10 +177,13 @@ final class Postgres implements Engine {
         }
     }
 
-    /** Always writes: only a write waits for the standby, which confirms all that the transaction read. */
+    /**
+     * Always writes a new number. That tells the other replicas that something has changed; and only a write waits for
+     * the standby, which confirms all that the transaction read.
+     */
     @Override
-    public void commit(Session writer, long lastNumber) throws SQLException {
-        PreparedStatement committing = writer.execute("UPDATE gate SET last_number = ?; COMMIT", lastNumber);
+    public void commit(Tx tx) throws SQLException {
+        PreparedStatement committing = tx.session.execute("UPDATE gate SET last_number = ?; COMMIT", tx.nextNumber());
         if (committing.getWarnings() != null) {
             // A cancelled wait for the standby looks like success, but for a warning.
             throw new SQLException(committing.getWarnings().getMessage(), RESOLUTION_UNKNOWN);

@@ -91,11 +91,10 @@ final class Sqlite implements Engine {
     }
 
     @Override
-    public void commit(Session writer, long lastNumber) throws SQLException {
+    public void commit(Tx tx) throws SQLException {
         // A transaction that changed nothing then costs no sync.
-        writer.prepare("UPDATE gate SET last_number = ?1 WHERE last_number < ?1", lastNumber)
-                .execute();
-        writer.prepare("COMMIT").execute();
+        tx.session.execute("UPDATE gate SET last_number = ?1 WHERE last_number < ?1", tx.lastNumber());
+        tx.session.execute("COMMIT");
     }
 
     @Override

@@ -1,8 +1,11 @@
 package io.sluice.store;
 
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Function;
+import java.util.function.Supplier;
 
 /** A write transaction. Only one is open at a time, across all replicas, and only the writer's thread uses it. */
 public final class Tx extends Sql {
@@ -10,6 +13,7 @@ public final class Tx extends Sql {
     private final long startedNanos = System.nanoTime();
     private final List<Part> parts = new ArrayList<>();
     private final List<Runnable> afterCommit = new ArrayList<>();
+    private Map<Class<?>, Object> memory = new HashMap<>();
     private long lastNumber;
 
     /** A feature's working copy of the rows that this transaction touches. */
@@ -50,6 +54,21 @@ public final class Tx extends Sql {
         P part = create.apply(this);
         parts.add(part);
         return part;
+    }
+
+    /**
+     * An object that lasts from one transaction to the next, for keeping rows in. It is made anew after a rollback and
+     * whenever another replica has written, so what it holds is never out of date.
+     */
+    public <M> M remembered(Class<M> type, Supplier<M> create) {
+        return type.cast(memory.computeIfAbsent(type, _ -> create.get()));
+    }
+
+    /** Takes the memory over, if the gate shows that nothing was committed in between. */
+    void follow(Tx committed) {
+        if (committed.lastNumber == lastNumber) {
+            memory = committed.memory;
+        }
     }
 
     /** Runs a quick action on the writer's thread once the commit is on disk, and before any caller is woken. */

@@ -36,6 +36,7 @@ final class Writer implements AutoCloseable {
     private volatile boolean closed;
     private boolean failing;
     private @Nullable Session session;
+    private @Nullable Tx lastCommitted;
 
     /** How far a transaction got. */
     private enum Phase {
@@ -93,8 +94,10 @@ final class Writer implements AutoCloseable {
             if (session == null) {
                 session = engine.openWriter();
             }
-            Session open = session;
-            tx = engine.begin(open);
+            tx = engine.begin(session);
+            if (lastCommitted != null) {
+                tx.follow(lastCommitted);
+            }
             for (Pending<?> pending : group) {
                 pending.command().announce(tx);
             }
@@ -103,8 +106,10 @@ final class Writer implements AutoCloseable {
             phase = Phase.FLUSHING;
             tx.flush();
             phase = Phase.COMMITTING;
-            engine.commit(open, tx.lastNumber());
+            engine.commit(tx);
+            lastCommitted = tx;
         } catch (Throwable thrown) {
+            lastCommitted = null;
             recover(group, thrown instanceof SqlFailure sql ? sql.reason : thrown, phase, answers.size(), tries);
             return;
         }

@@ -4,6 +4,8 @@ import static io.sluice.function.Rig.json;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import ch.qos.logback.classic.Level;
+import ch.qos.logback.classic.Logger;
 import io.sluice.function.Outcome.MaybeApplied;
 import io.sluice.function.Outcome.Refused;
 import io.sluice.function.Outcome.Succeeded;
@@ -15,6 +17,7 @@ import java.util.concurrent.CountDownLatch;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
+import org.slf4j.LoggerFactory;
 import org.springframework.boot.test.system.CapturedOutput;
 import org.springframework.boot.test.system.OutputCaptureExtension;
 
@@ -27,10 +30,14 @@ class SleepAndNagTest {
     @Test
     @ExtendWith(OutputCaptureExtension.class)
     void sleepLogsTheItemOnOneLineWaitsAndReturnsIt(CapturedOutput log) {
+        // Servers that other tests start in this JVM turn the log down.
+        Logger logger = (Logger) LoggerFactory.getLogger(SleepFunction.class);
+        logger.setLevel(Level.INFO);
         long start = System.nanoTime();
 
         Outcome outcome = rig.call(rig.accept("{'type':'sleep','duration':'50ms'}"), "[1.10,\n2]");
 
+        logger.setLevel(null);
         assertThat(Duration.ofNanos(System.nanoTime() - start)).isGreaterThanOrEqualTo(Duration.ofMillis(50));
         assertThat(outcome).isEqualTo(new Succeeded(new Reply(null, json("[1.10,\n2]"), false)));
         assertThat(log).contains("Item 7 of batch b1: [1.10, 2]");
