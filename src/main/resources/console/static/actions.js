@@ -1,4 +1,4 @@
-// The buttons that change something. Whatever sends items or cannot be undone asks first.
+// The buttons that change something. All but pause and resume ask first.
 
 import { batchPath, lockPath, newIdempotencyKey, poolPath, send, withQuery } from "./api.js";
 import { act, ask } from "./dialogs.js";

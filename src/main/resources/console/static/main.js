@@ -62,7 +62,10 @@ async function refresh() {
   try {
     const data = await view.load();
     if (load !== latestLoad) return;
+    const focused = document.activeElement;
     update(content, view.render(data));
+    // A card that moves up the list loses the focus.
+    if (focused?.isConnected && focused !== document.activeElement) focused.focus({ preventScroll: true });
     update(trouble);
     loadedAt = performance.now();
   } catch (error) {
@@ -83,7 +86,7 @@ function explain(error) {
     content.querySelector("input").focus();
     return null;
   }
-  if (error.status >= 400 && error.status < 500) {
+  if (error.status >= 400 && error.status < 500 && error.status !== 429) {
     clear();
     const way =
       error.status === 403 && token.get()

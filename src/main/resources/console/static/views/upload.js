@@ -7,9 +7,19 @@ import { actions, callout, empty, failure, field, heading, link, option, route, 
 
 const CHARSETS = ["UTF-8", "windows-1252", "UTF-16"];
 
-/** A file keeps its key until its batch has been seen, whatever is edited or chosen anew, so it cannot become two. */
-const keys = new Map();
-const identity = (file) => `${file.size} ${file.lastModified} ${file.name}`;
+const SENT_BEFORE = { message: "It went to another pool or with other options. Look for it under Batches." };
+
+const identity = (file) => `sluice-upload ${file.size} ${file.lastModified} ${file.name}`;
+
+/** A file keeps its key until its batch has been seen, through edits and reloads, so it cannot become two. */
+function keyOf(file) {
+  if (!sessionStorage.getItem(identity(file))) sessionStorage.setItem(identity(file), newIdempotencyKey());
+  return sessionStorage.getItem(identity(file));
+}
+
+/** To a reused key the API advises a new one, which here would send the file twice. */
+const uploadFailure = (title, error) =>
+  error.status === 422 ? failure("This file has already been sent.", SENT_BEFORE) : failure(title, error);
 
 export const uploadView = (query) => ({
   title: "Upload",
@@ -37,12 +47,11 @@ function uploader(pools, chosen) {
   }
 
   function post({ file, charset, ...parameters }, dryRun) {
-    if (!keys.has(identity(file))) keys.set(identity(file), newIdempotencyKey());
     const type = /\.(ndjson|jsonl)$/i.test(file.name) ? "application/x-ndjson" : "text/csv";
     return call(withQuery("batches", { ...parameters, name: parameters.name || file.name, dryRun }), {
       method: "POST",
       body: file,
-      headers: { "Content-Type": `${type}; charset=${charset}`, "Idempotency-Key": keys.get(identity(file)) },
+      headers: { "Content-Type": `${type}; charset=${charset}`, "Idempotency-Key": keyOf(file) },
     });
   }
 
@@ -53,7 +62,7 @@ function uploader(pools, chosen) {
     result.replaceChildren(h("p", { class: "empty" }, "Checking every row…"));
     const shown = await post(upload, true).then(
       (dryRun) => preview(dryRun, upload),
-      (error) => [failure("Nothing was sent.", error)],
+      (error) => [uploadFailure("Nothing was sent.", error)],
     );
     if (current === upload) result.replaceChildren(...shown);
   }
@@ -62,22 +71,25 @@ function uploader(pools, chosen) {
     const problem = h("div", {});
     const label = `Send ${plural(total, "item")} to ${upload.pool}`;
     const start = h("button", { type: "button", class: "primary", onclick: send }, label);
+    let inDoubt = false;
 
     async function send() {
       form.inert = start.disabled = true;
       start.textContent = "Sending…";
       try {
         const batch = await post(upload);
-        keys.delete(identity(upload.file));
+        sessionStorage.removeItem(identity(upload.file));
         location.assign(route(batchPath(batch.id)));
       } catch (error) {
-        const refused = error.status >= 400 && error.status < 500;
-        const title = refused
-          ? "Sluice refused it."
-          : "It may have arrived. Sending again from here is safe: it runs only once.";
-        problem.replaceChildren(failure(title, error));
+        // A refusal says nothing of an earlier try whose answer was lost.
+        inDoubt ||= !(error.status >= 400 && error.status < 500);
+        const title = inDoubt
+          ? "It may have arrived. Sending again from this tab is safe: it runs only once."
+          : "Sluice refused it.";
+        problem.replaceChildren(uploadFailure(title, error));
         form.inert = start.disabled = false;
         start.textContent = label;
+        start.focus();
       }
     }
 
@@ -132,6 +144,7 @@ const fields = (pools, chosen) => [
       ),
       field("Attempts", h("input", { type: "number", name: "maxAttempts", min: 1 }), "5 by default."),
       field("Lock key", h("input", { name: "lockKey" }), "Such as accounts/{account}."),
+      field("Delimiter", h("input", { name: "delimiter" }), "One character, or tab. The header's by default."),
       field(
         "Encoding",
         h(

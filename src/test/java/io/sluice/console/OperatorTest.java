@@ -9,6 +9,9 @@ import io.sluice.testing.Answer;
 import io.sluice.testing.Backend.Request;
 import io.sluice.testing.Backend.Response;
 import io.sluice.testing.Scratch;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Semaphore;
 import java.util.regex.Pattern;
@@ -63,6 +66,26 @@ class OperatorTest extends InBrowser {
 
         see(page.locator("h1")).containsText("Succeeded");
         assertThat(api.get("/batches?pool=once").json().get("batches")).hasSize(1);
+        assertThat(backend.requests()).hasSize(1);
+    }
+
+    @Test
+    void sendsAFileOnceThoughTheAnswerIsLostAndThePageIsReloaded() throws IOException {
+        Path file = Files.writeString(Scratch.folder().resolve("pay.csv"), "account\n1\n");
+        pool("reloaded", 1);
+        open("upload?pool=reloaded");
+        check(file);
+        button(main(), "Send 1 item to reloaded").waitFor();
+        page.route(Pattern.compile("/batches\\?"), OperatorTest::loseTheAnswer);
+        button(main(), "Send 1 item to reloaded").click();
+        see(main()).containsText("It may have arrived");
+        page.unrouteAll();
+
+        page.reload();
+        check(file);
+        button(main(), "Send 1 item to reloaded").click();
+
+        see(page.locator("h1")).containsText("Succeeded");
         assertThat(backend.requests()).hasSize(1);
     }
 
@@ -175,6 +198,11 @@ class OperatorTest extends InBrowser {
                 () -> button(dialog(), "Force release").click());
 
         assertThat(api.get("/locks/handed-over").text("/holders/0/owner")).isEqualTo("second");
+    }
+
+    private void check(Path file) {
+        page.locator("[type=file]").setInputFiles(file);
+        button(main(), "Check the file").click();
     }
 
     private void check(String csv) {
