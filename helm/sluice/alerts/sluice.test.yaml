@@ -39,6 +39,8 @@ tests:
       - {series: 'sluice_items_total{job="s", pool="idle"}', values: 7x30}
       - {series: 'sluice_pool_queued{job="s", pool="later"}', values: 50x30}
       - {series: 'sluice_pool_waiting{job="s", pool="later", on="start-at"}', values: 1x30}
+      - {series: 'sluice_pool_queued{job="s", pool="hourly"}', values: 50x30}
+      - {series: 'sluice_pool_waiting{job="s", pool="hourly", on="rate"}', values: 1x30}
       - {series: 'sluice_pool_queued{job="s", pool="paused"}', values: 50x30}
       - {series: 'sluice_pool_waiting{job="s", pool="paused", on="paused"}', values: 1x30}
     promql_expr_test:

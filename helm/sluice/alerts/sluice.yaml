@@ -20,7 +20,7 @@ groups:
           sum by (namespace, job, pool) (sluice_pool_queued{job=~".+"}) > 0
           unless sum by (namespace, job, pool) (rate(sluice_items_total{job=~".+"}[5m])) > 0
           unless sum by (namespace, job, pool) (
-            sluice_pool_waiting{job=~".+", on=~"paused|batch-paused|start-at|backend"}
+            sluice_pool_waiting{job=~".+", on=~"paused|batch-paused|start-at|rate|backend"}
           )
         for: 10m
         labels:
