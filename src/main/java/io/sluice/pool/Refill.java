@@ -208,7 +208,9 @@ final class Refill {
         }
         BatchRow sleeper = line.nextToWake();
         if (sleeper == null) {
-            return pool.batches(BatchState.PAUSED) > 0 ? WaitingOn.BATCH_PAUSED : WaitingOn.LOCK_KEY;
+            boolean behindACall =
+                    ledger.adopted(pool).stream().anyMatch(batch -> batch.mayStartCalls() && batch.waiting() > 0);
+            return behindACall || pool.batches(BatchState.PAUSED) == 0 ? WaitingOn.LOCK_KEY : WaitingOn.BATCH_PAUSED;
         } else if (KeyOrder.isLockedOut(ledger.tx, sleeper)) {
             return WaitingOn.LOCK_KEY;
         } else if (sleeper.startedAt == null) {

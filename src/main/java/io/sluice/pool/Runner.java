@@ -27,7 +27,7 @@ import org.slf4j.LoggerFactory;
 
 /**
  * Does the I/O that one pool's {@link Dispatcher} decides on. It has no thread of its own: each event takes the lock,
- * tells the dispatcher, and starts the step and the calls, each on a virtual thread, that are then due.
+ * tells the dispatcher, and sets off the step and the calls that are then due. Each call has a virtual thread.
  */
 final class Runner {
     private static final Logger log = LoggerFactory.getLogger(Runner.class);

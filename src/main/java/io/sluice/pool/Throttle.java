@@ -39,6 +39,8 @@ final class Throttle {
     private long changedAt = Long.MIN_VALUE;
     private long closedUntil = Long.MIN_VALUE;
     private long probeDelay = FIRST_PROBE;
+    private long troubleSince = Long.MIN_VALUE;
+    private boolean inTrouble;
     private long lastHeard;
     private int recentFailures;
     private int successes;
@@ -81,13 +83,17 @@ final class Throttle {
                 ? refusal.retryAfter().toNanos()
                 : 0;
         boolean failed = retryAfter > 0 || showsOverload(outcome);
+        if (!failed && startedAt < troubleSince) {
+            // It was taken before the trouble began, and so says nothing of whether that is over.
+            return;
+        }
         recentFailures = ((recentFailures << 1) | (failed ? 1 : 0)) & LAST_TEN;
         if (!failed) {
             answered(now);
         } else if (retryAfter > 0 || window == 0 || failuresComeThickly()) {
             takeSlotAway(retryAfter, now);
         }
-        if (startedAt >= changedAt) {
+        if (startedAt >= changedAt && !inTrouble) {
             sample(failed, startedAt, now);
         }
     }
@@ -112,8 +118,13 @@ final class Throttle {
     }
 
     private void takeSlotAway(long retryAfter, long now) {
+        troubleSince = inTrouble ? troubleSince : now;
+        inTrouble = true;
         // If each refusal stops everything for a while, trying for more is dear, so only time brings the next try.
-        resize(Math.max(0, inUse() - 1), retryAfter > 0 ? UNLIMITED : PATIENCE, now);
+        resize(
+                Math.max(0, inUse() - 1),
+                retryAfter > 0 ? UNLIMITED : backgroundShare < TOLERATED_SHARE ? PATIENCE : 1,
+                now);
         if (retryAfter > 0) {
             closedUntil = Math.max(closedUntil, now + retryAfter);
         } else if (window == 0 && inFlight == 0) {
@@ -124,8 +135,12 @@ final class Throttle {
     }
 
     private void answered(long now) {
-        if (window == 0) {
+        if (inTrouble) {
+            inTrouble = false;
             recentFailures = 0;
+            beginSample();
+        }
+        if (window == 0) {
             probeDelay = FIRST_PROBE;
             resize(1, 1, now);
         } else if (window != UNLIMITED && !sampleIsBad()) {

@@ -177,9 +177,10 @@ final class Upload {
             BatchRow batch = id == null ? create(ledger) : findUploading(ledger, id);
             if (batch == null) {
                 return new Refused(new Problem(
-                        HttpStatus.SERVICE_UNAVAILABLE,
-                        "upload-abandoned",
-                        "Storing this batch stalled, so it was discarded. Send it again."));
+                                HttpStatus.SERVICE_UNAVAILABLE,
+                                "upload-abandoned",
+                                "Storing this batch stalled, so it was discarded. Send it again.")
+                        .retryAfter(Duration.ofSeconds(1)));
             }
             for (int i = 0; i < items.size(); i++) {
                 ledger.addItem(batch, position + i, items.get(i), behindAnother.get(i));

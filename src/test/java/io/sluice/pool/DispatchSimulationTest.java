@@ -172,13 +172,16 @@ class DispatchSimulationTest {
     @ParameterizedTest
     @ValueSource(ints = {2, 64})
     void aMinutesOutageCostsAFewProbesAndNoItem(int cap) {
+        Random random = new Random(1);
         long from = now() + SECOND;
         long to = from + 60 * SECOND;
         Simulation sim = new Simulation(
                 1,
                 cap,
                 null,
-                (_, _) -> now() >= from && now() < to ? new Reaction(UNAVAILABLE, MS) : new Reaction(OK, 500 * MS));
+                (_, _) -> now() >= from && now() < to
+                        ? new Reaction(UNAVAILABLE, MS)
+                        : new Reaction(OK, random.nextLong(250 * MS, 750 * MS)));
         String id = sim.submit(5_000, IDEMPOTENT);
 
         sim.runFor(30 * SECOND);
