@@ -4,6 +4,7 @@ import io.sluice.pool.Batch;
 import io.sluice.pool.BatchService;
 import io.sluice.pool.Idempotency;
 import io.sluice.pool.ItemState;
+import io.sluice.web.AuditNotes;
 import io.sluice.web.Caller;
 import io.sluice.web.Problem;
 import io.sluice.web.Require;
@@ -15,8 +16,6 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 import org.springframework.http.HttpStatus;
 import org.springframework.http.MediaType;
 import org.springframework.web.bind.annotation.DeleteMapping;
@@ -34,7 +33,6 @@ import org.springframework.web.bind.annotation.RestController;
 @RequestMapping(path = "/batches/{id}", produces = MediaType.APPLICATION_JSON_VALUE)
 @Tag(name = "Batches")
 class ControlController {
-    private static final Logger log = LoggerFactory.getLogger(ControlController.class);
     private static final Set<ItemState> RETRIABLE =
             EnumSet.of(ItemState.FAILED, ItemState.UNKNOWN, ItemState.CANCELLED);
 
@@ -72,9 +70,7 @@ class ControlController {
     @PostMapping("/cancel")
     @Operation(summary = "Cancel a batch", description = "Calls under way finish and are recorded.")
     Batch cancelBatch(@PathVariable String id, Caller caller) {
-        Batch batch = batches.cancel(Rights.batch(batches, id, caller).id());
-        log.info("{} cancelled batch {}", caller.name(), batch.id());
-        return batch;
+        return batches.cancel(Rights.batch(batches, id, caller).id());
     }
 
     @PostMapping("/retry")
@@ -93,12 +89,7 @@ class ControlController {
         Idempotency idempotency =
                 key == null ? null : new Fingerprint(key, "retry " + found.id() + states + indexes).finish();
         Batch batch = batches.retry(found.id(), states, indexes, idempotency);
-        log.info(
-                "{} retried the {} items of batch {}, at indexes: {}",
-                caller.name(),
-                states,
-                batch.id(),
-                brief(indexes));
+        AuditNotes.add("states " + states.stream().map(Words::of).toList() + " at " + brief(indexes));
         return batch;
     }
 
@@ -113,12 +104,7 @@ class ControlController {
         }
         String note = body.note() == null ? null : Require.label("note", body.note(), 1_000);
         Batch batch = batches.resolve(found.id(), indexes, state, note);
-        log.info(
-                "{} resolved items of batch {} as {}, at indexes: {}",
-                caller.name(),
-                batch.id(),
-                state,
-                brief(indexes));
+        AuditNotes.add("as " + Words.of(state) + " at " + brief(indexes));
         return batch;
     }
 
@@ -135,7 +121,7 @@ class ControlController {
     void deleteBatch(@PathVariable String id, Caller caller) {
         Batch batch = Rights.batch(batches, id, caller);
         batches.delete(batch.id());
-        log.info("{} deleted batch {}, which had {}", caller.name(), batch.id(), batch.counts());
+        AuditNotes.add("had " + batch.counts());
     }
 
     private static Set<ItemState> states(@Nullable List<ItemState> given) {
@@ -159,10 +145,10 @@ class ControlController {
 
     private static String brief(@Nullable List<Integer> indexes) {
         if (indexes == null) {
-            return "any";
+            return "any index";
         }
         return indexes.size() <= 100
-                ? indexes.toString()
-                : indexes.subList(0, 100) + " and " + (indexes.size() - 100) + " more";
+                ? "indexes " + indexes
+                : "indexes " + indexes.subList(0, 100) + " and " + (indexes.size() - 100) + " more";
     }
 }

@@ -31,7 +31,7 @@ class RightsTest {
     @AutoClose
     private static final Server SERVER = new Server(
             new TestStore(StoreKind.SQLITE),
-            "--logging.level.io.sluice.batch=info",
+            "--logging.level.io.sluice.audit=info",
             "--sluice.allowed-targets=" + ALLOWED.url(),
             "--sluice.tokens.root.secret=" + ADMIN_SECRET,
             "--sluice.tokens.root.scopes=admin",
@@ -111,6 +111,13 @@ class RightsTest {
         TEAM.delete(batch).expect(204);
         ADMIN.post("/pools/ours/resume").expect(200);
 
-        assertThat(log.getOut()).containsSubsequence("team resolved", "team retried", "team cancelled", "team deleted");
+        String posted = "team from 127.0.0.1: POST " + batch;
+        assertThat(log.getOut())
+                .contains(
+                        posted + "/resolve answered 200 [as failed at indexes [0]]",
+                        posted + "/retry answered 200 [states [failed] at any index]",
+                        posted + "/cancel answered 200",
+                        "team from 127.0.0.1: DELETE " + batch + " answered 204 [had Counts[queued=0, running=0,"
+                                + " succeeded=0, failed=0, unknown=0, cancelled=1]]");
     }
 }
