@@ -10,6 +10,7 @@ import io.sluice.pool.BatchService;
 import io.sluice.pool.BatchState;
 import io.sluice.pool.WhenFull;
 import io.sluice.web.Caller;
+import io.sluice.web.LongPolls;
 import io.sluice.web.Page;
 import io.sluice.web.Problem;
 import io.sluice.web.ReadsOwnBody;
@@ -153,10 +154,9 @@ class BatchController {
             @PathVariable String id,
             @Parameter(description = WAIT, schema = @Schema(type = "string")) @RequestParam(required = false) @Nullable
                     Duration wait,
-            Caller caller,
-            HttpServletRequest request) {
-        Duration patience = Waits.check(wait);
-        return waits.show(request, Rights.batch(batches, id, caller), patience);
+            Caller caller) {
+        Duration patience = LongPolls.checkWait(wait);
+        return waits.show(Rights.batch(batches, id, caller), patience);
     }
 
     @GetMapping("/batches")
@@ -203,11 +203,11 @@ class BatchController {
         if (dryRun != null && !dryRun.equals("true") && !dryRun.equals("false")) {
             throw Problem.badRequest("dryRun must be true or false.");
         }
-        Duration patience = Waits.check(wait);
+        Duration patience = LongPolls.checkWait(wait);
         return switch (submissions.submit(request, caller, "true".equals(dryRun), query, format)) {
             case DryRun preview ->
                 ResponseEntity.ok().contentType(MediaType.APPLICATION_JSON).body(preview);
-            case Accepted(Batch batch, BatchFields fields) -> waits.accept(request, batch, fields.block(), patience);
+            case Accepted(Batch batch, BatchFields fields) -> waits.accept(batch, fields.block(), patience);
         };
     }
 

@@ -5,8 +5,6 @@ import io.sluice.pool.BatchService;
 import io.sluice.pool.BatchState;
 import io.sluice.store.StoreUnavailableException;
 import io.sluice.web.LongPolls;
-import io.sluice.web.Require;
-import jakarta.servlet.http.HttpServletRequest;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
@@ -32,14 +30,9 @@ final class Waits {
         this.polls = polls;
     }
 
-    /** Reads the query parameter. */
-    static Duration check(@Nullable Duration wait) {
-        return wait == null ? Duration.ZERO : Require.between("wait", wait, Duration.ZERO, LongPolls.LONGEST);
-    }
-
     /** Shows a batch once it has ended or paused, or the time is up. */
-    Object show(HttpServletRequest request, Batch batch, Duration wait) {
-        return untilSettled(request, batch, wait, batches::when, latest -> ResponseEntity.ok(latest.get()));
+    Object show(Batch batch, Duration wait) {
+        return untilSettled(batch, wait, batches::when, latest -> ResponseEntity.ok(latest.get()));
     }
 
     /**
@@ -47,9 +40,9 @@ final class Waits {
      *
      * @param blockFor if given, the answer waits for the first item too, and a batch that is not started is withdrawn
      */
-    Object accept(HttpServletRequest request, Batch batch, @Nullable Duration blockFor, Duration wait) {
+    Object accept(Batch batch, @Nullable Duration blockFor, Duration wait) {
         if (blockFor == null || hasStarted(batch)) {
-            return untilSettled(request, batch, wait, batches::whenSubmitted, latest -> accepted(batch, latest));
+            return untilSettled(batch, wait, batches::whenSubmitted, latest -> accepted(batch, latest));
         }
         CompletableFuture<Batch> started = batches.when(batch.id(), Waits::hasStarted);
         CompletableFuture<Batch> settled = wait.isZero() ? started : batches.when(batch.id(), Waits::isSettled);
@@ -57,7 +50,7 @@ final class Waits {
         CompletableFuture<?> event = started.copy()
                 .orTimeout(blockFor.toNanos(), TimeUnit.NANOSECONDS)
                 .thenCompose(_ -> waited);
-        return polls.park(request, event, blockFor.plus(wait), _ -> {
+        return polls.park(event, blockFor.plus(wait), _ -> {
             Batch atStart = stopWaiting(started);
             Supplier<Batch> latest = latest(batch, stopWaiting(settled));
             return atStart == null ? accepted(batches.withdrawUnlessStarted(batch.id())) : accepted(atStart, latest);
@@ -65,7 +58,6 @@ final class Waits {
     }
 
     private Object untilSettled(
-            HttpServletRequest request,
             Batch batch,
             Duration wait,
             BiFunction<String, Predicate<Batch>, CompletableFuture<Batch>> when,
@@ -74,7 +66,7 @@ final class Waits {
             return answer.apply(() -> batch);
         }
         CompletableFuture<Batch> settled = when.apply(batch.id(), Waits::isSettled);
-        return polls.park(request, settled, wait, _ -> answer.apply(latest(batch, stopWaiting(settled))));
+        return polls.park(settled, wait, _ -> answer.apply(latest(batch, stopWaiting(settled))));
     }
 
     private Supplier<Batch> latest(Batch batch, @Nullable Batch settled) {

@@ -7,7 +7,6 @@ import io.sluice.web.LongPolls;
 import io.sluice.web.LongPolls.Ending;
 import io.sluice.web.Problem;
 import io.sluice.web.Problems;
-import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
 import java.time.Duration;
@@ -50,8 +49,7 @@ final class Acquisitions {
 
     /** Returns what the controller must: null once the answer is written. */
     @Nullable
-    Object answer(Ask ask, Duration wait, boolean listKeys, HttpServletRequest request, HttpServletResponse response)
-            throws IOException {
+    Object answer(Ask ask, Duration wait, boolean listKeys, HttpServletResponse response) throws IOException {
         Outcome outcome = wait.isZero() ? locks.acquire(ask) : null;
         if (outcome == null) {
             Waiter waiter = new Waiter(ask, wait);
@@ -64,7 +62,7 @@ final class Acquisitions {
                 outcome = waiter.outcome.join();
             } else {
                 return longPolls.park(
-                        request, waiter.outcome, waiter.timeLeft(), ending -> afterWait(waiter, ending, listKeys));
+                        waiter.outcome, waiter.timeLeft(), ending -> afterWait(waiter, ending, listKeys));
             }
         }
         write(outcome, listKeys, response);

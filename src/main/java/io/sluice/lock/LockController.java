@@ -87,7 +87,7 @@ final class LockController {
             HttpServletResponse response)
             throws IOException {
         LockRequest asked = Objects.requireNonNullElse(body, LockRequest.DEFAULTS);
-        return acquisitions.answer(asked.forKey(key(request, caller)), asked.checkedWait(), false, request, response);
+        return acquisitions.answer(asked.forKey(key(request, caller)), asked.checkedWait(), false, response);
     }
 
     @PostMapping(LOCKS)
@@ -110,13 +110,12 @@ final class LockController {
     Object acquireAll(
             @RequestBody(required = false) @Nullable LockRequest body,
             Caller caller,
-            HttpServletRequest request,
             HttpServletResponse response)
             throws IOException {
         LockRequest asked = Objects.requireNonNullElse(body, LockRequest.DEFAULTS);
         Ask ask = asked.forItsKeys();
         ask.keys().forEach(caller::requireLock);
-        return acquisitions.answer(ask, asked.checkedWait(), true, request, response);
+        return acquisitions.answer(ask, asked.checkedWait(), true, response);
     }
 
     @PatchMapping(LOCK)

@@ -90,7 +90,7 @@ record LockRequest(
     }
 
     Duration checkedWait() {
-        return patience == null ? Duration.ZERO : Require.between("wait", patience, Duration.ZERO, LongPolls.LONGEST);
+        return LongPolls.checkWait(patience);
     }
 
     private Ask ask(List<String> checkedKeys) {

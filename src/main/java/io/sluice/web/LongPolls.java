@@ -1,6 +1,5 @@
 package io.sluice.web;
 
-import jakarta.servlet.http.HttpServletRequest;
 import java.time.Duration;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -8,6 +7,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 import org.springframework.context.SmartLifecycle;
 import org.springframework.http.HttpHeaders;
 import org.springframework.http.HttpStatus;
@@ -46,18 +46,19 @@ public final class LongPolls implements SmartLifecycle {
         room = new Semaphore(capacity);
     }
 
+    /** Reads a request's {@code wait}, which is zero if it has none. */
+    public static Duration checkWait(@Nullable Duration wait) {
+        return wait == null ? Duration.ZERO : Require.between("wait", wait, Duration.ZERO, LONGEST);
+    }
+
     /**
-     * Parks the request, whose body must have been read. The controller, declared to return {@code Object}, returns
-     * what this returns.
+     * Parks this thread's request, whose body must have been read. The controller, declared to return {@code Object},
+     * returns what this returns.
      *
      * @param answer called exactly once, on a virtual thread; it may block, and may throw a {@link Problem}. Its body is
      *     sent as JSON. It must not use the request, which by then has ended.
      */
-    public Object park(
-            HttpServletRequest request,
-            CompletableFuture<?> event,
-            Duration timeout,
-            Function<Ending, ResponseEntity<?>> answer) {
+    public Object park(CompletableFuture<?> event, Duration timeout, Function<Ending, ResponseEntity<?>> answer) {
         if (event.isDone() || stopping || !room.tryAcquire()) {
             return answer.apply(event.isDone() ? Ending.HAPPENED : stopping ? Ending.STOPPING : Ending.TIMED_OUT);
         }
