@@ -15,6 +15,7 @@ import io.sluice.web.Page;
 import io.sluice.web.Problem;
 import io.sluice.web.ReadsOwnBody;
 import io.sluice.web.Require;
+import io.sluice.web.Words;
 import io.swagger.v3.oas.annotations.Operation;
 import io.swagger.v3.oas.annotations.Parameter;
 import io.swagger.v3.oas.annotations.media.Content;

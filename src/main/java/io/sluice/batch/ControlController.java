@@ -8,6 +8,7 @@ import io.sluice.web.AuditNotes;
 import io.sluice.web.Caller;
 import io.sluice.web.Problem;
 import io.sluice.web.Require;
+import io.sluice.web.Words;
 import io.swagger.v3.oas.annotations.Operation;
 import io.swagger.v3.oas.annotations.media.Schema;
 import io.swagger.v3.oas.annotations.tags.Tag;

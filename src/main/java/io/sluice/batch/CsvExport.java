@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.sluice.function.Json;
 import io.sluice.pool.Item;
+import io.sluice.web.Words;
 import java.io.OutputStream;
 import java.io.OutputStreamWriter;
 import java.io.StringReader;

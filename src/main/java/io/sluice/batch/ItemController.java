@@ -9,6 +9,7 @@ import io.sluice.pool.Item;
 import io.sluice.pool.ItemState;
 import io.sluice.web.Caller;
 import io.sluice.web.Page;
+import io.sluice.web.Words;
 import io.swagger.v3.oas.annotations.Operation;
 import io.swagger.v3.oas.annotations.Parameter;
 import io.swagger.v3.oas.annotations.media.Content;

@@ -9,7 +9,6 @@ import io.sluice.store.Row;
 import io.sluice.store.Sql;
 import io.sluice.store.Store;
 import io.sluice.web.Page;
-import io.sluice.web.Problem;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Base64;
@@ -127,6 +126,6 @@ final class LockDirectory {
         } catch (IllegalArgumentException notBase64) {
             // Refused below.
         }
-        throw Problem.badRequest("after must be the \"next\" of an earlier page.");
+        throw Page.badCursor();
     }
 }

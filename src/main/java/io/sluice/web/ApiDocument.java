@@ -21,8 +21,6 @@ import io.swagger.v3.oas.models.media.StringSchema;
 import io.swagger.v3.oas.models.responses.ApiResponse;
 import java.time.Duration;
 import java.util.Arrays;
-import java.util.List;
-import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 import org.springdoc.core.customizers.OpenApiCustomizer;
 import org.springdoc.core.utils.SpringDocUtils;
@@ -67,18 +65,11 @@ class ApiDocument {
         if (type == Duration.class) {
             return new StringSchema().example("30s");
         } else if (type.isEnum()) {
-            return new StringSchema()._enum(spellings(type));
+            return new StringSchema()._enum(Words.all(type));
         }
         return type == Object.class || JsonNode.class.isAssignableFrom(type) || isRawJson(type)
                 ? new JsonSchema().description("Any JSON value.")
                 : null;
-    }
-
-    private static List<String> spellings(Class<?> type) {
-        return Arrays.stream(type.getEnumConstants())
-                .map(constant ->
-                        ((Enum<?>) constant).name().toLowerCase(Locale.ROOT).replace('_', '-'))
-                .toList();
     }
 
     private static boolean isRawJson(Class<?> type) {

@@ -2,9 +2,7 @@ package io.sluice.web;
 
 import java.time.Duration;
 import java.time.Instant;
-import java.util.Arrays;
 import java.util.Collection;
-import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JacksonException;
 import tools.jackson.core.TokenStreamLocation;
@@ -71,7 +69,7 @@ public final class BadJson {
         } else if (type.isPrimitive() || Number.class.isAssignableFrom(type)) {
             return "must be a whole number";
         } else if (type.isEnum()) {
-            return "must be one of " + Arrays.toString(type.getEnumConstants()).toLowerCase(Locale.ROOT);
+            return "must be one of " + Words.all(type);
         }
         return Collection.class.isAssignableFrom(type) ? "must be an array" : "must be one JSON object";
     }

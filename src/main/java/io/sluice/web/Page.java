@@ -13,6 +13,10 @@ public record Page<T>(List<T> entries, @Nullable String next) {
         return Require.between("limit", limit, 1, MAX_LIMIT);
     }
 
+    public static Problem badCursor() {
+        return Problem.badRequest("after must be the \"next\" of an earlier page.");
+    }
+
     /** Cuts a page from up to {@code limit + 1} rows; the extra row only tells that there is more. */
     public static <T> Page<T> of(List<T> rows, int limit, Function<T, String> cursor) {
         return rows.size() <= limit

@@ -34,7 +34,7 @@ final class ProblemValve extends ErrorReportValve {
 
     private static String detail(Request request, HttpStatus status, @Nullable Throwable cause) {
         if (status == HttpStatus.INTERNAL_SERVER_ERROR) {
-            return "Sluice failed. Its log has the cause.";
+            return Problems.OUR_FAULT;
         } else if (status != HttpStatus.BAD_REQUEST) {
             return status.getReasonPhrase() + ". /swagger-ui.html lists the endpoints and what they take.";
         } else if (cause != null && String.valueOf(cause.getMessage()).contains("too large")) {

@@ -4,7 +4,6 @@ import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.LinkedHashMap;
-import java.util.Locale;
 import java.util.Map;
 import java.util.function.BiConsumer;
 import org.slf4j.Logger;
@@ -26,6 +25,8 @@ import tools.jackson.databind.json.JsonMapper;
 /** Answers every failure as an RFC 9457 problem, whatever the request said that it accepts. */
 @RestControllerAdvice
 public final class Problems {
+    static final String OUR_FAULT = "Sluice failed. Its log has the cause.";
+
     private static final Logger log = LoggerFactory.getLogger(Problems.class);
 
     private final JsonMapper json;
@@ -67,7 +68,7 @@ public final class Problems {
     static Problem plain(HttpStatus status, String detail) {
         return status == HttpStatus.BAD_REQUEST
                 ? Problem.badRequest(detail)
-                : new Problem(status, status.name().toLowerCase(Locale.ROOT).replace('_', '-'), detail);
+                : new Problem(status, Words.of(status), detail);
     }
 
     @ExceptionHandler
@@ -102,7 +103,7 @@ public final class Problems {
                         String.valueOf(refusal.getBody().getDetail()));
             default -> {
                 log.error("A request failed", e);
-                yield plain(HttpStatus.INTERNAL_SERVER_ERROR, "Sluice failed. Its log has the cause.");
+                yield plain(HttpStatus.INTERNAL_SERVER_ERROR, OUR_FAULT);
             }
         };
     }
