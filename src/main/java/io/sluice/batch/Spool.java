@@ -35,7 +35,7 @@ final class Spool implements Closeable {
     static final int MAX_ITEM_BYTES = 256 * 1024;
 
     /** CSV grows on becoming JSON, since every item repeats the column names. */
-    private static final long MAX_BYTES = 4 * Upload.MAX_BYTES;
+    private static final long MAX_BYTES = 4 * UploadBody.MAX_BYTES;
 
     private static final int BUFFER_BYTES = 32 * 1024;
     private static final int MOST_IN_MEMORY = 500;

@@ -72,7 +72,7 @@ final class Submissions {
         this.functions = functions;
         this.webhooks = webhooks;
         this.disk = disk;
-        turns = Upload.turns(settings.maxUploads(), PATIENCE);
+        turns = UploadBody.turns(settings.maxUploads(), PATIENCE);
     }
 
     /**
@@ -86,7 +86,7 @@ final class Submissions {
                 MediaType.parseMediaType(request.getContentType()).getCharset(), UTF_8);
         String key = request.getHeader(Fingerprint.HEADER);
         Fingerprint fingerprint = key == null ? null : new Fingerprint(key, charset + " " + query);
-        try (Upload body = new Upload(request.getInputStream(), request.getContentLengthLong(), turns, PATIENCE);
+        try (UploadBody body = new UploadBody(request.getInputStream(), request.getContentLengthLong(), turns, PATIENCE);
                 Spool items = new Spool(disk)) {
             Contents contents =
                     format.read(new UploadText(fingerprint == null ? body : fingerprint.watch(body), charset), items);

@@ -25,7 +25,7 @@ final class UnreadBodies {
 
     /** Tomcat has taken the response over by now, and reports whatever it finds in this attribute. */
     @ExceptionHandler
-    void leaveToTomcat(Upload.CutOff problem, HttpServletRequest request, HttpServletResponse response) {
+    void leaveToTomcat(UploadBody.CutOff problem, HttpServletRequest request, HttpServletResponse response) {
         request.setAttribute(RequestDispatcher.ERROR_EXCEPTION, problem);
     }
 

@@ -33,7 +33,7 @@ class UploadLimitsTest {
 
     @Test
     void aBodyDeclaredTooLargeIsRefusedBeforeItIsSent() throws IOException {
-        try (Socket client = post(NDJSON, "Content-Length: " + (Upload.MAX_BYTES + 1))) {
+        try (Socket client = post(NDJSON, "Content-Length: " + (UploadBody.MAX_BYTES + 1))) {
             assertThat(answer(client)).startsWith("HTTP/1.1 413").contains("2 GiB");
         }
     }
@@ -95,8 +95,8 @@ class UploadLimitsTest {
 
     @Test
     void largeUploadsTakeTurnsWhileSmallOnesGoStraightIn() throws IOException {
-        Allowance turns = Upload.turns(1, Duration.ZERO);
-        try (Upload large = upload(100_000, turns)) {
+        Allowance turns = UploadBody.turns(1, Duration.ZERO);
+        try (UploadBody large = upload(100_000, turns)) {
             assertThat(large.readAllBytes()).hasSize(100_000);
 
             assertThat(upload(1_000, turns).readAllBytes()).hasSize(1_000);
@@ -110,7 +110,7 @@ class UploadLimitsTest {
 
     @Test
     void hundredsOfUploadsWaitForATurnAndNoneIsRefused() {
-        Allowance turns = Upload.turns(1, Duration.ofHours(1));
+        Allowance turns = UploadBody.turns(1, Duration.ofHours(1));
         AtomicInteger read = new AtomicInteger();
         turns.take(1);
         List<Thread> crowd = Stream.generate(() -> Thread.startVirtualThread(() -> {
@@ -137,7 +137,7 @@ class UploadLimitsTest {
             }
         };
         InputStream body = new SequenceInputStream(new ByteArrayInputStream(new byte[1_000_000]), trickle);
-        Upload upload = new Upload(body, -1, Upload.turns(1, Duration.ZERO), Duration.ofMillis(50));
+        UploadBody upload = new UploadBody(body, -1, UploadBody.turns(1, Duration.ZERO), Duration.ofMillis(50));
 
         assertThatExceptionOfType(Problem.class)
                 .isThrownBy(upload::readAllBytes)
@@ -158,15 +158,15 @@ class UploadLimitsTest {
                 return length;
             }
         };
-        Upload upload = new Upload(endless, -1, Upload.turns(1, Duration.ZERO), Duration.ofHours(1));
+        UploadBody upload = new UploadBody(endless, -1, UploadBody.turns(1, Duration.ZERO), Duration.ofHours(1));
 
         assertThatExceptionOfType(Problem.class)
                 .isThrownBy(() -> upload.transferTo(OutputStream.nullOutputStream()))
                 .withMessageContaining("2 GiB");
     }
 
-    private static Upload upload(int bytes, Allowance turns) {
-        return new Upload(new ByteArrayInputStream(new byte[bytes]), bytes, turns, Duration.ofHours(1));
+    private static UploadBody upload(int bytes, Allowance turns) {
+        return new UploadBody(new ByteArrayInputStream(new byte[bytes]), bytes, turns, Duration.ofHours(1));
     }
 
     private static Socket post(String type, String framing) throws IOException {

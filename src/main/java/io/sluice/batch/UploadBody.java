@@ -12,7 +12,7 @@ import org.springframework.http.HttpStatus;
  * A request's body, held to a size. Once it proves large it needs one of a few turns, which it keeps until
  * it is closed; that bounds the heap however many uploads there are.
  */
-final class Upload extends InputStream {
+final class UploadBody extends InputStream {
     static final long MAX_BYTES = 2L << 30;
 
     private static final int SMALL_BYTES = 16 * 1024;
@@ -33,7 +33,7 @@ final class Upload extends InputStream {
     private boolean hasTurn;
 
     /** With a turn, it may fall behind the slowest pace by {@code patience}. */
-    Upload(InputStream body, long declaredBytes, Allowance turns, Duration patience) {
+    UploadBody(InputStream body, long declaredBytes, Allowance turns, Duration patience) {
         requireWithinLimit(declaredBytes);
         this.body = body;
         this.turns = turns;
