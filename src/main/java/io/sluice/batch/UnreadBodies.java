@@ -23,7 +23,10 @@ final class UnreadBodies {
         this.problems = problems;
     }
 
-    /** Tomcat has taken the response over by now, and reports whatever it finds in this attribute. */
+    /**
+     * Tomcat has taken the response over by now, and reports whatever it finds in this attribute. Declaring the
+     * response keeps Spring from looking for a view.
+     */
     @ExceptionHandler
     void leaveToTomcat(UploadBody.CutOff problem, HttpServletRequest request, HttpServletResponse response) {
         request.setAttribute(RequestDispatcher.ERROR_EXCEPTION, problem);
