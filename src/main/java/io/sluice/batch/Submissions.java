@@ -86,7 +86,8 @@ final class Submissions {
                 MediaType.parseMediaType(request.getContentType()).getCharset(), UTF_8);
         String key = request.getHeader(Fingerprint.HEADER);
         Fingerprint fingerprint = key == null ? null : new Fingerprint(key, charset + " " + query);
-        try (UploadBody body = new UploadBody(request.getInputStream(), request.getContentLengthLong(), turns, PATIENCE);
+        try (UploadBody body =
+                        new UploadBody(request.getInputStream(), request.getContentLengthLong(), turns, PATIENCE);
                 Spool items = new Spool(disk)) {
             Contents contents =
                     format.read(new UploadText(fingerprint == null ? body : fingerprint.watch(body), charset), items);

@@ -61,8 +61,7 @@ final class Acquisitions {
             } else if (waiter.outcome.isDone()) {
                 outcome = waiter.outcome.join();
             } else {
-                return longPolls.park(
-                        waiter.outcome, waiter.timeLeft(), ending -> afterWait(waiter, ending, listKeys));
+                return longPolls.park(waiter.outcome, waiter.timeLeft(), ending -> afterWait(waiter, ending, listKeys));
             }
         }
         write(outcome, listKeys, response);

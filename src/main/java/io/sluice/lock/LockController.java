@@ -108,9 +108,7 @@ final class LockController {
     @ApiResponse(responseCode = "429", description = "too-many-waiters")
     @Nullable
     Object acquireAll(
-            @RequestBody(required = false) @Nullable LockRequest body,
-            Caller caller,
-            HttpServletResponse response)
+            @RequestBody(required = false) @Nullable LockRequest body, Caller caller, HttpServletResponse response)
             throws IOException {
         LockRequest asked = Objects.requireNonNullElse(body, LockRequest.DEFAULTS);
         Ask ask = asked.forItsKeys();

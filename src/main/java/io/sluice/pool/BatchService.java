@@ -6,9 +6,9 @@ import io.sluice.store.Disk;
 import io.sluice.store.Store;
 import io.sluice.web.Page;
 import io.sluice.web.Problem;
+import io.sluice.web.Words;
 import java.util.Iterator;
 import java.util.List;
-import java.util.Locale;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
@@ -97,7 +97,7 @@ public final class BatchService {
 
     private static long cursor(String after) {
         if (!after.matches("[0-9]{1,18}")) {
-            throw Problem.badRequest("after must be the \"next\" of an earlier page.");
+            throw Page.badCursor();
         }
         return Long.parseLong(after);
     }
@@ -168,12 +168,16 @@ public final class BatchService {
         return get(id);
     }
 
+    /** The states are among failed, unknown and cancelled; the indexes exist, and rise. */
     public Batch retry(
             String id, Set<ItemState> states, @Nullable List<Integer> indexes, @Nullable Idempotency idempotency) {
         return new Retry(BatchId.parse(id), states, indexes, idempotency).run(store, ledgers);
     }
 
-    /** All or none. An item that is already in that state is left alone, so the request is safe to repeat. */
+    /**
+     * All or none. An item that is already in that state is left alone, so the request is safe to repeat. The indexes
+     * exist, and none is repeated.
+     */
     public Batch resolve(String id, List<Integer> indexes, ItemState state, @Nullable String note) {
         if (state != ItemState.SUCCEEDED && state != ItemState.FAILED) {
             throw Problem.badRequest("state must be succeeded or failed.");
@@ -183,8 +187,7 @@ public final class BatchService {
         return store.writeSlice(tx -> {
             Ledger ledger = ledgers.of(tx);
             BatchRow batch = ledger.batch(batchId);
-            List<ItemPages.Found> items =
-                    ItemPages.at(tx, batch, indexes.stream().distinct().toList());
+            List<ItemPages.Found> items = ItemPages.at(tx, batch, indexes);
             items.removeIf(item -> item.stage() == resolved);
             items.forEach(item -> requireUnknown(item.position(), item.stage().shown(batch.isCancelled())));
             tx.updateEach(
@@ -200,7 +203,7 @@ public final class BatchService {
                     HttpStatus.CONFLICT,
                     "item-not-unknown",
                     "Item %d is %s, and only unknown items can be resolved. Nothing was changed."
-                            .formatted(index, state.name().toLowerCase(Locale.ROOT)));
+                            .formatted(index, Words.of(state)));
         }
     }
 

@@ -27,11 +27,12 @@ final class BatchTable {
 
     private static final String SPEC = """
             number, salt, pool, name, total, max_attempts, pause_after_failures, created_at, start_at, callback_url,
-            fingerprint, function""";
+            fingerprint""";
 
-    private static final String SELECT = "SELECT " + SPEC + ", " + PROGRESS + " FROM batches ";
+    private static final String SELECT = "SELECT " + SPEC + ", function, " + PROGRESS + " FROM batches ";
     private static final Bulk BY_NUMBER = new Bulk(SELECT + "WHERE number = ?number");
-    private static final Bulk TO_SHOW = new Bulk(SELECT.replace("function", "NULL") + "WHERE number = ?number");
+    private static final Bulk TO_SHOW =
+            new Bulk("SELECT " + SPEC + ", NULL, " + PROGRESS + " FROM batches WHERE number = ?number");
     private static final Bulk NUMBERED = new Bulk("UPDATE batch_numbers SET last_number = ?number WHERE TRUE");
     private static final Bulk BY_KEY = new Bulk(SELECT + "WHERE idempotency_key = ?text");
     private static final Bulk FRONT_OF_LANE =
@@ -39,7 +40,7 @@ final class BatchTable {
     private static final Bulk UPDATE =
             new Bulk("UPDATE batches SET (" + PROGRESS + ") = (" + PROGRESS_TYPES + ") WHERE number = ?number");
     private static final Bulk INSERT = new Bulk("""
-            INSERT INTO batches (%s, %s, csv_columns)
+            INSERT INTO batches (%s, %s, function, csv_columns)
             VALUES (%s, ?number, ?number, ?text, ?text, ?number, ?number, ?number, ?number, ?number, ?text, ?text,
                     ?bytes, ?bytes)""".formatted(PROGRESS, SPEC, PROGRESS_TYPES));
 

@@ -7,7 +7,6 @@ import io.sluice.store.Bulk;
 import io.sluice.store.Row;
 import io.sluice.store.Sql;
 import io.sluice.web.Page;
-import io.sluice.web.Require;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -94,7 +93,6 @@ final class ItemPages {
 
     /** The items at those positions, all of which must exist. */
     static List<Found> at(Sql sql, BatchRow batch, List<Integer> positions) {
-        positions.forEach(position -> Require.between("Each index", position, 0, batch.spec.total() - 1));
         return sql.listEach(AT, positions, position -> params(batch.itemId(position)), Found::read);
     }
 

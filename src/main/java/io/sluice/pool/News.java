@@ -13,12 +13,12 @@ final class News {
     final Set<BatchRow> milestones = new HashSet<>();
 
     final Map<String, PoolRow> pools = new HashMap<>();
-    final Map<Ending, Integer> endings = new HashMap<>();
+    final Map<Fate, Integer> fates = new HashMap<>();
 
     private final Tx tx;
     private final EndListener endListener;
 
-    record Ending(String pool, ItemState state) {}
+    record Fate(String pool, ItemState state) {}
 
     record Before(@Nullable BatchState state, boolean ended, Batch.Counts counts) {
         static Before of(BatchRow batch) {
@@ -61,7 +61,7 @@ final class News {
 
     private void count(PoolRow pool, ItemState state, int items) {
         if (items > 0) {
-            endings.merge(new Ending(pool.name, state), items, Integer::sum);
+            fates.merge(new Fate(pool.name, state), items, Integer::sum);
         }
     }
 }

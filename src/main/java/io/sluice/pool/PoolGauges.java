@@ -11,6 +11,7 @@ import io.sluice.store.Replicas;
 import io.sluice.store.Sql;
 import io.sluice.store.Store;
 import io.sluice.store.StoreUnavailableException;
+import io.sluice.web.Words;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -64,13 +65,13 @@ final class PoolGauges implements MultiCollector {
         GaugeSnapshot.Builder batches = gauge("sluice_batches", "Stored batches");
         for (PoolRow pool : mine) {
             pool.batches.forEach(
-                    (state, count) -> batches.dataPoint(point(count, pool.name, "state", PoolMeters.label(state))));
+                    (state, count) -> batches.dataPoint(point(count, pool.name, "state", Words.of(state))));
         }
         GaugeSnapshot.Builder waiting =
                 gauge("sluice_pool_waiting", "1 for the reason that queued items are not starting");
         for (Pool pool : pools) {
             if (pool.waitingOn() != null) {
-                waiting.dataPoint(point(1, pool.name(), "on", PoolMeters.label(pool.waitingOn())));
+                waiting.dataPoint(point(1, pool.name(), "on", Words.of(pool.waitingOn())));
             }
         }
         return MetricSnapshots.of(

@@ -4,10 +4,10 @@ import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Timer;
 import io.sluice.function.Outcome;
+import io.sluice.web.Words;
 import java.time.Duration;
 import java.util.EnumMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
@@ -40,9 +40,9 @@ final class PoolMeters {
 
     PoolMeters(MeterRegistry registry, Ledgers ledgers) {
         this.registry = registry;
-        ledgers.subscribe(news -> news.endings.forEach((ending, items) -> Objects.requireNonNull(
-                        of(ending.pool()).items().get(ending.state()))
-                .increment(items)));
+        ledgers.subscribe(news -> news.fates.forEach(
+                (fate, items) -> Objects.requireNonNull(of(fate.pool()).items().get(fate.state()))
+                        .increment(items)));
     }
 
     void called(String pool, Outcome outcome, long nanos) {
@@ -99,12 +99,7 @@ final class PoolMeters {
     private Counter counter(String name, String description, String pool, String label, Enum<?> value) {
         return Counter.builder(name)
                 .description(description)
-                .tags("pool", pool, label, label(value))
+                .tags("pool", pool, label, Words.of(value))
                 .register(registry);
-    }
-
-    /** As the API spells it. */
-    static String label(Enum<?> value) {
-        return value.name().toLowerCase(Locale.ROOT).replace('_', '-');
     }
 }

@@ -39,7 +39,7 @@ public final class PoolService {
     /** By name. Null stands for all pools. */
     Page<Pool> list(@Nullable Set<String> names, String after, int limit) {
         if (!after.isEmpty() && !PoolRow.NAME.matcher(after).matches()) {
-            throw Problem.badRequest("after must be the \"next\" of an earlier page.");
+            throw Page.badCursor();
         }
         List<PoolRow> rows = store.read(sql -> names == null
                 ? PoolTable.after(sql, after, limit + 1)

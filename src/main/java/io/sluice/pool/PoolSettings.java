@@ -11,7 +11,7 @@ record PoolSettings(
         long queueCapacity,
         @Nullable Rate rate,
         @Nullable Json function) {
-    static final int MAX_LIMIT = 10_000;
+    private static final int MAX_LIMIT = 10_000;
     static final long DEFAULT_QUEUE_CAPACITY = 10_000_000;
     private static final long MAX_QUEUE_CAPACITY = 1_000_000_000_000L;
 

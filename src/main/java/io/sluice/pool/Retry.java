@@ -15,7 +15,6 @@ import org.springframework.http.HttpStatus;
  * meanwhile is not sent a third time. Under an Idempotency-Key its place is stored, and a repeat goes on from there.
  */
 final class Retry {
-    private static final Set<ItemState> RETRIABLE = Set.of(ItemState.FAILED, ItemState.UNKNOWN, ItemState.CANCELLED);
     private static final Bulk REQUEUE = new Bulk("""
             UPDATE items
             SET stage = ?number, ready_at = ?number, attempt_base = attempts, repeats = FALSE, claim = NULL,
@@ -32,13 +31,9 @@ final class Retry {
     private final SliceSize sliceSize = new SliceSize();
 
     Retry(BatchId id, Set<ItemState> states, @Nullable List<Integer> indexes, @Nullable Idempotency idempotency) {
-        if (states.isEmpty() || !RETRIABLE.containsAll(states)) {
-            throw Problem.badRequest("states must be one or more of failed, unknown and cancelled.");
-        }
         this.id = id;
         this.states = states;
-        this.indexes =
-                indexes == null ? null : indexes.stream().distinct().sorted().toList();
+        this.indexes = indexes;
         this.idempotency = idempotency;
     }
 

@@ -208,7 +208,7 @@ final class Runner {
     private void call(Job job) {
         long startedAt = System.nanoTime();
         // Checked at the last moment: this process may have been frozen since the dispatcher decided.
-        Outcome outcome = startedAt < job.startBy() && replica.isLive()
+        Outcome outcome = startedAt < job.startBy() && replica.isLive() && !Thread.interrupted()
                 ? tools.functions().call(job.task(), job.call())
                 : new Outcome.Withdrawn();
         long endedAt = System.nanoTime();

@@ -45,11 +45,11 @@ final class Runners implements SmartLifecycle {
     private final ScheduledThreadPoolExecutor timer = new ScheduledThreadPoolExecutor(
             1, Thread.ofPlatform().name("pool-timer").daemon().factory(), new ThreadPoolExecutor.DiscardPolicy());
     private final Runner.Tools tools;
-    private final Map<Seat, Runner> runners = new ConcurrentHashMap<>();
+    private final Map<Key, Runner> runners = new ConcurrentHashMap<>();
     private volatile boolean running;
 
     /** A process that was taken for dead has runners of both its old and its new replica, until the old have settled. */
-    private record Seat(String pool, Replica replica) {}
+    private record Key(String pool, Replica replica) {}
 
     Runners(
             Store store,
@@ -91,18 +91,18 @@ final class Runners implements SmartLifecycle {
     }
 
     private void wake(String pool) {
-        Seat seat = new Seat(pool, replicas.self());
+        Key key = new Key(pool, replicas.self());
         while (running) {
-            Runner runner = runners.computeIfAbsent(seat, _ -> new Runner(pool, seat.replica(), tools));
+            Runner runner = runners.computeIfAbsent(key, _ -> new Runner(pool, key.replica(), tools));
             if (runner.wake()) {
                 return;
             }
-            runners.remove(seat, runner);
+            runners.remove(key, runner);
         }
     }
 
     private @Nullable Runner find(String pool) {
-        return runners.get(new Seat(pool, replicas.self()));
+        return runners.get(new Key(pool, replicas.self()));
     }
 
     /** After a change to a pool or batch, waits until no call can start under a claim that was made before it. */
@@ -114,10 +114,10 @@ final class Runners implements SmartLifecycle {
     }
 
     private void beat() {
-        runners.forEach((seat, runner) -> {
+        runners.forEach((key, runner) -> {
             runner.checkLease();
             if (runner.closeIfSpent()) {
-                runners.remove(seat, runner);
+                runners.remove(key, runner);
             }
         });
         Thread.startVirtualThread(() -> chores.run("look for work", this::poll));
@@ -138,8 +138,8 @@ final class Runners implements SmartLifecycle {
                 runner.wake();
             }
         }
-        runners.forEach((seat, runner) -> {
-            if (!seat.replica().equals(replicas.self())) {
+        runners.forEach((key, runner) -> {
+            if (!key.replica().equals(replicas.self())) {
                 runner.wake();
             }
         });

@@ -5,6 +5,8 @@ import java.util.List;
 /**
  * An item's state as it is stored. Cancelling a batch touches none of its items, however many there are: those that
  * wait are just shown differently from then on.
+ *
+ * <p>The codes also stand in the schema and in queries, where a partial index is used only if they are literal.
  */
 enum Stage {
     QUEUED(0),

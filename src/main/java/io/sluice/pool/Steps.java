@@ -73,6 +73,7 @@ final class Steps implements LockWatcher {
         if (pool.runner != plan.replica()) {
             if (plan.unsure()) {
                 survey.take(plan);
+                ledger.changed(pool);
             }
             return new Report(pool.version, cancelled(ledger, pool, plan), null, List.of(), false, Times.NEVER);
         }

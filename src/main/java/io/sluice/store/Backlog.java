@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 /** The commands that await their commit. Any thread adds to it; only the writer takes. */
 final class Backlog {
     /** How long a caller waits for its commit. */
-    static final Duration PATIENCE = Duration.ofSeconds(8);
+    private static final Duration PATIENCE = Duration.ofSeconds(8);
 
     private static final int LARGEST_GROUP = 1_000;
     private static final int MOST_BACKGROUND = 32;

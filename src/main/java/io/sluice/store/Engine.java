@@ -23,6 +23,11 @@ sealed interface Engine extends Closeable permits Sqlite, Postgres {
     /** Whether the store itself is in trouble, as opposed to one statement being wrong. */
     boolean isOutage(SQLException e);
 
+    /** Whether an error during a commit is certainly that of a statement sent with it, so that nothing was committed. */
+    default boolean blamesAStatement(SQLException e) {
+        return false;
+    }
+
     /** The store's clock, as well as it can be told without asking. */
     long now();
 

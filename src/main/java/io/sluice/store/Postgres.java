@@ -9,10 +9,12 @@ import java.sql.SQLTransientException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.postgresql.Driver;
 import org.postgresql.PGConnection;
 import org.postgresql.PGProperty;
 import org.postgresql.ds.PGSimpleDataSource;
+import org.springframework.boot.diagnostics.FailureAnalyzedException;
 
 /**
  * The shared engine. Every write transaction first passes one gate, an advisory lock. That orders the writes of all
@@ -34,7 +36,7 @@ final class Postgres implements Engine {
      */
     private static final String SETTINGS = """
             SELECT set_config(name, value, %b) FROM (VALUES
-                ('idle_in_transaction_session_timeout', '2000'), ('lock_timeout', '2200'),
+                ('idle_in_transaction_session_timeout', '2000'), ('lock_timeout', '700'),
                 ('enable_seqscan', 'off'), ('enable_bitmapscan', 'off'), ('enable_sort', 'off'),
                 ('enable_hashjoin', 'off'), ('enable_mergejoin', 'off'), ('max_parallel_workers_per_gather', '0'),
                 ('jit', 'off'), ('plan_cache_mode', 'force_generic_plan')) AS setting (name, value)""";
@@ -54,6 +56,7 @@ final class Postgres implements Engine {
               AND state_change < clock_timestamp() - interval '2 seconds'""";
 
     private static final Duration STALE_CLOCK = Duration.ofMillis(100);
+    private static final int SPELLS_AT_THE_GATE = 5;
     private static final String LOCK_NOT_AVAILABLE = "55P03";
     private static final String RESOLUTION_UNKNOWN = "08007";
     private static final List<String> OUTAGE_STATES =
@@ -63,9 +66,11 @@ final class Postgres implements Engine {
     private final HikariDataSource readers = new HikariDataSource();
     private final boolean behindPooler;
     private final String begin;
-    private volatile long clockOffset;
+    private final boolean allowAsyncReplicas;
+    private volatile long clockOffset = Long.MIN_VALUE;
 
     Postgres(String url, String user, String password, boolean allowAsyncReplicas) throws SQLException {
+        this.allowAsyncReplicas = allowAsyncReplicas;
         database = dataSource(url, user, password);
         try (Session session = new Session(database.getConnection(), true)) {
             Sql sql = new Sql(session);
@@ -139,10 +144,12 @@ final class Postgres implements Engine {
             if (!behindPooler) {
                 writer.prepare(SETTINGS.formatted(false)).execute();
             }
+            // After a failover this is another server, with settings of its own.
+            Durability.of(new Sql(writer)).require(allowAsyncReplicas);
             return writer;
-        } catch (SQLException e) {
+        } catch (SQLException | SqlFailure | FailureAnalyzedException e) {
             Session.discard(writer);
-            throw e;
+            throw new SQLTransientException(e.getMessage(), e);
         }
     }
 
@@ -153,27 +160,35 @@ final class Postgres implements Engine {
 
     @Override
     public Tx begin(Session writer) throws SQLException {
-        PreparedStatement entering = writer.prepare(begin);
         long asked = System.nanoTime();
-        try {
-            entering.execute();
-        } catch (SQLException e) {
-            if (LOCK_NOT_AVAILABLE.equals(e.getSQLState())) {
-                writer.prepare("ROLLBACK; " + EVICT_FROZEN_HOLDER).execute();
-            }
-            throw e;
-        }
+        PreparedStatement entering = enter(writer);
         for (int skipped = behindPooler ? 3 : 2; skipped > 0; skipped--) {
             entering.getMoreResults();
         }
         try (ResultSet gate = entering.getResultSet()) {
             gate.next();
             // After a long wait the answer may be old, if this process was frozen when it came.
-            long now = System.nanoTime() - asked < STALE_CLOCK.toNanos()
-                    ? gate.getLong(1)
-                    : new Sql(writer).list("SELECT clock_micros()", Row::number).getFirst();
-            heardClock(now);
+            long now = gate.getLong(1);
+            if (!heardClock(now, asked)) {
+                long askedAgain = System.nanoTime();
+                now = new Sql(writer).list("SELECT clock_micros()", Row::number).getFirst();
+                heardClock(now, askedAgain);
+            }
             return new Tx(writer, now, gate.getLong(2));
+        }
+    }
+
+    /** Waits at the gate in short spells, and between them looks for a holder that has frozen. */
+    private PreparedStatement enter(Session writer) throws SQLException {
+        for (int spell = 1; ; spell++) {
+            try {
+                return writer.execute(begin);
+            } catch (SQLException e) {
+                if (!LOCK_NOT_AVAILABLE.equals(e.getSQLState()) || spell == SPELLS_AT_THE_GATE) {
+                    throw e;
+                }
+                writer.execute("ROLLBACK; " + EVICT_FROZEN_HOLDER);
+            }
         }
     }
 
@@ -191,6 +206,11 @@ final class Postgres implements Engine {
     }
 
     @Override
+    public boolean blamesAStatement(SQLException e) {
+        return Stream.of("22", "23", "42", "54").anyMatch(String.valueOf(e.getSQLState())::startsWith);
+    }
+
+    @Override
     public boolean isOutage(SQLException e) {
         String state = e.getSQLState();
         return e instanceof SQLTransientException
@@ -198,8 +218,15 @@ final class Postgres implements Engine {
                 || OUTAGE_STATES.stream().anyMatch(state::startsWith);
     }
 
-    void heardClock(long now) {
-        clockOffset = now - System.nanoTime() / 1_000;
+    /**
+     * Takes a reading of the database's clock, and returns whether it came promptly. A slow answer may be old, so it
+     * can only move the estimate ahead.
+     */
+    boolean heardClock(long now, long askedNanos) {
+        long nanos = System.nanoTime();
+        boolean prompt = nanos - askedNanos < STALE_CLOCK.toNanos();
+        clockOffset = Math.max(now - nanos / 1_000, prompt ? Long.MIN_VALUE : clockOffset);
+        return prompt;
     }
 
     @Override

@@ -46,7 +46,10 @@ public final class Replicas implements SmartLifecycle {
     private volatile boolean oldest = true;
     private volatile boolean leaving;
     private volatile boolean running;
-    private long inContactSinceNanos = System.nanoTime() - AMNESTY.toNanos();
+
+    /** A new replica cannot know of an outage just past, so it grants part of the amnesty. */
+    private long inContactSinceNanos = System.nanoTime() - AMNESTY.minus(LEASE).toNanos();
+
     private boolean failing;
 
     /** The heart's own, so that neither busy readers nor their pool's back-off can cost a lease. */
@@ -123,7 +126,7 @@ public final class Replicas implements SmartLifecycle {
                 return;
             }
             replica.extendTo(asked + LEASE.toNanos());
-            postgres.heardClock(all.getFirst().now());
+            postgres.heardClock(all.getFirst().now(), asked);
             oldest = all.getFirst().id() == replica.id();
             signals.setAlone(all.size() == 1);
             if (all.stream().anyMatch(seen -> seen.id() != replica.id() && seen.expiresAt() < seen.now())) {

@@ -144,8 +144,8 @@ final class Writer implements AutoCloseable {
         } else {
             disconnect();
         }
-        // An error that the database reports against a statement means that it has rolled back.
-        boolean fateUnknown = phase == Phase.COMMITTING && (outage || !(cause instanceof SQLException));
+        boolean fateUnknown = phase == Phase.COMMITTING
+                && !(cause instanceof SQLException refusal && engine.blamesAStatement(refusal));
         if (fateUnknown || (outage && tries == 1)) {
             // A commit whose fate is unknown is never replayed.
             if (!failing) {

@@ -128,6 +128,25 @@ class StoreTest {
     }
 
     @Test
+    void whatIsRememberedLastsUntilARollbackOrAnotherReplicasWrite() {
+        Command<Integer> count =
+                tx -> tx.remembered(AtomicInteger.class, AtomicInteger::new).incrementAndGet();
+        assertThat(store.write(count) + 1).isEqualTo(store.write(count));
+
+        assertThatThrownBy(() -> store.write(tx -> tx.update("no such statement")))
+                .isInstanceOf(RuntimeException.class);
+        assertThat(store.write(count)).isEqualTo(1);
+
+        if (store.isShared()) {
+            try (Server other = new Server(Server.shared(StoreKind.POSTGRES).store())) {
+                store.write(count);
+                other.bean(Store.class).write(tx -> tx.update("INSERT INTO notes (id) VALUES (1)"));
+                assertThat(store.write(count)).isEqualTo(1);
+            }
+        }
+    }
+
+    @Test
     void numbersRiseAndKeepUpWithTheClock() {
         List<Long> first = store.write(tx -> List.of(tx.now() - 1, tx.nextNumber(), tx.nextNumber()));
         long later = store.write(Tx::nextNumber);

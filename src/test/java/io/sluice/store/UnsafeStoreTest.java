@@ -34,9 +34,12 @@ class UnsafeStoreTest {
             String url = server.createDatabase();
             assertRefused(() -> open(url + "&options=-c%20synchronous_commit=off"), "can lose commits in a crash");
 
-            PostgresServer.execute(url, "ALTER SYSTEM SET fsync = off");
-            server.crash();
-            server.start();
+            try (Server running = new Server(new TestStore(url))) {
+                PostgresServer.execute(url, "ALTER SYSTEM SET fsync = off");
+                server.crash();
+                server.start();
+                running.api().post("/locks/key").expectProblem(503, "store-unavailable");
+            }
             assertRefused(() -> open(url), "can lose commits in a crash");
         }
     }
