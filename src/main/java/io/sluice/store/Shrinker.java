@@ -1,6 +1,7 @@
 package io.sluice.store;
 
 import java.sql.SQLException;
+import java.time.Duration;
 import org.springframework.scheduling.annotation.Scheduled;
 import org.springframework.stereotype.Component;
 
@@ -8,6 +9,9 @@ import org.springframework.stereotype.Component;
 @Component
 final class Shrinker {
     private static final int PAGES_KEPT = 4_096;
+    private static final int PAGES_A_SLICE = 512;
+    private static final int PAGES_A_STEP = 8;
+    private static final Duration SLICE = Duration.ofMillis(3);
 
     private final Store store;
     private final Chores chores;
@@ -43,7 +47,11 @@ final class Shrinker {
 
     private static boolean slice(Tx tx) {
         try {
-            Sqlite.run(tx.session.connection, "PRAGMA incremental_vacuum(500)");
+            // By time, since each page costs a search of all the spare ones.
+            long deadline = System.nanoTime() + SLICE.toNanos();
+            for (int pages = 0; pages < PAGES_A_SLICE && System.nanoTime() - deadline < 0; pages += PAGES_A_STEP) {
+                Sqlite.run(tx.session.connection, "PRAGMA incremental_vacuum(" + PAGES_A_STEP + ")");
+            }
             return true;
         } catch (SQLException e) {
             throw new SqlFailure(e);

@@ -105,6 +105,8 @@ final class ReplicaFaults {
         trial.note("back in", trial.traffic.awaitProgress(Cluster.ALL));
         trial.cluster.replicas.get(trial.victim).awaitReady();
         othersWentOn(trial);
+        // The others took its calls for lost; its late results must have put that right.
+        trial.expectNoUnknown();
     }
 
     static void restartInTurn(Trial trial) {

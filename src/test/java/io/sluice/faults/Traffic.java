@@ -34,6 +34,10 @@ final class Traffic implements AutoCloseable {
     private static final Duration SLOW_CALL = Duration.ofMillis(5_500);
     private static final int NOBODY = -1;
     private static final int LIMIT = 3;
+
+    /** Twice the limit of each pool: all that one fault may leave unknown. */
+    static final int MOST_CLAIMS = 2 * LIMIT * Cluster.ALL.size();
+
     private static final Answer NO_ANSWER = new Answer(0, null, "");
 
     final History history = new History();

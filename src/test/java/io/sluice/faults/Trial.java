@@ -26,7 +26,7 @@ final class Trial {
     final List<String> findings = new ArrayList<>();
     private final List<String> missed = new ArrayList<>();
     private long began;
-    private boolean allKnown;
+    private int mostUnknown = Traffic.MOST_CLAIMS;
 
     Trial(Cluster cluster, Traffic traffic, long seed, boolean isLong) {
         this.cluster = cluster;
@@ -56,9 +56,7 @@ final class Trial {
         findings.add("%d calls, %d grants, %d unknown"
                 .formatted(history.calls.size(), history.grants.size() + history.kept.size(), unknown));
         assertThat(history.probes).extracting(Probe::status).isSubsetOf(0, 201, 503);
-        if (allKnown) {
-            assertThat(unknown).as("unknown items").isZero();
-        }
+        assertThat(unknown).as("unknown items").isLessThanOrEqualTo(mostUnknown);
         assertThat(missed).as("bounds missed").isEmpty();
     }
 
@@ -67,7 +65,7 @@ final class Trial {
     }
 
     void expectNoUnknown() {
-        allKnown = true;
+        mostUnknown = 0;
     }
 
     void note(String what, Duration took) {
