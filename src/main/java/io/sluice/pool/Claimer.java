@@ -35,16 +35,16 @@ final class Claimer {
     private final Ledger ledger;
     private final Tx tx;
     private final PoolRow pool;
-    private final KeyOrder keys;
+    private final KeyLocks keys;
     private final Plan plan;
     private final long startBy;
 
     private final List<Job> jobs = new ArrayList<>();
     private final List<Ready> givenUp = new ArrayList<>();
     private final List<Bulk.Values> putOff = new ArrayList<>();
-    private final List<KeyOrder.Keyed> lockedOut = new ArrayList<>();
+    private final List<Keyed> lockedOut = new ArrayList<>();
 
-    Claimer(Ledger ledger, PoolRow pool, KeyOrder keys, Plan plan, Times times) {
+    Claimer(Ledger ledger, PoolRow pool, KeyLocks keys, Plan plan, Times times) {
         this.ledger = ledger;
         this.tx = ledger.tx;
         this.pool = pool;
@@ -57,8 +57,11 @@ final class Claimer {
     List<Job> claim(Map<BatchRow, Integer> wanted, Function<BatchRow, Task> tasks) {
         ledger.writeNewItems();
         List<Taking> takings = ReadyItems.take(tx, wanted, batch -> isProbing(batch, tasks.apply(batch)));
-        List<KeyOrder.Keyed> keyed = keyed(takings.stream().flatMap(taking -> taking.items.stream()));
-        Set<Long> firstOfKey = keyed.isEmpty() ? Set.of() : keys.firstOfTheirKeys(keyed);
+        List<Keyed> keyed = keyed(takings.stream().flatMap(taking -> taking.items.stream()));
+        if (!keyed.isEmpty()) {
+            keys.announce(keyed);
+        }
+        Set<Long> firstOfKey = new KeyOrder(ledger).firstOfTheirKeys(keyed);
         long number = tx.nextNumber();
         for (Taking taking : takings) {
             BatchRow batch = taking.batch;
@@ -74,10 +77,10 @@ final class Claimer {
         return jobs;
     }
 
-    private static List<KeyOrder.Keyed> keyed(Stream<Ready> items) {
-        return items.<KeyOrder.Keyed>mapMulti((item, keyed) -> {
+    private static List<Keyed> keyed(Stream<Ready> items) {
+        return items.<Keyed>mapMulti((item, keyed) -> {
                     if (item.lockKey() != null) {
-                        keyed.accept(new KeyOrder.Keyed(item.id(), item.lockKey()));
+                        keyed.accept(new Keyed(item.id(), item.lockKey()));
                     }
                 })
                 .toList();
@@ -103,7 +106,7 @@ final class Claimer {
                 case Attempt.Granted granted -> grant(batch, id, task, item, claim, granted.fence());
                 case Attempt.Held held -> {
                     putOff(batch, item, keys.nextLook(held, pool));
-                    lockedOut.add(new KeyOrder.Keyed(item.id(), key));
+                    lockedOut.add(new Keyed(item.id(), key));
                 }
             }
         }
@@ -163,6 +166,6 @@ final class Claimer {
         tx.updateEach(PUT_OFF, putOff, values -> values);
         tx.updateEach(GIVE_UP, givenUp, item -> params(tx.now(), item.id()));
         keys.awaitKeys(lockedOut);
-        keys.promoteAfter(keyed(givenUp.stream()));
+        new KeyOrder(ledger).promoteAfter(keyed(givenUp.stream()));
     }
 }

@@ -37,7 +37,7 @@ final class Recorder {
     private final Ledger ledger;
     private final Tx tx;
     private final PoolRow pool;
-    private final KeyOrder keys;
+    private final KeyLocks keys;
 
     /**
      * How a claim ended, on the store's clock.
@@ -66,9 +66,13 @@ final class Recorder {
         Claim claim() {
             return ending.claim();
         }
+
+        KeyLocks.Release release() {
+            return new KeyLocks.Release(claim(), ending.restUntil());
+        }
     }
 
-    Recorder(Ledger ledger, PoolRow pool, KeyOrder keys) {
+    Recorder(Ledger ledger, PoolRow pool, KeyLocks keys) {
         this.ledger = ledger;
         this.tx = ledger.tx;
         this.pool = pool;
@@ -107,11 +111,15 @@ final class Recorder {
         byBatch.forEach((batch, its) -> ledger.change(batch, () -> its.forEach(change -> count(batch, change))));
         writeItems(changes);
         writeRests(changes);
-        keys.release(changes.stream()
+        List<Change> keyed = changes.stream()
                 .filter(change -> change.claim().lockKey() != null)
-                .map(change ->
-                        new KeyOrder.Release(change.claim(), change.ending().restUntil(), change.readyAt() == null))
-                .toList());
+                .toList();
+        keys.release(keyed.stream().map(Change::release).toList());
+        new KeyOrder(ledger)
+                .promoteAfter(keyed.stream()
+                        .filter(change -> change.readyAt() == null)
+                        .map(change -> change.release().keyed())
+                        .toList());
     }
 
     private Change judge(Ending ending, Stage from, BatchRow batch) {

@@ -211,7 +211,7 @@ final class Refill {
             boolean behindACall =
                     ledger.adopted(pool).stream().anyMatch(batch -> batch.mayStartCalls() && batch.waiting() > 0);
             return behindACall || pool.batches(BatchState.PAUSED) == 0 ? WaitingOn.LOCK_KEY : WaitingOn.BATCH_PAUSED;
-        } else if (KeyOrder.isLockedOut(ledger.tx, sleeper)) {
+        } else if (KeyLocks.isLockedOut(ledger.tx, sleeper)) {
             return WaitingOn.LOCK_KEY;
         } else if (sleeper.startedAt == null) {
             return WaitingOn.START_AT;

@@ -50,7 +50,7 @@ final class Steps implements LockWatcher {
 
     @Override
     public void freed(Tx tx, String key) {
-        KeyOrder.of(ledgers.of(tx), locks).freed(key);
+        KeyLocks.of(ledgers.of(tx), locks).freed(key);
     }
 
     private Report step(Ledger ledger, Plan plan, Times times) {
@@ -58,7 +58,7 @@ final class Steps implements LockWatcher {
         if (pool == null) {
             return new Report(plan.version(), Map.of(), null, List.of(), false, Times.NEVER);
         }
-        KeyOrder keys = KeyOrder.of(ledger, locks);
+        KeyLocks keys = KeyLocks.of(ledger, locks);
         Recorder recorder = new Recorder(ledger, pool, keys);
         Survey survey = new Survey(ledger, pool, recorder, sharedStore);
         List<Recorder.Ending> endings = plan.results().stream()
