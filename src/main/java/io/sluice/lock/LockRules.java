@@ -104,15 +104,14 @@ final class LockRules {
         return holdsOf(lease, turns.served(key == null ? copy.keysOf(lease, null) : List.of(key)));
     }
 
-    /** Keys that were taken together are renewed together. Without a {@code ttl}, each has its own. */
-    Hold renew(Hold hold, @Nullable Long ttl) {
-        long life = ttl == null ? hold.ttl() : ttl;
-        wholeLease(hold).forEach(part -> copy.get(part.key()).put(part.renewed(life, now)));
-        return hold.renewed(life, now);
+    /** What a renewal applies to: keys that were taken together are renewed together. */
+    List<Hold> reachOfRenewal(String lease, @Nullable String key) {
+        List<Hold> own = holdsOf(lease, key);
+        return key == null || own.isEmpty() ? own : wholeGrant(own.getFirst());
     }
 
-    /** Renews just those holds, which are all that some lease has. */
-    List<Hold> renewAll(List<Hold> holds, @Nullable Long ttl) {
+    /** Without a {@code ttl}, each hold has its own. */
+    List<Hold> renew(List<Hold> holds, @Nullable Long ttl) {
         List<Hold> renewed = holds.stream()
                 .map(hold -> hold.renewed(ttl == null ? hold.ttl() : ttl, now))
                 .toList();
@@ -120,21 +119,25 @@ final class LockRules {
         return renewed;
     }
 
-    void release(List<Hold> holds) {
+    List<Hold> release(List<Hold> holds) {
         holds.forEach(hold -> turns.end(hold, hold.keptUntil()));
         serveKeysOf(holds);
+        return holds;
     }
 
-    /** Ends the leases of the key's holders, or of the one with that fence, with all their keys. Returns the holds. */
-    List<Hold> force(String key, @Nullable Long fence) {
-        List<Hold> chosen = turns.served(List.of(key)).getFirst().holds().stream()
+    /** What a force would end: the key's holders, or the one with that fence, with all the keys of their grants. */
+    List<Hold> reachOfForce(String key, @Nullable Long fence) {
+        return List.copyOf(turns.served(List.of(key)).getFirst().holds()).stream()
                 .filter(hold -> fence == null || hold.fence() == fence)
+                .flatMap(hold -> wholeGrant(hold).stream())
                 .toList();
-        List<Hold> ended =
-                chosen.stream().flatMap(hold -> wholeLease(hold).stream()).toList();
-        ended.forEach(hold -> turns.end(hold, now));
-        serveKeysOf(ended);
-        return ended;
+    }
+
+    /** Ends those holds at once, despite {@code holdAtLeast}. */
+    List<Hold> force(List<Hold> holds) {
+        holds.forEach(hold -> turns.end(hold, now));
+        serveKeysOf(holds);
+        return holds;
     }
 
     Attempt acquireForItem(String key, String lease, String owner, long expiresAt) {
@@ -231,10 +234,10 @@ final class LockRules {
         turns.served(holds.stream().map(Hold::key).toList());
     }
 
-    private List<Hold> wholeLease(Hold hold) {
+    private List<Hold> wholeGrant(Hold hold) {
         String lease = hold.lease();
         return hold.joint() && lease != null
-                ? holdsOf(lease, turns.locks(copy.keysOf(lease, hold.fence()))).stream()
+                ? holdsOf(lease, turns.served(copy.keysOf(lease, hold.fence()))).stream()
                         .filter(part -> part.fence() == hold.fence())
                         .toList()
                 : List.of(hold);

@@ -1,12 +1,17 @@
 package io.sluice.lock;
 
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.toList;
+
 import io.sluice.lock.LockMetrics.Event;
 import io.sluice.store.Store;
 import io.sluice.web.AuditNotes;
 import io.sluice.web.Caller;
 import io.sluice.web.Problem;
 import java.util.List;
+import java.util.TreeMap;
 import java.util.function.BiFunction;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.HttpStatus;
 import org.springframework.stereotype.Service;
@@ -29,47 +34,65 @@ final class LockService {
     }
 
     List<Hold> renew(Caller caller, @Nullable String key, String lease, @Nullable Long ttl) {
-        List<Hold> renewed = change(
-                caller,
-                key,
-                lease,
-                Event.RENEW_LOST,
-                (rules, holds) ->
-                        key == null ? rules.renewAll(holds, ttl) : List.of(rules.renew(holds.getFirst(), ttl)));
+        List<Hold> renewed = Leases.isWellFormed(lease)
+                ? change(caller, key, rules -> rules.reachOfRenewal(lease, key), (rules, own) -> rules.renew(own, ttl))
+                : List.of();
+        requireLease(renewed, Event.RENEW_LOST);
         metrics.count(Event.RENEW_RENEWED);
-        return renewed;
+        return key == null
+                ? renewed
+                : renewed.stream().filter(hold -> hold.key().equals(key)).toList();
     }
 
     void release(Caller caller, @Nullable String key, String lease) {
-        change(caller, key, lease, Event.RELEASE_LOST, (rules, holds) -> {
-            rules.release(holds);
-            return holds;
-        });
+        List<Hold> released = Leases.isWellFormed(lease)
+                ? change(caller, key, rules -> rules.holdsOf(lease, key), LockRules::release)
+                : List.of();
+        requireLease(released, Event.RELEASE_LOST);
         metrics.count(Event.RELEASE_RELEASED);
     }
 
+    /** It is no error if there is nothing to end, so that a force whose answer was lost can be repeated. */
     void force(Caller caller, String key, @Nullable Long fence) {
         caller.requireAdmin("A forced release");
-        List<Hold> ended = store.writeUrgently(locks.command(List.of(key), rules -> rules.force(key, fence)));
+        List<Hold> ended = change(caller, key, rules -> rules.reachOfForce(key, fence), LockRules::force);
+        if (ended.isEmpty()) {
+            AuditNotes.add("ended nothing");
+            return;
+        }
         metrics.count(Event.RELEASE_FORCED);
-        ended.forEach(hold ->
-                AuditNotes.add("ended fence " + hold.fence() + (hold.owner() == null ? "" : " of " + hold.owner())));
+        ended.stream()
+                .collect(groupingBy(Hold::fence, TreeMap::new, toList()))
+                .values()
+                .forEach(grant -> AuditNotes.add("ended " + describe(grant)));
     }
 
-    /** Applies the change if the lease holds something, and nothing that the caller may not use. */
+    private static String describe(List<Hold> grant) {
+        Hold first = grant.getFirst();
+        return "fence " + first.fence() + (first.owner() == null ? "" : " of " + first.owner()) + " on "
+                + grant.stream().map(Hold::key).toList();
+    }
+
+    /** Applies the change to the holds that it reaches. If the caller may not use one of them, it changes none. */
     private List<Hold> change(
             Caller caller,
             @Nullable String key,
-            String lease,
-            Event lost,
+            Function<LockRules, List<Hold>> reach,
             BiFunction<LockRules, List<Hold>, List<Hold>> change) {
-        List<Hold> holds = !Leases.isWellFormed(lease)
-                ? List.of()
-                : store.writeUrgently(locks.command(key == null ? List.of() : List.of(key), rules -> {
-                    List<Hold> own = rules.holdsOf(lease, key);
-                    boolean allowed = own.stream().allMatch(hold -> caller.mayUseLock(hold.key()));
-                    return own.isEmpty() || !allowed ? own : change.apply(rules, own);
-                }));
+        List<Hold> holds = store.writeUrgently(locks.command(key == null ? List.of() : List.of(key), rules -> {
+            List<Hold> reached = reach.apply(rules);
+            boolean allowed = reached.stream().allMatch(hold -> caller.mayUseLock(hold.key()));
+            return allowed ? change.apply(rules, reached) : reached;
+        }));
+        // Thrown inside the command, the refusal would roll back its whole group.
+        if (!holds.stream().allMatch(hold -> caller.mayUseLock(hold.key()))) {
+            throw Problem.forbidden("That lease holds a key that this token may not use, so nothing was changed."
+                    + " This token may use only keys that begin with one of " + caller.lockPrefixes() + ".");
+        }
+        return holds;
+    }
+
+    private void requireLease(List<Hold> holds, Event lost) {
         if (holds.isEmpty()) {
             metrics.count(lost);
             throw new Problem(
@@ -78,7 +101,5 @@ final class LockService {
                     "That lease does not hold the lock: it has expired, was released or never held it."
                             + " Stop the work that it guarded, and acquire again with a new lease.");
         }
-        holds.forEach(hold -> caller.requireLock(hold.key()));
-        return holds;
     }
 }

@@ -174,7 +174,12 @@ class LockRulesTest {
             assertThat(holds).hasSize(model.isLive(ask) ? ask.keys().size() : 0);
             if (!holds.isEmpty() && renew) {
                 model.renewed(ask);
-                assertThat(rules.renew(holds.getLast(), null).expiresAt()).isEqualTo(model.heldUntil.get(ask));
+                assertThat(rules.renew(
+                                rules.reachOfRenewal(
+                                        ask.lease(), holds.getLast().key()),
+                                null))
+                        .hasSameSizeAs(holds)
+                        .allMatch(hold -> hold.expiresAt() == model.heldUntil.get(ask));
             } else if (!holds.isEmpty()) {
                 model.released(ask);
                 rules.release(holds);
