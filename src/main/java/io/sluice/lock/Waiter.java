@@ -23,9 +23,6 @@ final class Waiter {
 
     volatile boolean leaving;
 
-    /** It was answered with an error, and may still be in line or hold its keys. */
-    volatile boolean abandoned;
-
     private final long arrivedNanos = System.nanoTime();
     private final Duration patience;
 

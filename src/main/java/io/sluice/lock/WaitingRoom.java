@@ -6,6 +6,9 @@ import io.sluice.store.Store;
 import io.sluice.store.StoreUnavailableException;
 import java.time.Duration;
 import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import org.springframework.scheduling.annotation.Scheduled;
 import org.springframework.stereotype.Component;
@@ -15,6 +18,7 @@ import org.springframework.stereotype.Component;
 final class WaitingRoom {
     private static final long RETRY_MICROS = 500_000;
     private static final int KEYS_A_POLL = 500;
+    private static final int WAITERS_A_RETRY = 100;
 
     private final Store store;
     private final LockStore locks;
@@ -22,6 +26,12 @@ final class WaitingRoom {
     private final Replicas replicas;
     private final Chores chores;
     private final Pace polling = new Pace(Duration.ofNanos(200_000));
+
+    /**
+     * Waiters that were answered with an error, and may still be in line or hold their keys. They are kept apart from
+     * the {@link Seats}, which forget a waiter as soon as it is granted.
+     */
+    private final Set<Waiter> abandoned = ConcurrentHashMap.newKeySet();
 
     WaitingRoom(Store store, LockStore locks, Seats seats, Replicas replicas, Chores chores) {
         this.store = store;
@@ -73,15 +83,39 @@ final class WaitingRoom {
 
     private void leaveLater(Waiter waiter) {
         waiter.leaving = true;
-        waiter.abandoned = true;
-        seats.callHere(waiter.seat, store.now() + RETRY_MICROS);
+        abandoned.add(waiter);
+    }
+
+    boolean hasAbandoned() {
+        return !abandoned.isEmpty();
+    }
+
+    /** Takes the abandoned out of line, and gives back whatever they were granted. */
+    @Scheduled(fixedRate = RETRY_MICROS, timeUnit = TimeUnit.MICROSECONDS)
+    void retryLeaving() {
+        chores.run("give back the locks of waiters that left", () -> {
+            if (!hasAbandoned()) {
+                return false;
+            }
+            List<Waiter> some = abandoned.stream().limit(WAITERS_A_RETRY).toList();
+            List<String> keys =
+                    some.stream().flatMap(waiter -> waiter.ask.keys().stream()).toList();
+            List<Outcome> outcomes = store.writeUrgently(locks.command(
+                    keys,
+                    rules -> some.stream()
+                            .map(waiter -> rules.withdraw(waiter.ask, waiter.seat, false))
+                            .toList()));
+            for (int i = 0; i < some.size(); i++) {
+                seats.settle(some.get(i).seat, outcomes.get(i));
+                abandoned.remove(some.get(i));
+            }
+            return true;
+        });
     }
 
     private void look(Waiter waiter) {
         try {
-            if (waiter.abandoned) {
-                leave(waiter, false);
-            } else if (waiter.isWaiting()) {
+            if (waiter.isWaiting()) {
                 long replica = replicas.self().id();
                 // Asked again in the command, which may come after the one that took the waiter out of line.
                 note(
@@ -93,8 +127,12 @@ final class WaitingRoom {
                                         ? rules.await(waiter.ask, waiter.seat, replica, true)
                                         : new Outcome.Queued()));
             }
-        } catch (StoreUnavailableException e) {
+        } catch (RuntimeException e) {
+            // Whatever went wrong, a waiter with no alarm would block its line until its wait ran out.
             seats.callHere(waiter.seat, store.now() + RETRY_MICROS);
+            if (!(e instanceof StoreUnavailableException)) {
+                throw e;
+            }
         }
     }
 

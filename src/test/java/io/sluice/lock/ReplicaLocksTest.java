@@ -158,7 +158,7 @@ class ReplicaLocksTest {
 
         whileCommitsRaise("EXCEPTION", () -> {
             waiter.close();
-            eventually(() -> first.bean(Seats.class).all().stream().anyMatch(seat -> seat.abandoned));
+            eventually(() -> first.bean(WaitingRoom.class).hasAbandoned());
         });
 
         here.awaitWaiting(0);
