@@ -12,6 +12,8 @@ import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.core.env.Environment;
 import org.springframework.security.oauth2.jwt.JwtDecoder;
+import org.springframework.security.oauth2.jwt.JwtTimestampValidator;
+import org.springframework.security.oauth2.jwt.JwtTypeValidator;
 import org.springframework.security.oauth2.server.resource.authentication.JwtAuthenticationConverter;
 import org.springframework.security.web.DefaultSecurityFilterChain;
 import org.springframework.security.web.FilterChainProxy;
@@ -43,6 +45,22 @@ class AccessConfiguration {
             return new TokenDoor(tokens, null);
         }
         return settings.open() ? OpenDoor.toEveryone() : OpenDoor.onLoopback(environment);
+    }
+
+    /** Takes the place of Spring's own, which refuses the type that RFC 9068 gives to access tokens. */
+    @Bean
+    JwtTypeValidator jwtTypes() {
+        JwtTypeValidator types = new JwtTypeValidator("JWT", "at+jwt", "application/at+jwt");
+        types.setAllowEmpty(true);
+        return types;
+    }
+
+    /** Takes the place of Spring's own, which accepts a token that never expires. */
+    @Bean
+    JwtTimestampValidator jwtTimes() {
+        JwtTimestampValidator times = new JwtTimestampValidator();
+        times.setAllowEmptyExpiryClaim(false);
+        return times;
     }
 
     @Bean

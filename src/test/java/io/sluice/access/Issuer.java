@@ -1,6 +1,7 @@
 package io.sluice.access;
 
 import com.nimbusds.jose.JOSEException;
+import com.nimbusds.jose.JOSEObjectType;
 import com.nimbusds.jose.JWSAlgorithm;
 import com.nimbusds.jose.JWSHeader;
 import com.nimbusds.jose.crypto.RSASSASigner;
@@ -42,6 +43,11 @@ final class Issuer implements AutoCloseable {
 
     /** A valid token for "ada", but for what {@code claims} replace. */
     String sign(Map<String, ?> claims) {
+        return sign(null, claims);
+    }
+
+    /** The same with that {@code typ} in its header. A claim that is null is left out. */
+    String sign(JOSEObjectType type, Map<String, ?> claims) {
         JWTClaimsSet.Builder all = new JWTClaimsSet.Builder()
                 .issuer(url())
                 .subject("ada")
@@ -49,7 +55,11 @@ final class Issuer implements AutoCloseable {
                 .claim("exp", Instant.now().getEpochSecond() + 3_600);
         claims.forEach(all::claim);
         SignedJWT jwt = new SignedJWT(
-                new JWSHeader.Builder(JWSAlgorithm.RS256).keyID("key").build(), all.build());
+                new JWSHeader.Builder(JWSAlgorithm.RS256)
+                        .keyID("key")
+                        .type(type)
+                        .build(),
+                all.build());
         try {
             jwt.sign(new RSASSASigner(key));
         } catch (JOSEException e) {

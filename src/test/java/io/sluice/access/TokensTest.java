@@ -7,11 +7,13 @@ import static io.sluice.access.Guarded.bearing;
 import static io.sluice.access.Guarded.secret;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.nimbusds.jose.JOSEObjectType;
 import com.nimbusds.jwt.JWTClaimsSet;
 import com.nimbusds.jwt.PlainJWT;
 import io.sluice.testing.Answer;
 import io.sluice.testing.Api;
 import java.time.Instant;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -98,6 +100,24 @@ class TokensTest {
                 .forEach((claim, value) -> bearing(ISSUER.sign(Map.of("scope", "admin", claim, value)))
                         .get(METRICS)
                         .expectProblem(401, "unauthorized", claim));
+    }
+
+    @Test
+    void aJwtMayBeTypedAsAnAccessTokenButNotAsAnotherKind() {
+        Map<String, String> claims = Map.of("scope", "read");
+        for (String type : List.of("JWT", "at+jwt", "application/at+jwt")) {
+            bearing(ISSUER.sign(new JOSEObjectType(type), claims)).get(METRICS).expect(200);
+        }
+        bearing(ISSUER.sign(new JOSEObjectType("logout+jwt"), claims))
+                .get(METRICS)
+                .expectProblem(401, "unauthorized", "typ");
+    }
+
+    @Test
+    void aJwtThatNeverExpiresIsRefused() {
+        Map<String, String> claims = new HashMap<>(Map.of("scope", "read"));
+        claims.put("exp", null);
+        bearing(ISSUER.sign(claims)).get(METRICS).expectProblem(401, "unauthorized", "exp");
     }
 
     @Test
