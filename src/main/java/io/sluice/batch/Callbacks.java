@@ -13,6 +13,7 @@ import java.net.URI;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Semaphore;
@@ -22,6 +23,7 @@ import java.util.concurrent.atomic.AtomicLong;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.context.SmartLifecycle;
+import org.springframework.http.HttpStatus;
 import org.springframework.scheduling.annotation.Scheduled;
 import org.springframework.stereotype.Component;
 import tools.jackson.databind.json.JsonMapper;
@@ -134,7 +136,9 @@ final class Callbacks implements EndListener, SmartLifecycle {
     private void attempt(String origin, Outbox.Callback callback) {
         Outcome outcome = webhooks.send(callback, Micros.toInstant(store.now()));
         boolean delivered = outcome instanceof Outcome.Succeeded;
-        boolean hopeless = store.now() - callback.createdAt() > Micros.of(GIVE_UP);
+        // In Standard Webhooks, 410 is how a receiver says that it wants no more.
+        boolean gone = Objects.equals(outcome.reply().status(), HttpStatus.GONE.value());
+        boolean hopeless = gone || store.now() - callback.createdAt() > Micros.of(GIVE_UP);
         // Only the origin is logged, as the rest of the URL may hold a secret.
         if (!delivered && (hopeless || callback.attempt() == 1)) {
             log.warn(

@@ -17,7 +17,7 @@ import java.time.Duration;
 import java.util.Base64;
 import java.util.Map;
 import java.util.concurrent.Callable;
-import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.Semaphore;
 import javax.crypto.Mac;
 import javax.crypto.spec.SecretKeySpec;
 import org.junit.jupiter.api.AutoClose;
@@ -62,24 +62,42 @@ class CallbacksTest {
     }
 
     @Test
-    void aReceiverThatHangsHoldsUpNoOther() {
-        CountDownLatch back = new CountDownLatch(1);
+    void aReceiverThatHangsGetsEightCallsAtOnceAndHoldsUpNoOther() {
+        Semaphore answers = new Semaphore(0);
         try (Backend hung = new Backend(_ -> {
-            back.await();
+            answers.acquire();
             return Response.OK;
         })) {
             Batches batches = Batches.inNewPool(Server.shared(kind).api(), ECHO);
-            for (int i = 0; i < 20; i++) {
+            batches.run(calling(hung));
+            until(() -> hung.open() == 1);
+            for (int i = 1; i < 20; i++) {
                 batches.run(calling(hung));
             }
+            // With this answer, the other 19 are all due at once.
+            answers.release();
+            until(() -> hung.open() >= 8);
 
             batches.run(calling(receiver));
 
             until(() -> receiver.requests().size() == 1);
-            assertThat(hung.requests().size()).isBetween(1, 19);
-            back.countDown();
+            answers.release(1_000);
             until(() -> hung.requests().stream().map(Request::body).distinct().count() == 20);
+            assertThat(hung.peak()).isEqualTo(8);
         }
+    }
+
+    @Test
+    void aCallbackThatIsAnsweredGoneIsNotSentAgain() {
+        Server server = Server.shared(kind);
+        receiver.behave(_ -> Response.status(410));
+
+        Batches.inNewPool(server.api(), ECHO).run(calling(receiver));
+
+        until(() -> !receiver.requests().isEmpty());
+        until(() -> receiver.requests().size() > 1
+                || server.store().rowsIn("callbacks WHERE origin = '" + receiver.url() + "'") == 0);
+        assertThat(receiver.requests()).hasSize(1);
     }
 
     @Test
