@@ -37,6 +37,15 @@ class ImageIT {
     }
 
     @Test
+    void noMachineCodeOfTheBuildersCpuIsLoaded() throws Exception {
+        Map<String, String> verbose = Map.of("JAVA_OPTS", "-XX:AOTMode=on -XX:+PrintFlagsFinal -version");
+        try (Container container = new Container(volume, verbose)) {
+            assertThat(container.process().waitFor(Duration.ofMinutes(2))).isTrue();
+            assertThat(container.log()).containsPattern("AOTAdapterCaching += false");
+        }
+    }
+
+    @Test
     void sigtermLetsACallFinishAndTheVolumeKeepsItsResult() throws Exception {
         CountDownLatch answer = new CountDownLatch(1);
         String batch;
