@@ -10,6 +10,7 @@ import org.springframework.scheduling.annotation.EnableScheduling;
 @EnableScheduling
 public class Sluice {
     public static void main(String[] args) {
+        ExitOnOutOfMemory.enable();
         SpringApplication.run(Sluice.class, args);
     }
 }
