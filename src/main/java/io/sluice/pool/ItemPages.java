@@ -17,7 +17,7 @@ import java.util.Set;
 final class ItemPages {
     private static final int PAGE_BYTES = 2 << 20;
 
-    /** No one statement looks at more rows than this. */
+    /** No one statement, and no page, looks at more rows than this. */
     private static final int SCAN_ROWS = 50_000;
 
     private static final Bulk SEEK = new Bulk("""
@@ -51,8 +51,14 @@ final class ItemPages {
                 .toList();
     }
 
+    /** A page has bounded work too, so it may be short or empty though more follow. */
     static Page<Item> read(Sql sql, BatchRow batch, Set<ItemState> states, int from, int limit) {
-        List<Found> found = find(sql, batch, stagesShownAs(states, batch), from, limit + 1);
+        List<Stage> stages = stagesShownAs(states, batch);
+        if (count(batch, stages) == 0) {
+            return new Page<>(List.of(), null);
+        }
+        int end = areIndexed(stages) ? batch.spec.total() : Math.min(from + SCAN_ROWS, batch.spec.total());
+        List<Found> found = findBefore(sql, batch, stages, from, end, limit + 1);
         int taken = 0;
         for (int bytes = 0; taken < Math.min(limit, found.size()) && bytes < PAGE_BYTES; taken++) {
             bytes += found.get(taken).bytes();
@@ -64,14 +70,36 @@ final class ItemPages {
                 row -> item(row, batch.isCancelled()));
         // One may have moved on since it was found.
         items.removeIf(item -> !states.isEmpty() && !states.contains(item.state()));
-        return new Page<>(
-                items,
-                taken < found.size() ? Integer.toString(found.get(taken - 1).position()) : null);
+        if (taken < found.size()) {
+            return new Page<>(items, Integer.toString(found.get(taken - 1).position()));
+        }
+        boolean last = end == batch.spec.total() || areAllThatSucceeded(sql, batch, stages, found);
+        return new Page<>(items, last ? null : Integer.toString(end - 1));
+    }
+
+    /** Spares a batch that has barely started its empty pages. It counts anew, as more may have succeeded since. */
+    private static boolean areAllThatSucceeded(Sql sql, BatchRow batch, List<Stage> stages, List<Found> found) {
+        return stages.equals(List.of(Stage.SUCCEEDED))
+                && found.size() >= count(batch, stages)
+                && found.size() == count(BatchTable.require(sql, batch.spec.id()), stages);
+    }
+
+    private static int count(BatchRow batch, List<Stage> stages) {
+        return stages.stream().mapToInt(batch::count).sum();
+    }
+
+    private static boolean areIndexed(List<Stage> stages) {
+        return stages.stream().allMatch(Stage::isNotable);
     }
 
     /** The first items at those stages, from that position on. */
     static List<Found> find(Sql sql, BatchRow batch, List<Stage> stages, int from, int limit) {
-        if (stages.stream().allMatch(Stage::isNotable)) {
+        return findBefore(sql, batch, stages, from, batch.spec.total(), limit);
+    }
+
+    /** A scan stops at {@code end}. A search of the index need not, and does not. */
+    private static List<Found> findBefore(Sql sql, BatchRow batch, List<Stage> stages, int from, int end, int limit) {
+        if (areIndexed(stages)) {
             List<Found> found =
                     sql.listEach(SEEK, stages, stage -> params(batch.number(), stage.code, from, limit), Found::read);
             found.sort(Comparator.comparingInt(Found::position));
@@ -79,7 +107,7 @@ final class ItemPages {
         }
         int wanted = stages.stream().mapToInt(stage -> 1 << stage.code).sum();
         List<Found> found = new ArrayList<>();
-        for (int start = from; start < batch.spec.total() && found.size() < limit; start += SCAN_ROWS) {
+        for (int start = from; start < end && found.size() < limit; start += SCAN_ROWS) {
             found.addAll(sql.list(
                     SCAN,
                     Found::read,
