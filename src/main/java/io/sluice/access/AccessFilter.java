@@ -43,6 +43,10 @@ final class AccessFilter extends HttpFilter {
                 audit = reading ? null : Audit.begin(bearer.caller(), area, path, request);
                 area.admit(bearer, reading);
                 request.setAttribute(Caller.ATTRIBUTE, bearer.caller());
+                if (reading) {
+                    // Some proxies keep any answer that does not forbid it, and would show a released lock as held.
+                    response.setHeader(HttpHeaders.CACHE_CONTROL, "no-store");
+                }
             }
             chain.doFilter(request, response);
         } catch (Problem refusal) {

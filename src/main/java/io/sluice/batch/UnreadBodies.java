@@ -2,7 +2,6 @@ package io.sluice.batch;
 
 import io.sluice.web.Problem;
 import io.sluice.web.Problems;
-import jakarta.servlet.RequestDispatcher;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
@@ -13,7 +12,7 @@ import org.springframework.web.HttpMediaTypeNotSupportedException;
 import org.springframework.web.bind.annotation.ControllerAdvice;
 import org.springframework.web.bind.annotation.ExceptionHandler;
 
-/** Answers for the uploads that a controller cannot: one of the wrong type, and one that never arrived whole. */
+/** Answers for a body of the wrong type, which reaches no controller. */
 @ControllerAdvice
 @Order(Ordered.HIGHEST_PRECEDENCE)
 final class UnreadBodies {
@@ -21,15 +20,6 @@ final class UnreadBodies {
 
     UnreadBodies(Problems problems) {
         this.problems = problems;
-    }
-
-    /**
-     * Tomcat has taken the response over by now, and reports whatever it finds in this attribute. Declaring the
-     * response keeps Spring from looking for a view.
-     */
-    @ExceptionHandler
-    void leaveToTomcat(UploadBody.CutOff problem, HttpServletRequest request, HttpServletResponse response) {
-        request.setAttribute(RequestDispatcher.ERROR_EXCEPTION, problem);
     }
 
     @ExceptionHandler(HttpMediaTypeNotSupportedException.class)

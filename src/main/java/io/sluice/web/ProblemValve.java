@@ -1,9 +1,12 @@
 package io.sluice.web;
 
+import jakarta.servlet.RequestDispatcher;
+import jakarta.servlet.ServletException;
 import java.io.IOException;
 import org.apache.catalina.connector.Request;
 import org.apache.catalina.connector.Response;
 import org.apache.catalina.valves.ErrorReportValve;
+import org.apache.coyote.ActionCode;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.HttpHeaders;
 import org.springframework.http.HttpStatus;
@@ -14,6 +17,16 @@ final class ProblemValve extends ErrorReportValve {
 
     ProblemValve(Problems problems) {
         this.problems = problems;
+    }
+
+    /** Hangs up on a success that failed after it had begun, so that half an answer cannot pass for a whole one. */
+    @Override
+    public void invoke(Request request, Response response) throws IOException, ServletException {
+        super.invoke(request, response);
+        if (response.getStatus() < HttpStatus.BAD_REQUEST.value()
+                && request.getAttribute(RequestDispatcher.ERROR_EXCEPTION) instanceof Throwable failure) {
+            response.getCoyoteResponse().action(ActionCode.CLOSE_NOW, failure);
+        }
     }
 
     @Override
@@ -37,7 +50,7 @@ final class ProblemValve extends ErrorReportValve {
             return Problems.OUR_FAULT;
         } else if (status != HttpStatus.BAD_REQUEST) {
             return status.getReasonPhrase() + ". /swagger-ui.html lists the endpoints and what they take.";
-        } else if (cause != null && String.valueOf(cause.getMessage()).contains("too large")) {
+        } else if (cause != null && String.valueOf(cause.getMessage()).startsWith("Request header is too large")) {
             return "The URL and headers are too large. Shorten them, or raise server.max-http-request-header-size.";
         } else if (String.valueOf(request.getHeader(HttpHeaders.HOST)).contains("_")) {
             return "The Host must not have an underscore. Call Sluice by a name or an alias without one.";

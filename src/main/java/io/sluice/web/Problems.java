@@ -1,11 +1,15 @@
 package io.sluice.web;
 
+import jakarta.servlet.RequestDispatcher;
+import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.function.BiConsumer;
+import org.apache.coyote.BadRequestException;
+import org.apache.coyote.CloseNowException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.http.HttpHeaders;
@@ -17,7 +21,6 @@ import org.springframework.web.bind.annotation.ExceptionHandler;
 import org.springframework.web.bind.annotation.RestControllerAdvice;
 import org.springframework.web.method.annotation.MethodArgumentTypeMismatchException;
 import org.springframework.web.servlet.resource.NoResourceFoundException;
-import org.springframework.web.util.DisconnectedClientHelper;
 import tools.jackson.core.JacksonException;
 import tools.jackson.core.exc.StreamConstraintsException;
 import tools.jackson.databind.json.JsonMapper;
@@ -71,19 +74,39 @@ public final class Problems {
                 : new Problem(status, Words.of(status), detail);
     }
 
+    /**
+     * Never throws the exception on. Spring would take it for a client that has left if its message had words such as
+     * "broken pipe", which a caller can put there, and would then end the answer as a success.
+     */
     @ExceptionHandler
-    void handle(Exception e, HttpServletResponse response) throws Exception {
-        if (DisconnectedClientHelper.isClientDisconnectedException(e)) {
+    void handle(Exception e, HttpServletRequest request, HttpServletResponse response) throws IOException {
+        if (response.isCommitted() || isConnectionFailure(e)) {
+            leaveToValve(e, request, response);
             return;
-        }
-        if (response.isCommitted()) {
-            // The server then breaks the connection, so that half an answer cannot pass for a whole one.
-            throw e;
         }
         if (e instanceof ErrorResponse refusal) {
             refusal.getHeaders().forEach((name, values) -> response.setHeader(name, String.join(", ", values)));
         }
         write(explain(e), response);
+    }
+
+    /** {@link ProblemValve} breaks off an answer that has begun, and writes one that Tomcat has taken over. */
+    private static void leaveToValve(Exception e, HttpServletRequest request, HttpServletResponse response) {
+        request.setAttribute(RequestDispatcher.ERROR_EXCEPTION, e);
+        if (isConnectionFailure(e) || response.getStatus() >= HttpStatus.BAD_REQUEST.value()) {
+            log.debug("A client's connection failed", e);
+        } else if (e instanceof Problem problem) {
+            log.warn("The answer to {} was broken off: {}", request.getRequestURI(), problem.detail());
+        } else {
+            log.error("The answer to {} was broken off", request.getRequestURI(), e);
+        }
+    }
+
+    /** Only Tomcat throws these types, and only about the client's connection. */
+    private static boolean isConnectionFailure(Throwable e) {
+        return e instanceof BadRequestException
+                || e instanceof CloseNowException
+                || (e.getCause() != null && isConnectionFailure(e.getCause()));
     }
 
     static Problem explain(Exception e) {

@@ -101,7 +101,7 @@ final class StrictRequests implements HandlerInterceptor {
             throw bodyTooLarge();
         } else if (!takesJson) {
             String body = new String(request.getInputStream().readNBytes(100), UTF_8);
-            if (!body.matches("\\s*(\\{\\s*})?\\s*")) {
+            if (!body.matches("\\s*(\\{\\s*})?\\s*") || request.getInputStream().read() >= 0) {
                 throw Problem.badRequest("This endpoint takes no fields, but got: " + body);
             }
         }
