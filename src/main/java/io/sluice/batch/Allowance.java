@@ -1,6 +1,7 @@
 package io.sluice.batch;
 
 import io.sluice.web.Problem;
+import io.sluice.web.RequestTurns;
 import java.time.Duration;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
@@ -8,8 +9,8 @@ import org.springframework.http.HttpStatus;
 
 /** A share of the heap that requests of one kind take from, in order of arrival, so that no crowd can exhaust it. */
 final class Allowance {
-    /** Each holds a request's thread and buffers, which other requests need too. */
-    private static final int MOST_WAITING = 512;
+    /** Each holds one of the server's turns, and other requests need those too. */
+    private static final int MOST_WAITING = Math.min(512, RequestTurns.COUNT / 2);
 
     private final Semaphore units;
     private final Duration patience;

@@ -22,7 +22,7 @@ import org.apache.tomcat.util.net.SocketWrapperBase;
  * <p>This is no servlet filter because Tomcat reads the headers before any, and a refused request's body after. It is
  * public because Tomcat makes it by name.
  */
-public final class PacedProtocol extends ParkingProtocol {
+public final class PacedProtocol extends TurnTakingProtocol {
     private static final int SLOWEST_BYTES_A_SECOND = 500;
     private static final int STALLED_AFTER_MILLIS = 1_000;
     private static final int MOST_STALLED = RequestTurns.COUNT / 2;

@@ -36,6 +36,10 @@ abstract class ParkingProtocol extends Http11NioProtocol {
         return CURRENT.get().park(onLeft);
     }
 
+    boolean isParked(SocketWrapperBase<?> socket) {
+        return parked.containsKey(socket);
+    }
+
     /** Made out here, where it cannot keep a processor and its buffers alive. */
     private Runnable unparking(SocketWrapperBase<?> socket) {
         return () -> parked.remove(socket);

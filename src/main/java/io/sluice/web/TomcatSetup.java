@@ -6,6 +6,7 @@ import org.apache.catalina.connector.Connector;
 import org.apache.catalina.core.StandardHost;
 import org.apache.tomcat.util.buf.EncodedSolidusHandling;
 import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.boot.actuate.autoconfigure.endpoint.web.WebEndpointProperties;
 import org.springframework.boot.diagnostics.FailureAnalyzedException;
 import org.springframework.boot.tomcat.servlet.TomcatServletWebServerFactory;
 import org.springframework.boot.web.server.WebServerFactoryCustomizer;
@@ -20,10 +21,12 @@ final class TomcatSetup implements WebServerFactoryCustomizer<TomcatServletWebSe
     private final List<PacedProtocol> protocols = new CopyOnWriteArrayList<>();
     private final ObjectProvider<Problems> problems;
     private final ConnectionLimit connections;
+    private final WebEndpointProperties actuator;
 
-    TomcatSetup(ObjectProvider<Problems> problems, ConnectionLimit connections) {
+    TomcatSetup(ObjectProvider<Problems> problems, ConnectionLimit connections, WebEndpointProperties actuator) {
         this.problems = problems;
         this.connections = connections;
+        this.actuator = actuator;
     }
 
     @Override
@@ -34,7 +37,8 @@ final class TomcatSetup implements WebServerFactoryCustomizer<TomcatServletWebSe
                     "Remove the setting. A proxy in front of Sluice can speak HTTP/2 to the callers.");
         }
         tomcat.setProtocol(PacedProtocol.class.getName());
-        tomcat.addConnectorCustomizers(this::tune);
+        UrgentRequests urgentRequests = new UrgentRequests(tomcat.getContextPath(), actuator.getBasePath());
+        tomcat.addConnectorCustomizers(connector -> tune(connector, urgentRequests));
         tomcat.addEngineValves(new LingeringClose());
         tomcat.addContextCustomizers(context -> {
             StandardHost host = (StandardHost) context.getParent();
@@ -43,13 +47,13 @@ final class TomcatSetup implements WebServerFactoryCustomizer<TomcatServletWebSe
         });
     }
 
-    private void tune(Connector connector) {
+    private void tune(Connector connector, UrgentRequests urgentRequests) {
         connector.setEncodedSolidusHandling(EncodedSolidusHandling.DECODE.getValue());
         // Every connection keeps these two, parked or not. They limit neither headers nor bodies.
         connector.setProperty("socket.appReadBufSize", "2048");
         connector.setProperty("socket.appWriteBufSize", "4096");
         PacedProtocol protocol = (PacedProtocol) connector.getProtocolHandler();
-        protocol.setExecutor(new RequestTurns());
+        protocol.serveInTurns(urgentRequests);
         protocol.setMaxConnections(connections.all());
         protocols.add(protocol);
     }

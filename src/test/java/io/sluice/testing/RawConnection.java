@@ -64,6 +64,15 @@ public final class RawConnection implements AutoCloseable {
         }
     }
 
+    /** Whether the server has begun to answer. It does not wait. */
+    public boolean hasAnswer() {
+        try {
+            return socket.getInputStream().available() > 0;
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
     /** Waits until the server sends more or closes the connection, and says whether it closed it. */
     public boolean ends() {
         try {
