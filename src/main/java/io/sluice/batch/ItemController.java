@@ -16,6 +16,7 @@ import io.swagger.v3.oas.annotations.media.Content;
 import io.swagger.v3.oas.annotations.media.Schema;
 import io.swagger.v3.oas.annotations.responses.ApiResponse;
 import io.swagger.v3.oas.annotations.tags.Tag;
+import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -23,7 +24,6 @@ import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
-import org.springframework.http.HttpHeaders;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PathVariable;
 import org.springframework.web.bind.annotation.RequestMapping;
@@ -42,13 +42,15 @@ class ItemController {
 
     private final BatchService batches;
     private final ItemFeed feed;
+    private final Downloads downloads;
     private final ObjectWriter json;
 
     record ItemList(List<Item> items, @Nullable String next) {}
 
-    ItemController(BatchService batches, ItemFeed feed, JsonMapper json) {
+    ItemController(BatchService batches, ItemFeed feed, Downloads downloads, JsonMapper json) {
         this.batches = batches;
         this.feed = feed;
+        this.downloads = downloads;
         this.json = json.writer().without(StreamWriteFeature.AUTO_CLOSE_TARGET);
     }
 
@@ -88,15 +90,13 @@ class ItemController {
             @PathVariable String id,
             @RequestParam(defaultValue = "") String state,
             Caller caller,
+            HttpServletRequest request,
             HttpServletResponse response)
             throws IOException {
         Batch batch = Rights.batch(batches, id, caller);
-        feed.all(id, states(state), page -> {
-            OutputStream out = download(response, APPLICATION_NDJSON_VALUE, batch.id() + ".ndjson");
-            for (Item item : page.entries()) {
-                out.write(onOneLine(json.writeValueAsBytes(item)));
-                out.write('\n');
-            }
+        Set<ItemState> states = states(state);
+        downloads.send(request, response, APPLICATION_NDJSON_VALUE, batch.id() + ".ndjson", out -> {
+            feed.all(id, states, page -> writeLines(page.entries(), out));
         });
     }
 
@@ -106,28 +106,25 @@ class ItemController {
             @PathVariable String id,
             @RequestParam(defaultValue = "") String state,
             Caller caller,
+            HttpServletRequest request,
             HttpServletResponse response)
             throws IOException {
         Batch batch = Rights.batch(batches, id, caller);
-        CsvExport csv = new CsvExport(
-                response.getOutputStream(),
-                batches.columns(id),
-                () -> batches.items(id, Set.of(), null, 1).entries());
-        feed.all(id, states(state), page -> {
-            download(response, CSV + ";charset=UTF-8", batch.id() + ".csv");
-            csv.write(page.entries());
+        Set<ItemState> states = states(state);
+        downloads.send(request, response, CSV + ";charset=UTF-8", batch.id() + ".csv", out -> {
+            CsvExport csv = new CsvExport(
+                    out,
+                    batches.columns(id),
+                    () -> batches.items(id, Set.of(), null, 1).entries());
+            feed.all(id, states, page -> csv.write(page.entries()));
         });
     }
 
-    /** Once this is called, a failure breaks the connection before the last chunk, so a cut file shows as one. */
-    private static OutputStream download(HttpServletResponse response, String type, String fileName)
-            throws IOException {
-        if (!response.isCommitted()) {
-            response.setContentType(type);
-            response.setHeader(HttpHeaders.CONTENT_DISPOSITION, "attachment; filename=\"" + fileName + "\"");
-            response.flushBuffer();
+    private void writeLines(List<Item> items, OutputStream out) throws IOException {
+        for (Item item : items) {
+            out.write(onOneLine(json.writeValueAsBytes(item)));
+            out.write('\n');
         }
-        return response.getOutputStream();
     }
 
     /** In JSON a raw line end can only be white space. */

@@ -3,21 +3,17 @@ package io.sluice.batch;
 import io.sluice.pool.BatchService;
 import io.sluice.pool.Item;
 import io.sluice.pool.ItemState;
+import io.sluice.web.LongWork;
 import io.sluice.web.Page;
-import io.sluice.web.Problem;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Set;
-import org.apache.coyote.CloseNowException;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 import org.springframework.stereotype.Component;
 
 /** Hands out pages of items. A page stays in the heap until its client has taken it, so they share an allowance. */
 @Component
 final class ItemFeed {
-    private static final Logger log = LoggerFactory.getLogger(ItemFeed.class);
     private static final int ALL_PAGES_BYTES = 48 << 20;
     private static final int LARGEST_PAGE_BYTES = 4 << 20;
     private static final int ITEM_OVERHEAD_BYTES = 512;
@@ -40,22 +36,21 @@ final class ItemFeed {
 
     void one(String id, Set<ItemState> states, @Nullable String after, int limit, Sink sink) throws IOException {
         heap.take(LARGEST_PAGE_BYTES);
-        feed(id, states, after, limit, sink);
+        LongWork.run(() -> feed(id, states, after, limit, sink));
     }
 
-    /** Feeds every page, and at least one. */
+    /** Feeds every page that has items, and the last one. Call it as {@link LongWork}. */
     void all(String id, Set<ItemState> states, Sink sink) throws IOException {
-        heap.take(LARGEST_PAGE_BYTES);
-        String next = feed(id, states, null, EXPORT_PAGE, sink);
-        try {
-            while (next != null) {
-                heap.takeAgain(LARGEST_PAGE_BYTES);
-                next = feed(id, states, next, EXPORT_PAGE, sink);
+        Sink unlessEmpty = page -> {
+            if (!page.entries().isEmpty() || page.next() == null) {
+                sink.write(page);
             }
-        } catch (Problem e) {
-            // The batch was deleted or the store is away. On this exception alone, Tomcat hangs up and logs no error.
-            log.warn("The export of batch {} was broken off: {}", id, e.detail());
-            throw new CloseNowException(e.detail());
+        };
+        heap.take(LARGEST_PAGE_BYTES);
+        String next = feed(id, states, null, EXPORT_PAGE, unlessEmpty);
+        while (next != null) {
+            heap.takeAgain(LARGEST_PAGE_BYTES);
+            next = feed(id, states, next, EXPORT_PAGE, unlessEmpty);
         }
     }
 

@@ -1,10 +1,6 @@
 package io.sluice.batch;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.nio.file.StandardOpenOption.CREATE_NEW;
-import static java.nio.file.StandardOpenOption.DELETE_ON_CLOSE;
-import static java.nio.file.StandardOpenOption.READ;
-import static java.nio.file.StandardOpenOption.WRITE;
 
 import io.sluice.function.Json;
 import io.sluice.pool.NewBatch;
@@ -23,14 +19,10 @@ import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 import java.util.NoSuchElementException;
-import java.util.UUID;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/**
- * An upload's items, held between reading, checking and storing: the first few in memory, the rest in a file. The file
- * is unlinked as it is opened, so a crash leaves nothing to clean up.
- */
+/** An upload's items, held between reading, checking and storing: the first few in memory, the rest in a file. */
 final class Spool implements Closeable {
     static final int MAX_ITEM_BYTES = 256 * 1024;
 
@@ -141,8 +133,7 @@ final class Spool implements Closeable {
 
     private Overflow overflow() throws IOException {
         if (overflow == null) {
-            FileChannel file = FileChannel.open(
-                    disk.dataDir().resolve("upload-" + UUID.randomUUID()), CREATE_NEW, READ, WRITE, DELETE_ON_CLOSE);
+            FileChannel file = ScratchFiles.open(disk, "upload");
             overflow = new Overflow(
                     file, new DataOutputStream(new BufferedOutputStream(Channels.newOutputStream(file), BUFFER_BYTES)));
         }

@@ -16,9 +16,11 @@ import io.sluice.pool.NewItem;
 import io.sluice.pool.PoolService;
 import io.sluice.store.Disk;
 import io.sluice.web.Caller;
+import io.sluice.web.LongWork;
 import io.sluice.web.Problem;
 import jakarta.servlet.http.HttpServletRequest;
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.charset.Charset;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -89,9 +91,12 @@ final class Submissions {
         try (UploadBody body =
                         new UploadBody(request.getInputStream(), request.getContentLengthLong(), turns, PATIENCE);
                 Spool items = new Spool(disk)) {
-            Contents contents =
-                    format.read(new UploadText(fingerprint == null ? body : fingerprint.watch(body), charset), items);
-            return take(contents, items, fingerprint == null ? null : fingerprint.finish(), caller, dryRun);
+            InputStream bytes = fingerprint == null ? body.readAhead() : fingerprint.watch(body.readAhead());
+            LongWork.Work<Result, IOException> work = () -> {
+                Contents contents = format.read(new UploadText(bytes, charset), items);
+                return take(contents, items, fingerprint == null ? null : fingerprint.finish(), caller, dryRun);
+            };
+            return body.isLarge() ? LongWork.call(work) : work.call();
         }
     }
 

@@ -3,6 +3,7 @@ package io.sluice.batch;
 import io.sluice.web.Problem;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.PushbackInputStream;
 import java.net.SocketTimeoutException;
 import java.time.Duration;
 import org.springframework.core.NestedExceptionUtils;
@@ -18,14 +19,8 @@ final class UploadBody extends InputStream {
     private static final int SMALL_BYTES = 16 * 1024;
     private static final long SLOWEST_NANOS_PER_BYTE = 1_000_000;
 
-    /** The connection failed before the body had ended. */
-    static final class CutOff extends Problem {
-        CutOff(HttpStatus status, String code, String cause) {
-            super(status, code, "The body " + cause + ", so nothing was stored. Send it again.");
-        }
-    }
-
     private final InputStream body;
+    private final long declaredBytes;
     private final Allowance turns;
     private final long mostNanosBehind;
     private long bytes;
@@ -36,8 +31,24 @@ final class UploadBody extends InputStream {
     UploadBody(InputStream body, long declaredBytes, Allowance turns, Duration patience) {
         requireWithinLimit(declaredBytes);
         this.body = body;
+        this.declaredBytes = declaredBytes;
         this.turns = turns;
         mostNanosBehind = patience.toNanos();
+    }
+
+    /** The whole body, of which enough has been read already to know whether it {@link #isLarge}. */
+    InputStream readAhead() throws IOException {
+        if (declaredBytes >= 0 && declaredBytes <= SMALL_BYTES) {
+            return this;
+        }
+        byte[] beginning = readNBytes(SMALL_BYTES + 1);
+        PushbackInputStream whole = new PushbackInputStream(this, SMALL_BYTES + 1);
+        whole.unread(beginning);
+        return whole;
+    }
+
+    boolean isLarge() {
+        return hasTurn;
     }
 
     @Override
@@ -79,9 +90,13 @@ final class UploadBody extends InputStream {
             return body.read(into, offset, length);
         } catch (IOException e) {
             throw NestedExceptionUtils.getMostSpecificCause(e) instanceof SocketTimeoutException
-                    ? new CutOff(HttpStatus.REQUEST_TIMEOUT, "request-timeout", "came too slowly")
-                    : new CutOff(HttpStatus.BAD_REQUEST, "invalid-request", "broke off before its end");
+                    ? cutOff(HttpStatus.REQUEST_TIMEOUT, "request-timeout", "came too slowly")
+                    : cutOff(HttpStatus.BAD_REQUEST, "invalid-request", "broke off before its end");
         }
+    }
+
+    private static Problem cutOff(HttpStatus status, String code, String cause) {
+        return new Problem(status, code, "The body " + cause + ", so nothing was stored. Send it again.");
     }
 
     static Allowance turns(int count, Duration patience) {

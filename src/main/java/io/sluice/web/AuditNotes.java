@@ -3,6 +3,7 @@ package io.sluice.web;
 import java.util.Collection;
 import java.util.LinkedHashSet;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** What a request's line in the audit log says beyond its method and path. Open on one thread, while it is served. */
 public final class AuditNotes implements AutoCloseable {
@@ -24,6 +25,19 @@ public final class AuditNotes implements AutoCloseable {
         if (current != null) {
             current.notes.add(note);
         }
+    }
+
+    /** The same work, whose notes go to this thread's request though it runs on another thread. */
+    static <T extends @Nullable Object, E extends Exception> LongWork.Work<T, E> following(LongWork.Work<T, E> work) {
+        AuditNotes current = CURRENT.get();
+        return () -> {
+            CURRENT.set(current);
+            try {
+                return work.call();
+            } finally {
+                CURRENT.remove();
+            }
+        };
     }
 
     public Collection<String> all() {

@@ -20,8 +20,8 @@ import org.springframework.http.HttpStatus;
 final class LingeringClose extends ValveBase {
     private static final Duration LONGEST = Duration.ofSeconds(10);
 
-    /** Anyone can announce a body and send none, so only some of the turns may be spent on this. */
-    private final Semaphore room = new Semaphore(RequestTurns.COUNT / 4);
+    /** Anyone can announce a body and send none, so only some turns and threads may be spent on this. */
+    private final Semaphore room = new Semaphore(Math.min(RequestTurns.COUNT / 4, 256));
 
     LingeringClose() {
         super(true);
@@ -44,20 +44,24 @@ final class LingeringClose extends ValveBase {
         if (!room.tryAcquire()) {
             return false;
         }
-        long deadline = System.nanoTime() + LONGEST.toNanos();
-        Discard discard = new Discard();
         try {
-            while (System.nanoTime() - deadline < 0) {
-                if (input.doRead(discard) < 0) {
-                    return true;
-                }
-            }
-            return false;
+            return LongWork.call(() -> readToEnd(input));
         } catch (IOException clientLeft) {
             return false;
         } finally {
             room.release();
         }
+    }
+
+    private static boolean readToEnd(org.apache.coyote.Request input) throws IOException {
+        long deadline = System.nanoTime() + LONGEST.toNanos();
+        Discard discard = new Discard();
+        while (System.nanoTime() - deadline < 0) {
+            if (input.doRead(discard) < 0) {
+                return true;
+            }
+        }
+        return false;
     }
 
     private static final class Discard implements ApplicationBufferHandler {

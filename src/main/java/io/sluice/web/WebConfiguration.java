@@ -3,7 +3,9 @@ package io.sluice.web;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import org.springframework.boot.actuate.autoconfigure.endpoint.web.WebEndpointProperties;
 import org.springframework.boot.jackson.autoconfigure.JsonFactoryBuilderCustomizer;
+import org.springframework.boot.web.servlet.FilterRegistrationBean;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.format.FormatterRegistry;
@@ -23,6 +25,15 @@ class WebConfiguration implements WebMvcConfigurer {
                 .maxDocumentLength(MAX_JSON_BYTES)
                 .maxNestingDepth(100)
                 .build());
+    }
+
+    /** Building the OpenAPI document takes seconds, and a scrape grows with the number of pools. */
+    @Bean
+    FilterRegistrationBean<LongWorkFilter> longWorkFilter(WebEndpointProperties actuator) {
+        FilterRegistrationBean<LongWorkFilter> filter = new FilterRegistrationBean<>(new LongWorkFilter());
+        filter.addUrlPatterns("/v3/api-docs", "/v3/api-docs.yaml", actuator.getBasePath() + "/prometheus");
+        filter.setOrder(0); // After access control.
+        return filter;
     }
 
     @Override

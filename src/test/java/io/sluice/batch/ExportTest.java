@@ -150,6 +150,19 @@ class ExportTest {
     }
 
     @Test
+    void aHeadRequestClaimsNoLengthAndARefusalIsNoAttachment() {
+        String items = batches.run("\"items\":[1]") + "/items";
+        Api csv = api.with("Accept", CSV);
+
+        Answer head = csv.send("HEAD", items, "").expect(200);
+        Answer refusal = csv.get(items + "?state=paid").expectProblem(400, "invalid-request");
+
+        assertThat(head.header("Content-Type")).startsWith(CSV);
+        assertThat(head.header("Content-Length")).isNull();
+        assertThat(refusal.header("Content-Disposition")).isNull();
+    }
+
+    @Test
     @ExtendWith(OutputCaptureExtension.class)
     void anExportThatFailsHalfWayDoesNotPassForWhole(CapturedOutput log) throws Exception {
         Batches idle = Batches.inNewPool(api, ECHO).paused();

@@ -1,0 +1,102 @@
+package io.sluice.batch;
+
+import io.sluice.store.Disk;
+import io.sluice.web.LongWork;
+import io.sluice.web.Problem;
+import jakarta.servlet.http.HttpServletRequest;
+import jakarta.servlet.http.HttpServletResponse;
+import java.io.BufferedOutputStream;
+import java.io.FilterOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.channels.Channels;
+import java.nio.channels.FileChannel;
+import java.time.Duration;
+import org.springframework.http.HttpHeaders;
+import org.springframework.http.HttpStatus;
+import org.springframework.stereotype.Component;
+
+/**
+ * Sends a file so that a client can tell a cut one from a whole one. In HTTP/1.1 a cut file lacks its last chunk.
+ * HTTP/1.0, which nginx speaks by default, has no chunks, so there the file is first written to disk and then sent with
+ * its length.
+ */
+@Component
+final class Downloads {
+    private static final int AT_ONCE = 64;
+    private static final int BUFFER_BYTES = 32 * 1024;
+
+    private final Disk disk;
+    private final Allowance turns = new Allowance(
+            AT_ONCE, Duration.ofSeconds(30), "too-many-exports", "Too many exports are under way. Try again shortly.");
+
+    interface Content {
+        void writeTo(OutputStream out) throws IOException;
+    }
+
+    Downloads(Disk disk) {
+        this.disk = disk;
+    }
+
+    void send(HttpServletRequest request, HttpServletResponse response, String type, String fileName, Content content)
+            throws IOException {
+        response.setContentType(type);
+        response.setHeader(HttpHeaders.CONTENT_DISPOSITION, "attachment; filename=\"" + fileName + "\"");
+        if (request.getMethod().equals("HEAD")) {
+            // Sent now, as Tomcat would otherwise add a length of 0.
+            response.flushBuffer();
+            return;
+        }
+        try {
+            sendInTurn(request.getProtocol().equals("HTTP/1.1"), content, response);
+        } catch (IOException | RuntimeException e) {
+            if (!response.isCommitted()) {
+                // The problem that follows must not be saved under the file's name.
+                response.reset();
+            }
+            throw e;
+        }
+    }
+
+    private void sendInTurn(boolean chunked, Content content, HttpServletResponse response) throws IOException {
+        turns.take(1);
+        try {
+            LongWork.run(() -> {
+                if (chunked) {
+                    content.writeTo(response.getOutputStream());
+                } else {
+                    sendWithLength(content, response);
+                }
+            });
+        } finally {
+            turns.giveBack(1);
+        }
+    }
+
+    private void sendWithLength(Content content, HttpServletResponse response) throws IOException {
+        try (FileChannel file = ScratchFiles.open(disk, "export")) {
+            OutputStream out = new BufferedOutputStream(whileDiskHasRoom(file), BUFFER_BYTES);
+            content.writeTo(out);
+            out.flush();
+            response.setContentLengthLong(file.size());
+            Channels.newInputStream(file.position(0)).transferTo(response.getOutputStream());
+        }
+    }
+
+    private OutputStream whileDiskHasRoom(FileChannel file) {
+        return new FilterOutputStream(Channels.newOutputStream(file)) {
+            @Override
+            public void write(byte[] bytes, int offset, int length) throws IOException {
+                if (disk.isLow()) {
+                    throw new Problem(
+                                    HttpStatus.SERVICE_UNAVAILABLE,
+                                    "disk-low",
+                                    "Sluice's disk is nearly full, and an export over HTTP/1.0 needs room on it. Ask"
+                                            + " over HTTP/1.1 (in nginx, proxy_http_version 1.1), or make room.")
+                            .retryAfter(Duration.ofSeconds(30));
+                }
+                out.write(bytes, offset, length);
+            }
+        };
+    }
+}
