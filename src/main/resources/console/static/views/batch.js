@@ -31,10 +31,28 @@ const PAGE = 25;
 export function batchView(id, query) {
   const path = batchPath(id);
 
+  /** Where the empty pages ended, so that a refresh need not go through them again. */
+  let skipped = null;
+
+  /** In a large batch, the pages before the first item in a state can be empty. */
+  async function firstPageWithItems(batch) {
+    const matching = batch.counts[query.state];
+    // An item that has come into this state since may be among those skipped.
+    let after = skipped && matching <= skipped.matching ? skipped.after : query.after;
+    for (;;) {
+      const page = await get(`${path}/items`, { state: query.state, after, limit: PAGE });
+      if (page.items.length > 0 || !page.next) {
+        skipped = page.items.length > 0 ? { after, matching } : null;
+        return page;
+      }
+      after = page.next;
+    }
+  }
+
   async function load() {
     const batch = await get(path);
     const [page, pool] = await Promise.all([
-      get(`${path}/items`, { state: query.state, after: query.after, limit: PAGE }),
+      firstPageWithItems(batch),
       // The pool only explains a wait, and may have been deleted.
       batch.counts.queued > 0 ? get(poolPath(batch.pool)).catch(() => null) : null,
     ]);
