@@ -7,7 +7,7 @@ public sealed interface Attempt {
     /**
      * Someone else has the key, or is in line for it.
      *
-     * @param until when to try again, on the store's clock, unless the {@link LockWatcher} is told sooner
+     * @param until when to try again, on the store's clock, unless {@link ItemWaits} is told sooner
      */
     record Held(long until) implements Attempt {}
 }

@@ -11,7 +11,7 @@ record HeldLock(
         String key,
         List<Holder> holders,
 
-        @Schema(description = "How many requests are in line.")
+        @Schema(description = "How many requests are in line. Batch items are not counted.")
         long waiting) {
     record Holder(@Nullable String owner, Mode mode, long fence, Instant acquiredAt, Instant expiresAt) {
 

@@ -20,7 +20,6 @@ final class Lock {
     private final LongFunction<Stretch> lineAfter;
     private long lineKnownThrough;
     private boolean moved;
-    private boolean watched;
 
     /**
      * Consecutive places of a line.
@@ -41,7 +40,6 @@ final class Lock {
         for (Hold hold : holders) {
             stored.put(hold.fence(), hold);
             holds.put(hold.fence(), hold);
-            watched |= hold.watched();
         }
         learn(front);
     }
@@ -58,6 +56,17 @@ final class Lock {
             }
         }
         return null;
+    }
+
+    @Nullable
+    Hold offerTo(long item) {
+        Map.Entry<Long, Hold> only = holds.firstEntry();
+        return only != null && only.getValue().seat() == Place.seatOf(item) ? only.getValue() : null;
+    }
+
+    /** Whether a newcomer may have it at once. */
+    boolean isOpenTo(int maxHolders) {
+        return head() == null && hasRoomFor(maxHolders);
     }
 
     boolean hasRoomFor(int maxHolders) {
@@ -80,7 +89,6 @@ final class Lock {
     void put(Hold hold) {
         Hold before = holds.put(hold.fence(), hold);
         moved |= before == null || hold.expiresAt() < before.expiresAt();
-        watched |= hold.watched();
     }
 
     void remove(Hold hold) {
@@ -90,11 +98,27 @@ final class Lock {
 
     @Nullable
     Place head() {
-        while (lineKnownThrough != WHOLE_LINE && (line.isEmpty() || line.firstKey() > lineKnownThrough)) {
+        return placeAfter(Long.MIN_VALUE);
+    }
+
+    /** It passes over one place at most for each pool. */
+    @Nullable
+    Place firstRequest() {
+        Place place = head();
+        while (place != null && place.isItem()) {
+            place = placeAfter(place.ticket());
+        }
+        return place;
+    }
+
+    private @Nullable Place placeAfter(long ticket) {
+        while (true) {
+            Map.Entry<Long, Place> next = line.higherEntry(ticket);
+            if (lineKnownThrough == WHOLE_LINE || (next != null && next.getKey() <= lineKnownThrough)) {
+                return next == null ? null : next.getValue();
+            }
             learn(lineAfter.apply(lineKnownThrough));
         }
-        Map.Entry<Long, Place> first = line.firstEntry();
-        return first == null ? null : first.getValue();
     }
 
     private void learn(Stretch stretch) {
@@ -106,22 +130,9 @@ final class Lock {
         line.put(place.ticket(), place);
     }
 
-    /** Whether items wanted this key is not kept while it has a line and no holder, so a line counts as watched. */
     void leave(long seat) {
         line.values().removeIf(place -> place.seat() == seat);
         moved = true;
-        watched = true;
-    }
-
-    boolean isWatched() {
-        return watched;
-    }
-
-    /** True once, when a key that was watched has become free. */
-    boolean noticeFreed() {
-        boolean freed = watched && holds.isEmpty() && head() == null;
-        watched &= !freed;
-        return freed;
     }
 
     /** Whether the turn of the head of the line may now come sooner than it was last told. */

@@ -36,7 +36,7 @@ final class LockDirectory {
     private static final String HELD_KEYS = """
             SELECT key, count(*) FROM lock_holds WHERE key >= ? AND key < ? AND expires_at > ?
             GROUP BY key ORDER BY key LIMIT ?""";
-    private static final Bulk WAITING = new Bulk("SELECT count(*) FROM lock_waiters WHERE key = ?text");
+    private static final Bulk WAITING = new Bulk("SELECT count(*) FROM lock_waiters WHERE key = ?text AND seat > 0");
 
     private final Store store;
 

@@ -16,25 +16,26 @@ final class LockRows implements LockSource {
     /** Holders and the front of the line in one query, so that an uncontended key costs one round trip. */
     private static final Bulk LOAD = new Bulk("""
             SELECT TRUE, key, fence, lease, owner, max_holders, seat,
-                   ttl, acquired_at, expires_at, kept_until, joint, watched
+                   ttl, acquired_at, expires_at, kept_until, joint
             FROM lock_holds WHERE key = ?text
             UNION ALL
-            SELECT FALSE, key, ticket, lease, owner, max_holders, seat, replica, 0, 0, 0, FALSE, FALSE
+            SELECT FALSE, key, ticket, lease, owner, max_holders, seat, replica, 0, 0, 0, FALSE
             FROM (SELECT * FROM lock_waiters WHERE key = ?text ORDER BY ticket LIMIT %d) front""".formatted(FRONT));
 
     private static final String PLACES =
             "SELECT key, ticket, lease, owner, max_holders, seat, replica FROM lock_waiters ";
     private static final String LINE = PLACES + "WHERE key = ? AND ticket > ? ORDER BY ticket LIMIT ?";
-    private static final String PLACES_OF_LEASE = PLACES + "WHERE lease = ?";
-    private static final String PLACES_OF_THE_DEAD = PLACES + "WHERE replica NOT IN (SELECT id FROM replicas)";
+    private static final Bulk PLACES_OF_LEASE = new Bulk(PLACES + "WHERE lease = ?text");
+    private static final String PLACES_OF_THE_DEAD =
+            PLACES + "WHERE seat > 0 AND replica NOT IN (SELECT id FROM replicas)";
 
     private static final Bulk REMOVE_HOLD = new Bulk("DELETE FROM lock_holds WHERE key = ?text AND fence = ?number");
     private static final Bulk ADD_HOLD = new Bulk("""
             INSERT INTO lock_holds (key, fence, lease, owner, max_holders, seat,
-                                    ttl, acquired_at, expires_at, kept_until, joint, watched)
-            VALUES (?text, ?number, ?text, ?text, ?number, ?number, ?number, ?number, ?number, ?number, ?flag, ?flag)""");
+                                    ttl, acquired_at, expires_at, kept_until, joint)
+            VALUES (?text, ?number, ?text, ?text, ?number, ?number, ?number, ?number, ?number, ?number, ?flag)""");
     private static final Bulk CHANGE_HOLD = new Bulk("""
-            UPDATE lock_holds SET lease = ?text, seat = ?number, ttl = ?number, expires_at = ?number, watched = ?flag
+            UPDATE lock_holds SET lease = ?text, seat = ?number, ttl = ?number, expires_at = ?number
             WHERE key = ?text AND fence = ?number""");
     private static final Bulk LEAVE = new Bulk("DELETE FROM lock_waiters WHERE lease = ?text AND seat = ?number");
     private static final Bulk JOIN = new Bulk("""
@@ -72,11 +73,11 @@ final class LockRows implements LockSource {
     }
 
     @Override
-    public List<Place> placesOf(String lease) {
-        return sql.list(PLACES_OF_LEASE, LockRows::place, lease);
+    public List<Place> placesOf(Collection<String> leases) {
+        return sql.listEach(PLACES_OF_LEASE, leases, Bulk::params, LockRows::place);
     }
 
-    /** Reads every line, which the limit on waiters keeps short. */
+    /** Reads every line, which the limit on waiters and the one place for a pool keep short. */
     List<Place> placesOfTheDead() {
         return sql.list(PLACES_OF_THE_DEAD, LockRows::place);
     }
@@ -87,14 +88,7 @@ final class LockRows implements LockSource {
         sql.updateEach(
                 CHANGE_HOLD,
                 holds.changed(),
-                hold -> params(
-                        hold.lease(),
-                        hold.seat(),
-                        hold.ttl(),
-                        hold.expiresAt(),
-                        hold.watched(),
-                        hold.key(),
-                        hold.fence()));
+                hold -> params(hold.lease(), hold.seat(), hold.ttl(), hold.expiresAt(), hold.key(), hold.fence()));
         sql.updateEach(ADD_HOLD, holds.added(), LockRows::values);
         sql.updateEach(LEAVE, copy.leasesThatLeft().entrySet(), left -> params(left.getValue(), left.getKey()));
         sql.updateEach(JOIN, copy.placesJoined(), LockRows::values);
@@ -112,8 +106,7 @@ final class LockRows implements LockSource {
                 hold.acquiredAt(),
                 hold.expiresAt(),
                 hold.keptUntil(),
-                hold.joint(),
-                hold.watched());
+                hold.joint());
     }
 
     private static Bulk.Values values(Place place) {
@@ -139,7 +132,6 @@ final class LockRows implements LockSource {
                 row.number(),
                 row.number(),
                 row.number(),
-                row.flag(),
                 row.flag());
     }
 

@@ -12,9 +12,8 @@ import org.jspecify.annotations.Nullable;
 
 /** What each request does to the locks, at one instant. It does no I/O and reads no clock. */
 final class LockRules {
-    private static final long ITEM_RETRY_MICROS = 1_000_000;
-
     final Turns turns;
+    final ItemRules items;
 
     private final WorkingCopy copy;
     private final Turns.Context context;
@@ -25,6 +24,7 @@ final class LockRules {
         this.context = context;
         this.now = now;
         turns = new Turns(copy, context, now);
+        items = new ItemRules(copy, turns, context, now);
     }
 
     void announce(Collection<String> keys) {
@@ -140,44 +140,10 @@ final class LockRules {
         return holds;
     }
 
-    Attempt acquireForItem(String key, String lease, String owner, long expiresAt) {
-        Lock lock = turns.lock(key);
-        Hold own = lock.heldBy(lease);
-        if (own != null) {
-            lock.put(own.renewed(expiresAt - now, now));
-            return new Attempt.Granted(own.fence());
-        }
-        if (isOpenTo(Mode.ALONE, lock)) {
-            long fence = context.nextNumber();
-            lock.put(new Hold(
-                    key,
-                    fence,
-                    lease,
-                    owner,
-                    Mode.ALONE,
-                    Hold.NO_SEAT,
-                    expiresAt - now,
-                    now,
-                    expiresAt,
-                    now,
-                    false,
-                    true));
-            return new Attempt.Granted(fence);
-        }
-        List.copyOf(lock.holds()).forEach(hold -> lock.put(hold.asWatched()));
-        return new Attempt.Held(lock.holds().isEmpty() ? now + ITEM_RETRY_MICROS : lock.roomAt(Mode.ALONE, now));
-    }
-
-    void releaseForItem(String key, String lease, long notBefore) {
-        List<Hold> own = holdsOf(lease, key);
-        own.forEach(hold -> turns.end(hold, notBefore));
-        serveKeysOf(own);
-    }
-
     private @Nullable Outcome withoutWaiting(Ask ask, long seat, List<Lock> locks) {
         List<Hold> own = holdsOf(ask.lease(), locks);
         if (own.isEmpty()) {
-            return locks.stream().allMatch(lock -> isOpenTo(ask.maxHolders(), lock))
+            return locks.stream().allMatch(lock -> lock.isOpenTo(ask.maxHolders()))
                     ? turns.grant(ask, seat, locks)
                     : null;
         }
@@ -198,10 +164,6 @@ final class LockRules {
         return Objects.equals(ask.owner(), owner) && Mode.of(ask.maxHolders()) == Mode.of(maxHolders);
     }
 
-    private static boolean isOpenTo(int maxHolders, Lock lock) {
-        return lock.head() == null && lock.hasRoomFor(maxHolders);
-    }
-
     private Refused refuse(Reason reason, Ask ask, List<Lock> locks) {
         Lock inTheWay = locks.stream()
                 .filter(lock -> !lock.hasRoomFor(ask.maxHolders()))
@@ -216,7 +178,7 @@ final class LockRules {
         if (locks.stream().allMatch(lock -> lock.head() == null)) {
             return List.of();
         }
-        List<Place> all = copy.placesOf(ask.lease());
+        List<Place> all = copy.placesOf(List.of(ask.lease()));
         List<Long> seats = all.stream()
                 .filter(place -> ask.keys().contains(place.key()))
                 .map(Place::seat)

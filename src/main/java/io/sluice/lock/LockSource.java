@@ -21,5 +21,5 @@ interface LockSource {
     /** One more than {@link #MOST_KEYS_A_LEASE} at most. With a fence, only those of that grant. */
     List<String> keysHeldBy(String lease, @Nullable Long fence);
 
-    List<Place> placesOf(String lease);
+    List<Place> placesOf(Collection<String> leases);
 }

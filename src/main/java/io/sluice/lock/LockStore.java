@@ -20,12 +20,12 @@ final class LockStore implements Roster.Listener {
 
     private final Seats seats;
     private final LockMetrics metrics;
-    private final SingletonSupplier<LockWatcher> watcher;
+    private final SingletonSupplier<ItemWaits.Source> pools;
 
-    LockStore(Seats seats, LockMetrics metrics, ObjectProvider<LockWatcher> watcher) {
+    LockStore(Seats seats, LockMetrics metrics, ObjectProvider<ItemWaits.Source> pools) {
         this.seats = seats;
         this.metrics = metrics;
-        this.watcher = SingletonSupplier.of(() -> watcher.getIfAvailable(() -> (_, _) -> {}));
+        this.pools = SingletonSupplier.of(pools::getObject);
     }
 
     LockRules in(Tx tx) {
@@ -61,7 +61,9 @@ final class LockStore implements Roster.Listener {
             }
 
             @Override
-            public void freed(String key) {}
+            public ItemWaits items() {
+                throw new IllegalStateException("A look offers nothing");
+            }
         };
         return new Turns(new WorkingCopy(new LockRows(sql)), looking, now).callsFor(keys);
     }
@@ -99,8 +101,8 @@ final class LockStore implements Roster.Listener {
         }
 
         @Override
-        public void freed(String key) {
-            watcher.obtain().freed(tx, key);
+        public ItemWaits items() {
+            return pools.obtain().in(tx);
         }
 
         @Override

@@ -1,6 +1,7 @@
 package io.sluice.lock;
 
 import io.sluice.lock.Outcome.Granted;
+import io.sluice.store.Micros;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -18,9 +19,13 @@ import org.jspecify.annotations.Nullable;
  * <p>A waiter is granted when it is first in the line of each of its keys and all have room. Tickets order all lines
  * alike and a waiter holds nothing, so the oldest waiter waits for holders only and there is no deadlock. Only the
  * replica that has a waiter's connection grants to it; the others tell it when to look ({@link #calls}).
+ *
+ * <p>A batch item stands in the same line, but can take its key only when its pool claims it. So when its turn comes
+ * the key is kept for it for a moment, by a hold called an offer, and then goes to the next in line.
  */
 final class Turns {
     private static final long NEVER = Long.MAX_VALUE;
+    private static final long OFFER = Micros.of(ItemLocks.OFFER);
 
     private final WorkingCopy copy;
     private final Context context;
@@ -28,6 +33,7 @@ final class Turns {
     private final Set<Lock> used = new LinkedHashSet<>();
     private final Map<Long, Granted> handOffs = new HashMap<>();
     private final List<Long> takenOver = new ArrayList<>();
+    private final Deque<Hold> missedOffers = new ArrayDeque<>();
     private final List<Hold> expired = new ArrayList<>();
     private final List<Hold> released = new ArrayList<>();
 
@@ -40,8 +46,7 @@ final class Turns {
         @Nullable
         Ask askOf(long seat);
 
-        /** See {@link LockWatcher}. */
-        void freed(String key);
+        ItemWaits items();
     }
 
     /** A seat should look at its keys at that time. */
@@ -60,7 +65,9 @@ final class Turns {
             for (Hold hold : List.copyOf(lock.holds())) {
                 if (hold.expiresAt() <= now) {
                     lock.remove(hold);
-                    if (hold.lease() != null) {
+                    if (hold.isOffer()) {
+                        missedOffers.add(hold);
+                    } else if (hold.lease() != null) {
                         expired.add(hold);
                     }
                 }
@@ -87,20 +94,58 @@ final class Turns {
         Deque<Lock> toServe = new ArrayDeque<>(locks);
         while (!toServe.isEmpty()) {
             Lock lock = toServe.remove();
-            if (lock.noticeFreed()) {
-                context.freed(lock.key);
-            }
             Place head = lock.head();
-            Ask ask = head == null ? null : context.askOf(head.seat());
-            if (head != null && ask != null) {
-                List<Lock> wanted = locks(ask.keys());
-                if (turnAt(head, wanted) <= now) {
-                    copy.leave(head.seat(), head.lease(), wanted);
-                    handOffs.put(head.seat(), grant(ask, head.seat(), wanted));
-                    toServe.addAll(wanted);
-                }
+            if (head != null) {
+                toServe.addAll(head.isItem() ? serveItem(head, lock) : serveRequest(head));
             }
         }
+        while (!missedOffers.isEmpty()) {
+            context.items().missed(Place.itemIn(missedOffers.remove().seat()));
+        }
+    }
+
+    /** Returns the locks whose lines may have moved. */
+    private List<Lock> serveRequest(Place head) {
+        Ask ask = context.askOf(head.seat());
+        if (ask == null) {
+            return List.of();
+        }
+        int usedBefore = used.size();
+        List<Lock> wanted = locks(ask.keys());
+        if (turnAt(head, wanted) <= now) {
+            copy.leave(head.seat(), head.lease(), wanted);
+            handOffs.put(head.seat(), grant(ask, head.seat(), wanted));
+            return wanted;
+        }
+        // A key that is used for the first time may have lost a holder to expiry just now.
+        return used.size() > usedBefore ? wanted : List.of();
+    }
+
+    /** Returns the lock if its line has moved. */
+    private List<Lock> serveItem(Place head, Lock lock) {
+        WaitingItem item = head.asItem();
+        boolean free = lock.holds().isEmpty();
+        // Behind an exclusive holder it keeps nobody waiting, so there is no need to ask yet whether it can start.
+        WaitingItem able = free || isShared(lock) ? context.items().firstThatMayStart(item) : item;
+        if (!item.equals(able)) {
+            copy.leave(head.seat(), head.lease(), List.of(lock));
+            if (able != null) {
+                copy.join(List.of(Place.of(able)));
+            }
+            return List.of(lock);
+        } else if (free) {
+            copy.leave(head.seat(), head.lease(), List.of(lock));
+            String owner = context.items().offered(item.item());
+            lock.put(Hold.ofItem(lock.key, context.nextNumber(), head.lease(), owner, head.seat(), now, now + OFFER));
+            return List.of(lock);
+        } else if (lock.hasMoved()) {
+            context.items().wakeAt(item.item(), lock.roomAt(Mode.ALONE, now));
+        }
+        return List.of();
+    }
+
+    private static boolean isShared(Lock lock) {
+        return lock.holds().stream().anyMatch(hold -> hold.maxHolders() != Mode.ALONE);
     }
 
     private long turnAt(Place waiter, List<Lock> wanted) {
@@ -128,8 +173,7 @@ final class Turns {
                     now,
                     now + ask.ttl(),
                     now + ask.holdAtLeast(),
-                    locks.size() > 1,
-                    lock.isWatched());
+                    locks.size() > 1);
             lock.put(hold);
             holds.add(hold);
         }
@@ -137,7 +181,9 @@ final class Turns {
     }
 
     void end(Hold hold, long keptUntil) {
-        if (hold.lease() != null) {
+        if (hold.isOffer()) {
+            missedOffers.add(hold);
+        } else if (hold.lease() != null) {
             released.add(hold);
         }
         if (keptUntil > now) {
@@ -158,7 +204,9 @@ final class Turns {
         takenOver.forEach(seat -> calls.add(new Call(seat, now)));
         for (Lock lock : List.copyOf(used)) {
             Place head = lock.head();
-            if (head != null) {
+            if (head != null && head.isItem()) {
+                callBehindItem(lock, calls);
+            } else if (head != null) {
                 Ask ask = context.askOf(head.seat());
                 if (ask != null) {
                     calls.add(new Call(head.seat(), turnAt(head, locks(ask.keys()))));
@@ -168,6 +216,15 @@ final class Turns {
             }
         }
         return calls;
+    }
+
+    /** The item's pool may never look, so the first request behind it does, and moves the line on. */
+    private void callBehindItem(Lock lock, List<Call> calls) {
+        Place request = lock.firstRequest();
+        if (request != null && (lock.hasMoved() || context.askOf(request.seat()) != null)) {
+            long free = lock.roomAt(Mode.ALONE, now);
+            calls.add(new Call(request.seat(), isShared(lock) ? Math.min(free, now + OFFER) : free));
+        }
     }
 
     /** As {@link #calls}, for a look at those keys that grants nothing. */

@@ -90,12 +90,11 @@ final class WorkingCopy {
         return Stream.concat(stored.stream(), here).distinct().sorted().toList();
     }
 
-    List<Place> placesOf(String lease) {
+    List<Place> placesOf(Collection<String> leases) {
+        Set<String> sought = new HashSet<>(leases);
         return Stream.concat(
-                        source.placesOf(lease).stream().filter(this::isStillThere),
-                        joined.values().stream()
-                                .flatMap(List::stream)
-                                .filter(place -> place.lease().equals(lease)))
+                        source.placesOf(sought).stream().filter(this::isStillThere),
+                        joined.values().stream().flatMap(List::stream).filter(place -> sought.contains(place.lease())))
                 .toList();
     }
 

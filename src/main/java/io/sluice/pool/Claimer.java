@@ -55,6 +55,10 @@ final class Claimer {
 
     /** Claims up to that many items of each batch. A batch that yields fewer has moved on, or left the line. */
     List<Job> claim(Map<BatchRow, Integer> wanted, Function<BatchRow, Task> tasks) {
+        if (keys.backAfterAMiss() != null) {
+            // The slot that it could not use must stay free until the next step, which keeps it.
+            return List.of();
+        }
         ledger.writeNewItems();
         List<Taking> takings = ReadyItems.take(tx, wanted, batch -> isProbing(batch, tasks.apply(batch)));
         List<Keyed> keyed = keyed(takings.stream().flatMap(taking -> taking.items.stream()));

@@ -1,39 +1,36 @@
 package io.sluice.pool;
 
-import static io.sluice.store.Bulk.params;
-
 import io.sluice.lock.Attempt;
 import io.sluice.lock.ItemLocks;
-import io.sluice.store.Bulk;
+import io.sluice.lock.WaitingItem;
+import io.sluice.pool.KeyWaits.Wait;
 import io.sluice.store.Micros;
 import io.sluice.store.Row;
 import io.sluice.store.Tx;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.LinkedHashSet;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
-import java.util.Set;
-import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /**
- * The locks of items that have a {@code lockKey}. An item takes its lock with its claim, so one that must wait holds no
- * slot and one hot key cannot hold up the others.
+ * The locks of items that have a {@code lockKey}, during one step. An item takes its lock with its claim, so one that
+ * must wait holds no slot and one hot key cannot hold up the others.
  */
-final class KeyLocks implements Tx.Part {
-    /** A locked-out item is woken when its key is let go. It also looks again by itself, about this often. */
-    private static final long LOOK_AGAIN = Micros.of(Duration.ofSeconds(10));
-
-    private static final int MOST_ROUNDS = 32;
-    private static final Bulk WAIT = new Bulk("INSERT INTO key_waits VALUES (?number, ?text) ON CONFLICT DO NOTHING");
-    private static final Bulk STOP_WAITING = new Bulk("DELETE FROM key_waits WHERE item = ?number");
-    private static final Bulk FIRST_WAITING =
-            new Bulk("SELECT item, lock_key FROM key_waits WHERE lock_key = ?text ORDER BY item LIMIT 8");
+final class KeyLocks {
+    /** A locked-out item is woken when its turn comes. It also looks again by itself, about this often. */
+    static final long LOOK_AGAIN = Micros.of(Duration.ofSeconds(10));
 
     private final Ledger ledger;
     private final Tx tx;
     private final ItemLocks locks;
-    private final Set<String> freedKeys = new LinkedHashSet<>();
+
+    /** The announced items that were waiting already, by id. */
+    private final Map<Long, Wait> waits = new HashMap<>();
+
+    private @Nullable Wait backAfterAMiss;
 
     record Release(Claim claim, long notBefore) {
         Keyed keyed() {
@@ -41,24 +38,22 @@ final class KeyLocks implements Tx.Part {
         }
     }
 
-    private KeyLocks(Ledger ledger, ItemLocks locks) {
+    KeyLocks(Ledger ledger, ItemLocks locks) {
         this.ledger = ledger;
         this.tx = ledger.tx;
         this.locks = locks;
     }
 
-    static KeyLocks of(Ledger ledger, ItemLocks locks) {
-        return ledger.tx.part(KeyLocks.class, _ -> new KeyLocks(ledger, locks));
-    }
-
-    /** Names the items that are about to be claimed, so that their locks are loaded together. */
+    /** Names the items that are about to be claimed, so that their locks and tickets are loaded together. */
     void announce(List<Keyed> items) {
         locks.announce(tx, items.stream().map(Keyed::key).toList());
-        tx.updateEach(STOP_WAITING, items, item -> params(item.item()));
+        KeyWaits.of(ledger)
+                .find(items.stream().map(Keyed::item).toList())
+                .forEach(wait -> waits.put(wait.waiting().item(), wait));
     }
 
     Attempt tryLock(Claim claim, String key, String owner) {
-        return locks.tryAcquire(tx, key, claim.lockLease(), owner, claim.deadline() + claim.cooldown());
+        return locks.tryAcquire(tx, key, claim.item(), claim.lockLease(), owner, claim.deadline() + claim.cooldown());
     }
 
     /** The more batches may be waiting, the less often each looks, so that looking takes a steady effort. */
@@ -67,8 +62,47 @@ final class KeyLocks implements Tx.Part {
         return Math.clamp(held.until(), soonest, soonest + LOOK_AGAIN);
     }
 
+    /** Puts those items in line. The other announced ones wait no more, and the next of their pools take their places. */
     void awaitKeys(List<Keyed> lockedOut) {
-        tx.updateEach(WAIT, lockedOut, item -> params(item.item(), item.key()));
+        if (lockedOut.isEmpty() && waits.isEmpty()) {
+            return;
+        }
+        List<WaitingItem> newcomers = new ArrayList<>();
+        Map<WaitingItem, Wait> stillWaiting = new HashMap<>();
+        for (Keyed item : lockedOut) {
+            Wait wait = waits.remove(item.item());
+            if (wait == null) {
+                newcomers.add(withNewTicket(item));
+            } else {
+                stillWaiting.put(wait.waiting(), wait);
+            }
+        }
+        List<WaitingItem> done = waits.values().stream().map(Wait::waiting).toList();
+        waits.clear();
+
+        KeyWaits tickets = KeyWaits.of(ledger);
+        tickets.add(newcomers);
+        tickets.remove(done);
+        List<WaitingItem> joining = new ArrayList<>(newcomers);
+        joining.addAll(stillWaiting.keySet());
+        joining.addAll(tickets.after(done, 1));
+        for (WaitingItem placed : locks.join(tx, joining)) {
+            Wait wait = stillWaiting.get(placed);
+            if (wait != null && wait.misses() > 0) {
+                backAfterAMiss = wait;
+            }
+        }
+    }
+
+    private WaitingItem withNewTicket(Keyed item) {
+        BatchRow batch = Objects.requireNonNull(ledger.findBatch(ItemIds.batch(item.item())));
+        return new WaitingItem(item.key(), batch.spec.pool(), item.item(), tx.nextNumber());
+    }
+
+    /** An item that has missed an offer of its key, and that this step put back in line. See {@link KeptSlots}. */
+    @Nullable
+    Wait backAfterAMiss() {
+        return backAfterAMiss;
     }
 
     static boolean isLockedOut(Tx tx, BatchRow batch) {
@@ -88,48 +122,11 @@ final class KeyLocks implements Tx.Part {
                 tx, releases.stream().map(release -> release.keyed().key()).toList());
         for (Release release : releases) {
             locks.release(tx, release.keyed().key(), release.claim().lockLease(), release.notBefore());
-            // One that is only cooling down will not be reported free, so its next taker must learn when it will be.
-            freed(release.keyed().key());
         }
     }
 
-    void freed(String key) {
-        freedKeys.add(key);
-    }
-
-    /** Wakes one item for each key that was let go. That item's own release will wake the next. */
+    /** Makes the items ready that have been offered their keys, so that this step can claim them. */
     void wakeWaiting() {
-        for (int round = 0; round < MOST_ROUNDS && !freedKeys.isEmpty(); round++) {
-            wakeFromTheFront();
-        }
-        freedKeys.clear();
-    }
-
-    /** Leaves the keys whose first waiters were all in batches that cannot run. */
-    private void wakeFromTheFront() {
-        List<Keyed> waiting =
-                tx.listEach(FIRST_WAITING, freedKeys, Bulk::params, row -> new Keyed(row.number(), row.text()));
-        waiting.forEach(item -> ledger.wantBatch(ItemIds.batch(item.item())));
-        List<Long> woken = new ArrayList<>();
-        for (Keyed item : waiting) {
-            if (freedKeys.contains(item.key())) {
-                woken.add(item.item());
-                BatchRow batch = ledger.findBatch(ItemIds.batch(item.item()));
-                if (batch != null && batch.mayStartCalls() && !ledger.poolOf(batch).paused) {
-                    freedKeys.remove(item.key());
-                }
-            }
-        }
-        freedKeys.retainAll(waiting.stream().map(Keyed::key).collect(Collectors.toSet()));
-        tx.updateEach(STOP_WAITING, woken, Bulk::params);
-        new KeyOrder(ledger).makeReady(woken);
-    }
-
-    @Override
-    public void flush() {
-        if (!freedKeys.isEmpty()) {
-            wakeWaiting();
-            ledger.flush();
-        }
+        KeyWaits.of(ledger).wake();
     }
 }

@@ -1,5 +1,6 @@
 package io.sluice.pool;
 
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -24,7 +25,15 @@ record Report(
      *
      * @param pacedUntil when the last call of any earlier runner started, at the latest
      */
-    record Budget(int limit, long interval, long pacedUntil, Taken taken) {}
+    record Budget(int limit, long interval, long pacedUntil, Taken taken) {
+        Budget lessASlotOf(long batch) {
+            Map<Long, Integer> byBatch = new HashMap<>(taken.byBatch());
+            byBatch.merge(batch, 1, Integer::sum);
+            // Counted among the claims, so that it does not show as a cooldown.
+            Taken more = new Taken(byBatch, taken.claimsByBatch(), taken.total() + 1, taken.claims() + 1);
+            return new Budget(limit, interval, pacedUntil, more);
+        }
+    }
 
     /** Slots that are resting, or that hold the calls of a replica that ran the pool before. */
     record Taken(Map<Long, Integer> byBatch, Map<Long, Integer> claimsByBatch, int total, int claims) {

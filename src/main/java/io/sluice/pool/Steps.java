@@ -2,7 +2,6 @@ package io.sluice.pool;
 
 import io.sluice.function.Functions;
 import io.sluice.lock.ItemLocks;
-import io.sluice.lock.LockWatcher;
 import io.sluice.store.Command;
 import io.sluice.store.Micros;
 import io.sluice.store.Store;
@@ -18,11 +17,12 @@ import org.springframework.stereotype.Component;
  * alone, so whatever any replica did to the pool or its batches a moment ago is obeyed.
  */
 @Component
-final class Steps implements LockWatcher {
+final class Steps {
     private final Ledgers ledgers;
     private final ItemLocks locks;
     private final Functions functions;
     private final boolean sharedStore;
+    private final KeptSlots keptSlots = new KeptSlots();
 
     Steps(Ledgers ledgers, ItemLocks locks, Functions functions, Store store) {
         this.ledgers = ledgers;
@@ -48,17 +48,12 @@ final class Steps implements LockWatcher {
         };
     }
 
-    @Override
-    public void freed(Tx tx, String key) {
-        KeyLocks.of(ledgers.of(tx), locks).freed(key);
-    }
-
     private Report step(Ledger ledger, Plan plan, Times times) {
         PoolRow pool = ledger.findPool(plan.pool());
         if (pool == null) {
             return new Report(plan.version(), Map.of(), null, List.of(), false, Times.NEVER);
         }
-        KeyLocks keys = KeyLocks.of(ledger, locks);
+        KeyLocks keys = new KeyLocks(ledger, locks);
         Recorder recorder = new Recorder(ledger, pool, keys);
         Survey survey = new Survey(ledger, pool, recorder, sharedStore);
         List<Recorder.Ending> endings = plan.results().stream()
@@ -93,8 +88,14 @@ final class Steps implements LockWatcher {
             // Those claims are void, and their items should go first once they have been given back.
             filled = new Refill.Filled(List.of(), pool.waitingOn, times.nanos());
         } else {
-            filled = new Refill(ledger, pool, line, plan, budget, functions)
-                    .run(times.nanos(), () -> new Claimer(ledger, pool, keys, plan, times));
+            filled = keptSlots.refill(
+                    ledger,
+                    pool,
+                    keys,
+                    budget,
+                    times,
+                    left -> new Refill(ledger, pool, line, plan, left, functions)
+                            .run(times.nanos(), () -> new Claimer(ledger, pool, keys, plan, times)));
         }
         noteProgress(pool, plan, filled, times.toMicros(budget.pacedUntil()), times.micros());
         ledger.changed(pool);

@@ -1,61 +1,35 @@
 package io.sluice.lock;
 
-import static io.sluice.lock.TestLock.eventually;
 import static io.sluice.lock.TestLock.expiry;
 import static io.sluice.lock.TestLock.newLease;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sluice.store.Micros;
 import io.sluice.store.Store;
-import io.sluice.store.Tx;
 import io.sluice.testing.Answer;
 import io.sluice.testing.Server;
 import io.sluice.testing.StoreKind;
-import io.sluice.testing.TestStore;
 import java.time.Duration;
 import java.util.List;
-import java.util.concurrent.CopyOnWriteArrayList;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.AfterParameterizedClassInvocation;
-import org.junit.jupiter.params.BeforeParameterizedClassInvocation;
-import org.junit.jupiter.params.Parameter;
 import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.provider.EnumSource;
-import org.springframework.context.annotation.Primary;
 
 @ParameterizedClass
 @EnumSource(StoreKind.class)
 class ItemLocksTest {
     private static final long WEEK = Micros.of(Duration.ofDays(7));
 
-    private static Server server;
+    private final Server server;
+    private final Store store;
+    private final ItemLocks items;
+    private final TestLock lock;
 
-    @Parameter
-    StoreKind kind;
-
-    private final Store store = server.bean(Store.class);
-    private final ItemLocks items = server.bean(ItemLocks.class);
-    private final List<String> freed = server.bean(Listener.class).freed;
-    private final TestLock lock = TestLock.fresh(server.api());
-
-    @Primary
-    static class Listener implements LockWatcher {
-        final List<String> freed = new CopyOnWriteArrayList<>();
-
-        @Override
-        public void freed(Tx tx, String key) {
-            freed.add(key);
-        }
-    }
-
-    @BeforeParameterizedClassInvocation
-    static void start(StoreKind kind) {
-        server = new Server(new TestStore(kind), List.of(Listener.class));
-    }
-
-    @AfterParameterizedClassInvocation
-    static void stop() {
-        server.close();
+    ItemLocksTest(StoreKind kind) {
+        server = Server.shared(kind);
+        store = server.bean(Store.class);
+        items = server.bean(ItemLocks.class);
+        lock = TestLock.fresh(server.api());
     }
 
     @Test
@@ -94,43 +68,8 @@ class ItemLocksTest {
         assertThat(tryAcquire("second")).isInstanceOf(Attempt.Granted.class);
     }
 
-    @Test
-    void theWatcherHearsOnlyOfKeysThatItemsWanted() {
-        lock.release(lock.take("{}")).expect(204);
-        assertThat(freed).doesNotContain(lock.key());
-
-        Answer holder = lock.take("{'ttl': '1h'}");
-        assertThat(tryAcquire("item")).isInstanceOf(Attempt.Held.class);
-        lock.release(holder).expect(204);
-        assertThat(freed).containsOnlyOnce(lock.key());
-    }
-
-    @Test
-    void theWatcherHearsOnceTheLineIsDone() {
-        Answer holder = lock.take("{'ttl': '1h'}");
-        tryAcquire("item");
-        var waiter = lock.queue("{'wait': '1m', 'ttl': '1h'}");
-
-        lock.release(holder).expect(204);
-        assertThat(freed).doesNotContain(lock.key());
-
-        lock.release(waiter.join().expect(201)).expect(204);
-        assertThat(freed).containsOnlyOnce(lock.key());
-    }
-
-    @Test
-    void theWatcherHearsOfAKeyThatLapsesSoonerThanTheItemWasTold() {
-        Answer holder = lock.take("{'ttl': '1h', 'holdAtLeast': '20s'}");
-        tryAcquire("item");
-        lock.release(holder).expect(204);
-
-        server.store().advanceClock(Duration.ofSeconds(21));
-
-        eventually(() -> freed.contains(lock.key()));
-    }
-
     private Attempt tryAcquire(String lease) {
-        return store.write(tx -> items.tryAcquire(tx, lock.key(), lease, "batch", tx.now() + WEEK));
+        return store.write(tx -> items.tryAcquire(tx, lock.key(), 1, lease, "batch", tx.now() + WEEK));
     }
 
     private void release(String lease, long notBefore) {

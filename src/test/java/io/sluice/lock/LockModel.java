@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -13,8 +14,16 @@ final class LockModel {
     final List<Ask> line = new ArrayList<>();
     final Map<Ask, Long> heldUntil = new HashMap<>();
     private final Map<Ask, Long> keptUntil = new HashMap<>();
+    private final Map<Ask, Long> tickets = new HashMap<>();
     private long lastFence;
     long now = 1;
+
+    /** Takes the place that its ticket gives it, which for an item that comes back is not the last. */
+    void join(Ask ask, long ticket) {
+        tickets.put(ask, ticket);
+        line.add(ask);
+        line.sort(Comparator.comparing(tickets::get));
+    }
 
     void pass(long time) {
         now += time;
@@ -45,6 +54,15 @@ final class LockModel {
         line.remove(ask);
         heldUntil.put(ask, now + ask.ttl());
         keptUntil.put(ask, now + ask.holdAtLeast());
+    }
+
+    /** An item takes the key that was kept for it. */
+    void claimed(Ask offer, Ask claim, long fence) {
+        assertThat(heldUntil.remove(offer)).isNotNull();
+        assertThat(fence).isGreaterThan(lastFence);
+        lastFence = fence;
+        heldUntil.put(claim, now + claim.ttl());
+        keptUntil.put(claim, now);
     }
 
     boolean isLive(Ask ask) {

@@ -2,13 +2,14 @@ package io.sluice.lock;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.sluice.lock.ModelItems.Item;
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Random;
 import java.util.Set;
 import java.util.TreeMap;
@@ -18,7 +19,7 @@ import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.ShrinkingMode;
 
-/** The rules alone, on two imagined replicas that share a store and hear each other's calls. */
+/** The rules alone, on two imagined replicas that share a store and hear each other's calls, with items in line. */
 class LockRulesTest {
     private static final int REPLICAS = 2;
 
@@ -33,11 +34,11 @@ class LockRulesTest {
                     world.doSomething(rules, replica, random);
                 }
             });
-            world.model.pass(random.nextInt(4));
+            world.model.pass(random.nextInt(8) == 0 ? ModelItems.OFFER : random.nextInt(4));
             // Sometimes the next commands get in before the alarms ring.
             if (random.nextInt(3) > 0) {
                 world.ringAlarms();
-                assertThat(world.model.line).as("waiters left asleep").noneMatch(world.model::mayGrant);
+                assertThat(world.model.line).as("waiters left asleep").noneMatch(world::isLeftAsleep);
             }
         }
         assertThat(world.store.places)
@@ -95,6 +96,7 @@ class LockRulesTest {
         private final Set<Long> fencesSeen = new HashSet<>();
         private final Map<String, Ask> byLease = new HashMap<>();
         private long lastNumber;
+        private final ModelItems items = new ModelItems(model, () -> ++lastNumber);
 
         void commit(int replica, Consumer<LockRules> commands) {
             WorkingCopy copy = new WorkingCopy(store);
@@ -113,24 +115,76 @@ class LockRulesTest {
                         .filter(seat -> alarms.get(seat) <= model.now)
                         .findFirst()
                         .orElse(null);
-                if (due == null) {
+                Item woken = items.all.stream()
+                        .filter(item -> !item.paused && !item.done && item.looksAt <= model.now)
+                        .findFirst()
+                        .orElse(null);
+                if (due != null) {
+                    alarms.remove(due);
+                    Seat seat = seats.get(due);
+                    commit(seat.replica(), rules -> check(rules, rules.await(seat.ask(), due, seat.replica(), true)));
+                } else if (woken != null) {
+                    commit(rung % REPLICAS, rules -> claim(rules, woken));
+                } else {
                     return;
                 }
-                alarms.remove(due);
-                Seat seat = seats.get(due);
-                commit(seat.replica(), rules -> check(rules, rules.await(seat.ask(), due, seat.replica(), true)));
             }
+        }
+
+        /** A paused item may stay in line while its key is free, but only if no request stands behind it. */
+        boolean isLeftAsleep(Ask ask) {
+            boolean paused = items.all.stream().anyMatch(item -> item.paused && item.turn.equals(ask));
+            return model.mayGrant(ask)
+                    && (!paused
+                            || seats.values().stream()
+                                    .anyMatch(seat -> seat.ask().keys().containsAll(ask.keys())));
+        }
+
+        /** As a pool does: it takes the key if it can, and else puts the item in line. */
+        private void claim(LockRules rules, Item item) {
+            if (item.done || item.paused) {
+                return;
+            }
+            String key = item.waiting.key();
+            Ask claim = newAsk(List.of(key), Mode.ALONE, 1 + item.waiting.ticket() % 20, 0);
+            Attempt attempt =
+                    rules.items.acquire(key, item.waiting.item(), claim.lease(), "item", model.now + claim.ttl());
+            check(rules, null);
+            boolean offered = model.heldUntil.containsKey(item.turn);
+            assertThat(item.hasOffer).as("a missed offer that went unreported").isEqualTo(offered);
+            assertThat(attempt instanceof Attempt.Granted).isEqualTo(offered || model.mayGrant(claim));
+            switch (attempt) {
+                case Attempt.Granted granted when offered -> model.claimed(item.turn, claim, granted.fence());
+                case Attempt.Granted granted -> model.granted(claim, granted.fence());
+                case Attempt.Held held -> {
+                    item.looksAt = held.until();
+                    boolean wasInLine = model.line.contains(item.turn);
+                    if (!wasInLine) {
+                        model.join(item.turn, item.waiting.ticket());
+                    }
+                    assertThat(rules.items.join(List.of(item.waiting))).hasSize(wasInLine ? 0 : 1);
+                    check(rules, null);
+                }
+            }
+            item.done = attempt instanceof Attempt.Granted;
         }
 
         void doSomething(LockRules rules, int replica, Random random) {
             Ask recent = asks.isEmpty() ? null : asks.get(Math.max(0, asks.size() - 1 - random.nextInt(12)));
-            switch (recent == null ? 0 : random.nextInt(10)) {
+            switch (recent == null ? 0 : random.nextInt(15)) {
                 case 0 -> acquire(rules, randomAsk(random));
                 case 1, 2 -> await(rules, replica, randomAsk(random));
                 case 3 -> takeOver(rules, replica, recent);
                 case 4 -> withdraw(rules, replica, recent);
+                case 5 -> claim(rules, items.add(List.of("a", "b", "c").get(random.nextInt(3))));
+                case 6, 7, 8 -> recentItem(random).ifPresent(item -> claim(rules, item));
+                case 9 -> recentItem(random).ifPresent(item -> item.paused |= random.nextBoolean());
                 default -> renewOrRelease(rules, recent, random.nextInt(4) == 0);
             }
+        }
+
+        private Optional<Item> recentItem(Random random) {
+            return items.all.reversed().stream().skip(random.nextInt(5)).findFirst();
         }
 
         private void acquire(LockRules rules, Ask ask) {
@@ -142,7 +196,7 @@ class LockRulesTest {
         }
 
         void await(LockRules rules, int replica, Ask ask) {
-            model.line.add(ask);
+            model.join(ask, ++lastNumber);
             takeOver(rules, replica, ask);
         }
 
@@ -187,18 +241,21 @@ class LockRulesTest {
             }
         }
 
-        /** Shows the model the grants that the last command made, in the order that it made them. */
+        /** Shows the model the grants and offers that the last command made, in the order that it made them. */
         private void check(LockRules rules, Outcome outcome) {
             List<Outcome.Granted> grants =
                     new ArrayList<>(rules.turns.handOffs().values());
             if (outcome instanceof Outcome.Granted granted) {
                 grants.add(granted);
             }
+            Map<Long, Ask> inOrder = new TreeMap<>();
             grants.stream()
                     .map(granted -> granted.holds().getFirst())
-                    .sorted(Comparator.comparingLong(Hold::fence))
                     .filter(hold -> fencesSeen.add(hold.fence()))
-                    .forEach(hold -> model.granted(byLease.get(hold.lease()), hold.fence()));
+                    .forEach(hold -> inOrder.put(hold.fence(), byLease.get(hold.lease())));
+            items.newlyOffered.forEach(item -> inOrder.put(item.offeredAs, item.turn));
+            items.newlyOffered.clear();
+            inOrder.forEach((fence, ask) -> model.granted(ask, fence));
         }
 
         private Ask randomAsk(Random random) {
@@ -240,8 +297,8 @@ class LockRulesTest {
             }
 
             @Override
-            public void freed(String key) {
-                assertThat(key).isIn("a", "b", "c");
+            public ItemWaits items() {
+                return items;
             }
         }
     }

@@ -40,8 +40,8 @@ final class MemoryLocks implements LockSource {
     }
 
     @Override
-    public List<Place> placesOf(String lease) {
-        return places.stream().filter(place -> place.lease().equals(lease)).toList();
+    public List<Place> placesOf(Collection<String> leases) {
+        return places.stream().filter(place -> leases.contains(place.lease())).toList();
     }
 
     void save(WorkingCopy copy) {
