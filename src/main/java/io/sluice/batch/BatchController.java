@@ -102,6 +102,7 @@ class BatchController {
                     Duration blockFor,
             @Parameter(description = FILES_ONLY) @RequestParam(required = false) @Nullable Integer maxAttempts,
             @Parameter(description = FILES_ONLY) @RequestParam(required = false) @Nullable String lockKey,
+            @Parameter(description = FILES_ONLY) @RequestParam(required = false) @Nullable Boolean ordered,
             @Parameter(description = FILES_ONLY) @RequestParam(required = false) @Nullable Integer pauseAfterFailures,
             @Parameter(description = FILES_ONLY) @RequestParam(required = false) @Nullable Instant startAt,
             @Parameter(description = FILES_ONLY) @RequestParam(required = false) @Nullable String callbackUrl,
@@ -122,6 +123,7 @@ class BatchController {
                 blockFor,
                 maxAttempts,
                 lockKey,
+                ordered,
                 pauseAfterFailures,
                 startAt,
                 callbackUrl);

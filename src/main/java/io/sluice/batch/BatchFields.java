@@ -40,6 +40,12 @@ record BatchFields(
         @Schema(description = "A template. Each item runs holding that lock.", example = "accounts/{account}") @Nullable
         String lockKey,
 
+        @Schema(
+                description = "With lockKey: whether an unknown item holds back the later items of its key.",
+                defaultValue = "true")
+        @Nullable
+        Boolean ordered,
+
         @Schema(description = "Pause at this many failed and unknown items since the last resume.") @Nullable
         Integer pauseAfterFailures,
 
@@ -64,6 +70,9 @@ record BatchFields(
         checkTuning(concurrency, priority);
         checkRange("maxAttempts", maxAttempts, 1, 10_000);
         checkRange("pauseAfterFailures", pauseAfterFailures, 1, NewBatch.MAX_ITEMS);
+        if (Boolean.TRUE.equals(ordered) && lockKey == null) {
+            throw Problem.badRequest("ordered applies only to the items of one lockKey. Set that, or leave it out.");
+        }
         if (blockFor != null) {
             Require.between("blockFor", blockFor, Duration.ofMillis(1), LongPolls.LONGEST);
             if (whenFull != WhenFull.BLOCK) {
@@ -112,6 +121,7 @@ record BatchFields(
                 requireNonNullElse(whenFull, WhenFull.QUEUE),
                 requireNonNullElse(blockFor, DEFAULT_BLOCK),
                 requireNonNullElse(maxAttempts, DEFAULT_ATTEMPTS),
+                requireNonNullElse(ordered, true),
                 pauseAfterFailures,
                 startAt,
                 callbackUrl,

@@ -4,6 +4,7 @@ import io.sluice.pool.Batch;
 import io.sluice.pool.BatchService;
 import io.sluice.pool.Idempotency;
 import io.sluice.pool.ItemState;
+import io.sluice.pool.Resolution;
 import io.sluice.web.AuditNotes;
 import io.sluice.web.Caller;
 import io.sluice.web.Problem;
@@ -42,11 +43,25 @@ class ControlController {
     @Schema(example = "{\"states\": [\"failed\"]}")
     record Retry(@Nullable List<ItemState> states, @Nullable List<Integer> indexes) {}
 
-    @Schema(example = "{\"indexes\": [0], \"state\": \"succeeded\", \"note\": \"It is on the bank's statement.\"}")
-    record Resolution(
+    @Schema(
+            example = "{\"indexes\": [0], \"state\": \"succeeded\", \"note\": \"It is on the bank's statement.\"}",
+            name = "Resolution")
+    record ResolveBody(
             @Nullable List<Integer> indexes,
             @Nullable ItemState state,
-            @Nullable String note) {}
+            @Nullable String note,
+
+            @Schema(
+                    description = "The items' present state, to correct a resolution or a 202.",
+                    defaultValue = "unknown")
+            @Nullable
+            ItemState from,
+
+            @Schema(
+                    description = "With state failed: queue the items again in the same commit.",
+                    defaultValue = "false")
+            @Nullable
+            Boolean retry) {}
 
     @Schema(example = "{\"concurrency\": 2}")
     record Adjustment(
@@ -95,8 +110,12 @@ class ControlController {
     }
 
     @PostMapping("/resolve")
-    @Operation(summary = "Record what became of unknown items")
-    Batch resolveItems(@PathVariable String id, @RequestBody Resolution body, Caller caller) {
+    @Operation(summary = "Record what became of unknown items, or correct that")
+    Batch resolveItems(
+            @PathVariable String id,
+            @RequestBody ResolveBody body,
+            @RequestHeader(name = Fingerprint.HEADER, required = false) @Nullable String key,
+            Caller caller) {
         Batch found = Rights.batch(batches, id, caller);
         List<Integer> indexes = indexes(body.indexes(), found);
         ItemState state = body.state();
@@ -104,8 +123,13 @@ class ControlController {
             throw Problem.badRequest("state is required: succeeded or failed.");
         }
         String note = body.note() == null ? null : Require.label("note", body.note(), 1_000);
-        Batch batch = batches.resolve(found.id(), indexes, state, note);
-        AuditNotes.add("as " + Words.of(state) + " at " + brief(indexes));
+        ItemState from = Objects.requireNonNullElse(body.from(), ItemState.UNKNOWN);
+        Resolution resolution = new Resolution(indexes, from, state, note, Boolean.TRUE.equals(body.retry()));
+        String request = "resolve " + found.id() + indexes + from + state + resolution.retry() + note;
+        Batch batch =
+                batches.resolve(found.id(), resolution, key == null ? null : new Fingerprint(key, request).finish());
+        AuditNotes.add((from == ItemState.UNKNOWN ? "" : "from " + Words.of(from) + " ") + "as " + Words.of(state)
+                + (resolution.retry() ? " and retried" : "") + " at " + brief(indexes));
         return batch;
     }
 

@@ -18,7 +18,6 @@ import tools.jackson.core.ObjectReadContext;
 
 /** A backend's HTTP response, with as much of its body as was read. */
 final class Answer {
-    private static final Duration LONGEST_RETRY_AFTER = Duration.ofHours(1);
 
     private final HttpResponse head;
     private final byte[] body;
@@ -34,6 +33,11 @@ final class Answer {
 
     String text() {
         return withoutByteOrderMark(new String(body, charset()));
+    }
+
+    boolean beginsLikeJson() {
+        String text = text().stripLeading();
+        return text.startsWith("{") || text.startsWith("[");
     }
 
     Reply reply(Credentials credentials) {
@@ -72,7 +76,7 @@ final class Answer {
                     Objects.requireNonNullElseGet(DateUtils.parseStandardDate(head, HttpHeaders.DATE), Instant::now);
             seconds = date.getEpochSecond() - now.getEpochSecond();
         }
-        return Duration.ofSeconds(Math.clamp(seconds, 0, LONGEST_RETRY_AFTER.toSeconds()));
+        return Duration.ofSeconds(Math.clamp(seconds, 0, Outcome.NotApplied.LONGEST_RETRY_AFTER.toSeconds()));
     }
 
     private Charset charset() {
@@ -91,11 +95,11 @@ final class Answer {
     }
 
     /** In valid JSON a line end is only ever layout, and it would break a line of an NDJSON export. */
-    private static String onOneLine(String json) {
+    static String onOneLine(String json) {
         return json.strip().replace("\r", "").replace("\n", "");
     }
 
-    private static boolean isJson(String text) {
+    static boolean isJson(String text) {
         if (!looksLikeJson(text.strip())) {
             return false;
         }

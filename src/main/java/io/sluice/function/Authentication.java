@@ -74,6 +74,14 @@ final class Authentication {
         return sslBundle == null ? null : keyring.bundle(sslBundle);
     }
 
+    /** Whether that status may be down to the token, so that the call should be made again with a new one. */
+    boolean blamesToken(Current used, @Nullable Integer status) {
+        return oauth2 != null
+                && used.token() != null
+                && status != null
+                && keyring.tokens(oauth2, sslBundle).shouldReplace(used.token(), status);
+    }
+
     Current current() throws InterruptedException {
         Map<String, String> secrets = new HashMap<>();
         for (String name : secretNames) {

@@ -1,6 +1,10 @@
 package io.sluice.function;
 
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
+import java.io.InputStream;
+import java.io.InterruptedIOException;
+import java.io.SequenceInputStream;
 import java.net.Socket;
 import java.nio.ByteBuffer;
 import java.nio.channels.SocketChannel;
@@ -32,6 +36,8 @@ final class Connection {
             .setMaxHeaderCount(256)
             .build();
 
+    private static final int SMALL_BODY = 2048;
+
     private final SocketChannel channel;
     private final Socket socket;
     private final DefaultBHttpClientConnection http;
@@ -54,10 +60,12 @@ final class Connection {
     }
 
     /** Sends the request and reads the answer, leaving unread whatever follows the first {@code bodyBytes}. */
-    Answer exchange(ClassicHttpRequest request, int bodyBytes) throws IOException, HttpException {
+    Answer exchange(ClassicHttpRequest request, int bodyBytes, Slot slot) throws IOException, HttpException {
         status = null;
         reusable = false;
         boolean written = write(request);
+        // Thousands of calls may be waiting for their answers, and none needs its body any more.
+        request.setEntity(null);
         ClassicHttpResponse response;
         do {
             response = http.receiveResponseHeader();
@@ -69,15 +77,29 @@ final class Connection {
             http.receiveResponseEntity(response);
         }
         HttpEntity entity = response.getEntity();
-        byte[] body = new byte[0];
-        if (entity != null) {
-            long length = entity.getContentLength();
-            body = entity.getContent().readNBytes(length < 0 ? bodyBytes : (int) Math.min(length, bodyBytes));
-        }
+        byte[] body = entity == null ? new byte[0] : read(entity, bodyBytes, slot);
         reusable = written
                 && body.length < bodyBytes
                 && DefaultConnectionReuseStrategy.INSTANCE.keepAlive(request, response, null);
         return new Answer(response, body);
+    }
+
+    /** A large body stays in the socket until the heap has room for it. */
+    private static byte[] read(HttpEntity entity, int mostBytes, Slot slot) throws IOException {
+        long length = entity.getContentLength();
+        int wanted = length < 0 ? mostBytes : (int) Math.min(length, mostBytes);
+        InputStream body = entity.getContent();
+        byte[] beginning = body.readNBytes(Math.min(wanted, SMALL_BODY));
+        if (beginning.length < SMALL_BODY || wanted == SMALL_BODY) {
+            return beginning;
+        }
+        try {
+            slot.awaitRoom(wanted);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new InterruptedIOException();
+        }
+        return new SequenceInputStream(new ByteArrayInputStream(beginning), body).readNBytes(wanted);
     }
 
     /** A backend may refuse a large request and close before it has all arrived. Its answer can still be read. */
@@ -126,6 +148,11 @@ final class Connection {
         } catch (IOException e) {
             return false;
         }
+    }
+
+    /** A new TLS connection cannot be probed, as a session ticket may be waiting on it. */
+    boolean seemsOpen() {
+        return (isNew() && socket instanceof SSLSocket) || isQuiet();
     }
 
     /** Closes the channel alone, since a TLS farewell could block. */

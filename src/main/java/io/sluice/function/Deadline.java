@@ -15,19 +15,42 @@ final class Deadline {
         TIMER.setRemoveOnCancelPolicy(true);
     }
 
-    private final Future<?> alarm;
+    private final long began = System.nanoTime();
+    private final long timeout;
+    private Future<?> alarm;
     private @Nullable Thread thread = Thread.currentThread();
+    private @Nullable Long pausedAt;
+    private long paused;
     private boolean passed;
 
     Deadline(Duration timeout) {
-        alarm = TIMER.schedule(this::ring, TimeUnit.NANOSECONDS.convert(timeout), TimeUnit.NANOSECONDS);
+        this.timeout = TimeUnit.NANOSECONDS.convert(timeout);
+        synchronized (this) {
+            alarm = TIMER.schedule(this::ring, this.timeout, TimeUnit.NANOSECONDS);
+        }
     }
 
     private synchronized void ring() {
-        if (thread != null) {
+        if (thread == null) {
+            return;
+        }
+        long left = timeout - ((pausedAt == null ? System.nanoTime() : pausedAt) - began - paused);
+        if (left > 0) {
+            alarm = TIMER.schedule(this::ring, Math.max(left, 10_000_000), TimeUnit.NANOSECONDS);
+        } else {
             passed = true;
             thread.interrupt();
         }
+    }
+
+    /** Stops the clock until {@link #resume}. */
+    synchronized void pause() {
+        pausedAt = System.nanoTime();
+    }
+
+    synchronized void resume() {
+        paused += pausedAt == null ? 0 : System.nanoTime() - pausedAt;
+        pausedAt = null;
     }
 
     /** Clears the thread's interrupt, whoever sent it, and tells whether time had run out. */

@@ -5,11 +5,15 @@ import static java.util.stream.Collectors.joining;
 import io.sluice.function.Outcome.NeverSent;
 import io.sluice.web.Caller;
 import io.sluice.web.Problem;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BiFunction;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Component;
 import org.springframework.util.ConcurrentReferenceHashMap;
 import tools.jackson.databind.JsonNode;
@@ -19,12 +23,16 @@ import tools.jackson.databind.node.ObjectNode;
 @Component
 public class Functions {
     private static final int MAX_BYTES = 256 * 1024;
+    private static final Duration PREPARE_AGAIN_AFTER = Duration.ofSeconds(1);
     private static final Pattern USER_INFO = Pattern.compile("(?<=://)[^/?#]*@");
 
     private final Map<String, BatchFunction> types = new TreeMap<>();
 
     /** Softly held, so that any number of functions in use stay prepared and none can exhaust the heap. */
     private final Map<Json, Task> tasks = new ConcurrentReferenceHashMap<>();
+
+    private final Map<Json, Unprepared> failures = new ConcurrentReferenceHashMap<>();
+    private final Set<Json> preparing = ConcurrentHashMap.newKeySet();
 
     Functions(List<BatchFunction> functions) {
         for (BatchFunction function : functions) {
@@ -52,10 +60,41 @@ public class Functions {
     public Task stored(Json function) {
         try {
             return prepared(function);
-        } catch (RuntimeException e) {
-            return new Unprepared("This server cannot run the function: "
-                    + Text.error(e instanceof Problem problem ? problem.detail() : e.toString()));
+        } catch (RuntimeException | LinkageError | AssertionError | StackOverflowError e) {
+            String cause = Text.error(e instanceof Problem problem ? problem.detail() : e.toString());
+            return new Unprepared("This server cannot run the function: " + cause, System.nanoTime());
         }
+    }
+
+    /** As {@link #stored}, for a thread that must not wait. Null while a plug-in prepares it in the background. */
+    public @Nullable Task storedIfReady(Json function) {
+        Task task = tasks.get(function);
+        if (task != null) {
+            return task;
+        }
+        Unprepared failure = failures.get(function);
+        if (preparing.contains(function) || (failure != null && failure.isRecent())) {
+            return failure;
+        } else if (!isPlugin(function)) {
+            return stored(function);
+        }
+        preparing.add(function);
+        Thread.startVirtualThread(() -> {
+            try {
+                if (stored(function) instanceof Unprepared unprepared) {
+                    failures.put(function, unprepared);
+                }
+            } finally {
+                preparing.remove(function);
+            }
+        });
+        return failure;
+    }
+
+    private boolean isPlugin(Json function) {
+        Value type = Value.of(function).members().get("type");
+        BatchFunction found = type == null ? null : types.get(type.text());
+        return found != null && !(found instanceof BuiltIn);
     }
 
     /** The function as answers show it: without header values or passwords. */
@@ -98,7 +137,8 @@ public class Functions {
         if (found == null) {
             throw Problem.badRequest("function.type must be one of " + String.join(", ", types.keySet()) + ".");
         }
-        return found.prepare(settings);
+        Task task = found.prepare(settings);
+        return found instanceof BuiltIn ? task : PluginTask.of(task);
     }
 
     private static String rewrite(Value object, BiFunction<String, Value, String> json) {
@@ -107,7 +147,20 @@ public class Functions {
                 .collect(joining(",", "{", "}"));
     }
 
-    private record Unprepared(String error) implements Task {
+    private record Unprepared(String error, long failedAt) implements Task {
+        /** It sends nothing, so it must not cost an item in doubt the repeat that the real function would allow. */
+        private static final Terms HARMLESS =
+                new Terms(Terms.Effect.NONE, Terms.CAUTIOUS.timeout(), Duration.ZERO, Terms.Stop.NEVER);
+
+        boolean isRecent() {
+            return System.nanoTime() - failedAt < PREPARE_AGAIN_AFTER.toNanos();
+        }
+
+        @Override
+        public Terms terms() {
+            return HARMLESS;
+        }
+
         @Override
         public Outcome run(Call call) {
             return new NeverSent(error);

@@ -5,7 +5,6 @@ import io.sluice.function.Outcome.NeverSent;
 import io.sluice.function.Outcome.Withdrawn;
 import io.sluice.web.Durations;
 import java.time.Duration;
-import java.util.Objects;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -21,7 +20,7 @@ final class Guard {
         Outcome outcome;
         boolean timedOut;
         try {
-            outcome = run(task, call);
+            outcome = run(task, call.in(new TimedSlot(call.slot(), deadline)));
         } finally {
             timedOut = deadline.end();
         }
@@ -38,7 +37,7 @@ final class Guard {
 
     private static Outcome run(Task task, Call call) {
         try {
-            return Objects.requireNonNull(task.run(call), "the function returned no outcome");
+            return task.run(call);
         } catch (Throwable e) {
             boolean interrupted =
                     e instanceof InterruptedException || Thread.currentThread().isInterrupted();
@@ -46,6 +45,24 @@ final class Guard {
                 log.warn("The function threw on item {} of batch {}", call.index(), call.batch(), e);
             }
             return new MaybeApplied(Reply.NONE, Text.error(e.toString()), false, interrupted);
+        }
+    }
+
+    /** Sluice's own lack of memory must not time out a call that the backend has answered. */
+    private record TimedSlot(Slot slot, Deadline deadline) implements Slot {
+        @Override
+        public boolean maySend() throws InterruptedException {
+            return slot.maySend();
+        }
+
+        @Override
+        public void awaitRoom(int bytes) throws InterruptedException {
+            deadline.pause();
+            try {
+                slot.awaitRoom(bytes);
+            } finally {
+                deadline.resume();
+            }
         }
     }
 }

@@ -15,8 +15,10 @@ record HttpFields(
         @Nullable Duration timeout,
         @Nullable Duration cooldown,
         @Nullable Boolean idempotent,
+        @Nullable Duration idempotentFor,
         @Nullable List<@Nullable Integer> retryOn,
         @Nullable Condition successWhen,
+        @Nullable Condition failedWhen,
         @Nullable String oauth2,
         @Nullable String sslBundle) {
 

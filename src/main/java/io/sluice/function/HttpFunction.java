@@ -1,16 +1,18 @@
 package io.sluice.function;
 
 import io.sluice.function.Terms.Effect;
+import io.sluice.web.Require;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Component;
 import tools.jackson.databind.JsonNode;
 
 /** Sends each item to a backend as one HTTP request. */
 @Component
-class HttpFunction implements BatchFunction {
+class HttpFunction implements BuiltIn {
     private final Keyring keyring;
     private final Routes routes = new Routes();
 
@@ -41,11 +43,21 @@ class HttpFunction implements BatchFunction {
                 Settings.duration("timeout", fields.timeout(), Terms.CAUTIOUS.timeout(), Duration.ofMillis(1));
         Duration usualCooldown = Collections.min(List.of(timeout, Terms.CAUTIOUS.cooldown()));
         Duration cooldown = Settings.duration("cooldown", fields.cooldown(), usualCooldown, Duration.ZERO);
-        boolean idempotent =
-                Objects.requireNonNullElse(fields.idempotent(), !method.equals("POST") && !method.equals("PATCH"));
+        boolean needsKey = method.equals("POST") || method.equals("PATCH");
+        boolean idempotent = Objects.requireNonNullElse(fields.idempotent(), !needsKey);
         Effect effect = method.equals("GET")
                 ? (idempotent ? Effect.NONE : Effect.NONE_BUT_ONCE_ONLY)
                 : (idempotent ? Effect.IDEMPOTENT : Effect.ONCE_ONLY);
-        return new Terms(effect, timeout, cooldown, Terms.Stop.NEVER);
+        return new Terms(effect, timeout, cooldown, Terms.Stop.NEVER, idempotentFor(fields, idempotent && needsKey));
+    }
+
+    private static @Nullable Duration idempotentFor(HttpFields fields, boolean reliesOnKey) {
+        Duration given = fields.idempotentFor();
+        if (given == null) {
+            return reliesOnKey ? Terms.USUAL_KEY_LIFE : null;
+        } else if (!reliesOnKey) {
+            throw Settings.wrong("idempotentFor", "applies only to a POST or PATCH that is marked idempotent");
+        }
+        return Require.between("function.idempotentFor", given, Duration.ofMillis(1), Duration.ofDays(3_650));
     }
 }

@@ -2,24 +2,30 @@ package io.sluice.function;
 
 import io.sluice.function.Outcome.MaybeApplied;
 import io.sluice.function.Outcome.NeverSent;
+import io.sluice.function.Outcome.NotApplied;
 import io.sluice.function.Outcome.Refused;
 import io.sluice.function.Outcome.Withdrawn;
 import io.sluice.web.Caller;
 import io.sluice.web.Problem;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.Objects;
 import org.apache.hc.core5.http.ClassicHttpRequest;
 import org.apache.hc.core5.http.HttpException;
 import org.apache.hc.core5.http.HttpHeaders;
-import org.apache.hc.core5.http.HttpStatus;
 import org.springframework.core.NestedExceptionUtils;
 
 /**
  * One HTTP call for each item. The line between "never sent" and "maybe applied" is the moment the request is handed to
- * a connection; nothing is sent again here, except once with a new token after a 401.
+ * a connection; nothing is sent again here, except once with a new token after a 401 or 403.
  */
 final class HttpTask implements Task {
     static final Outcome INTERRUPTED = interrupted(Reply.NONE);
+
+    /** The JDK's buffers for one TLS connection. */
+    private static final int TLS_BYTES = 48 * 1024;
+
+    private static final long NOTICEABLE_WAIT = Duration.ofMillis(2).toNanos();
 
     private final RequestTemplate template;
     private final Authentication authentication;
@@ -48,6 +54,16 @@ final class HttpTask implements Task {
     }
 
     @Override
+    public boolean asksBeforeSending() {
+        return true;
+    }
+
+    @Override
+    public int bytesPerCall() {
+        return template.url().origin().scheme().equals("https") ? TLS_BYTES : 0;
+    }
+
+    @Override
     public void admit(Caller caller) {
         caller.requireTarget(template.url().base());
         authentication.admit(caller);
@@ -68,11 +84,12 @@ final class HttpTask implements Task {
         try {
             Authentication.Current identity = authentication.current();
             Outcome outcome = send(call, identity);
-            if (identity.token() != null && isUnauthorized(outcome)) {
-                identity.token().reject();
-                return send(call, authentication.current());
-            }
-            return outcome;
+            boolean notApplied = outcome instanceof Refused || outcome instanceof NotApplied;
+            return notApplied
+                            && authentication.blamesToken(
+                                    identity, outcome.reply().status())
+                    ? sendWithNewToken(call, outcome)
+                    : outcome;
         } catch (Problem misfit) {
             return new Refused(Reply.NONE, Text.error(misfit.detail()));
         } catch (Unsendable e) {
@@ -84,6 +101,14 @@ final class HttpTask implements Task {
         }
     }
 
+    /** A repeat that may not go yet uses the attempt, or a backend that refuses every token would be called for ever. */
+    private Outcome sendWithNewToken(Call call, Outcome refusal) throws IOException, InterruptedException {
+        Outcome outcome = send(call, authentication.current());
+        return outcome instanceof Withdrawn
+                ? new NotApplied(refusal.reply(), Objects.requireNonNull(refusal.error()), false, Duration.ZERO)
+                : outcome;
+    }
+
     /** Throws only while nothing has been sent. */
     private Outcome send(Call call, Authentication.Current identity) throws IOException, InterruptedException {
         ClassicHttpRequest request = template.render(call, identity::secret);
@@ -93,13 +118,13 @@ final class HttpTask implements Task {
         Credentials credentials = identity.credentials();
         Route route = routes.to(template.url().origin(), authentication.bundle());
         Connection connection = route.take(terms.timeout());
-        if (Thread.interrupted()) {
-            connection.close();
-            throw new InterruptedException();
+        if (!isCleared(connection, call.slot())) {
+            return new Withdrawn();
         }
+        long sentAt = System.nanoTime();
         Answer answer;
         try {
-            answer = route.exchange(connection, request, verdicts.bodyBytes() + 1 + credentials.reach());
+            answer = route.exchange(connection, request, verdicts.bodyBytes() + 1 + credentials.reach(), call.slot());
         } catch (IOException | HttpException | RuntimeException e) {
             if (connection.failedInHandshake(e)) {
                 return unreachable(e);
@@ -111,12 +136,24 @@ final class HttpTask implements Task {
             String error = "The connection broke after the call was sent: " + credentials.hide(describe(e));
             return new MaybeApplied(partial, Text.error(error), true, true);
         }
-        return verdicts.judge(answer, credentials);
+        return verdicts.judge(answer, credentials, Duration.ofNanos(System.nanoTime() - sentAt));
     }
 
-    private static boolean isUnauthorized(Outcome outcome) {
-        return !(outcome instanceof MaybeApplied)
-                && Objects.equals(outcome.reply().status(), HttpStatus.SC_UNAUTHORIZED);
+    /** Closes the connection unless the call may go on it. */
+    private static boolean isCleared(Connection connection, Slot slot) throws InterruptedException {
+        boolean cleared = false;
+        try {
+            long asked = System.nanoTime();
+            cleared = slot.maySend()
+                    && !Thread.interrupted()
+                    // The backend may have closed the connection during a wait for the rate.
+                    && (System.nanoTime() - asked < NOTICEABLE_WAIT || connection.seemsOpen());
+            return cleared;
+        } finally {
+            if (!cleared) {
+                connection.close();
+            }
+        }
     }
 
     private Outcome unreachable(Exception e) {

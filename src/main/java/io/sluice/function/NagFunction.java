@@ -17,7 +17,7 @@ import tools.jackson.databind.node.JsonNodeFactory;
 
 /** Waits, posts the item, and repeats, holding its slot throughout. */
 @Component
-class NagFunction implements BatchFunction {
+class NagFunction implements BuiltIn {
     /** How long a post under way may go on once the nag is told to stop. */
     private static final Duration GRACE = Duration.ofSeconds(5);
 
@@ -49,7 +49,7 @@ class NagFunction implements BatchFunction {
                 post,
                 every,
                 times,
-                new Terms(Terms.Effect.IDEMPOTENT, timeout, cooldown, Terms.Stop.AT_SHUTDOWN_OR_CANCEL));
+                new Terms(Terms.Effect.IDEMPOTENT, timeout, cooldown, Terms.Stop.AT_SHUTDOWN_OR_CANCEL, null));
     }
 
     private record Nag(Task post, Duration every, int times, Terms terms) implements Task {
@@ -61,7 +61,7 @@ class NagFunction implements BatchFunction {
                 } catch (InterruptedException e) {
                     return new Withdrawn();
                 }
-                Outcome outcome = postOnce(call);
+                Outcome outcome = postOnce(call.in(round == times ? roomOf(call.slot()) : Slot.UNGOVERNED));
                 if (!(outcome instanceof Succeeded)) {
                     return round == 1 ? outcome : afterEarlierPosts(outcome, round);
                 }
@@ -69,6 +69,16 @@ class NagFunction implements BatchFunction {
                     return outcome;
                 }
             }
+        }
+
+        /** A nag that is under way goes on through a pause, and keeps only its last answer. */
+        private static Slot roomOf(Slot slot) {
+            return new Slot() {
+                @Override
+                public void awaitRoom(int bytes) throws InterruptedException {
+                    slot.awaitRoom(bytes);
+                }
+            };
         }
 
         /** Posts from another thread, which an interrupt does not reach: a cut-off backend would work on unseen. */

@@ -27,7 +27,9 @@ public sealed interface Outcome {
      * @param overloaded whether the answer says that the backend is overloaded or down
      * @param retryAfter how long the backend asked to be left alone; zero if it did not
      */
-    record NotApplied(Reply reply, String error, boolean overloaded, Duration retryAfter) implements Outcome {}
+    record NotApplied(Reply reply, String error, boolean overloaded, Duration retryAfter) implements Outcome {
+        static final Duration LONGEST_RETRY_AFTER = Duration.ofHours(1);
+    }
 
     /** The backend did not apply it and never will. */
     record Refused(Reply reply, String error) implements Outcome {}

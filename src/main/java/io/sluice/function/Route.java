@@ -47,7 +47,7 @@ final class Route {
     }
 
     /** Makes one call on a connection from {@link #take}, then keeps or closes the connection. */
-    Answer exchange(Connection connection, ClassicHttpRequest request, int bodyBytes)
+    Answer exchange(Connection connection, ClassicHttpRequest request, int bodyBytes, Slot slot)
             throws IOException, HttpException {
         long now = System.nanoTime();
         if (!patience.isProven(now) && !patience.wantsTrial(now)) {
@@ -59,7 +59,7 @@ final class Route {
             backlog.join(now);
         }
         try {
-            Answer answer = connection.exchange(request, bodyBytes);
+            Answer answer = connection.exchange(request, bodyBytes, slot);
             dialer.answered();
             return answer;
         } catch (IOException e) {

@@ -9,7 +9,7 @@ import tools.jackson.databind.JsonNode;
 
 /** Logs the item, waits, and returns it: a way to watch a pool at work without a backend. */
 @Component
-class SleepFunction implements BatchFunction {
+class SleepFunction implements BuiltIn {
     private static final Logger log = LoggerFactory.getLogger(SleepFunction.class);
 
     record Fields(@Nullable Duration duration) {}

@@ -20,6 +20,16 @@ public interface Task {
         return getClass().getName();
     }
 
+    /** Whether {@link #run} asks {@link Slot#maySend} before it sends. If not, a call counts as sent once it runs. */
+    default boolean asksBeforeSending() {
+        return false;
+    }
+
+    /** About how much heap one call takes while it waits for its backend, besides its item. */
+    default int bytesPerCall() {
+        return 0;
+    }
+
     /**
      * Checks, when a caller supplies the function, that they may use it and that whatever it names exists.
      *

@@ -11,6 +11,8 @@ import org.jspecify.annotations.Nullable;
 final class BatchRow {
     static final String MAIN_LANE = "";
     private static final int ALARMING_STREAK = 20;
+    private static final String BEHIND_UNKNOWN =
+            "All that is left waits behind unknown items of the same lockKey. Resolve or retry those.";
 
     /** What never changes. */
     record Spec(
@@ -19,6 +21,7 @@ final class BatchRow {
             @Nullable String name,
             int total,
             int maxAttempts,
+            boolean ordered,
             @Nullable Integer pauseAfterFailures,
             long createdAt,
             @Nullable Long startAt,
@@ -135,6 +138,21 @@ final class BatchRow {
         return presence == Presence.VISIBLE && pausedReason == null && !isCancelled();
     }
 
+    /** Whether every waiting item is held back by its lock key, with no call under way that could free it. */
+    boolean isStuckBehindUnknown() {
+        return count(Stage.UNKNOWN) > 0
+                && waiting() > 0
+                && count(Stage.RUNNING) == 0
+                && !hasFreshItems()
+                && dueAt == Times.NEVER
+                && !isCancelled();
+    }
+
+    /** Being stuck is worked out and never stored, so it ends by itself and leaves any other pause in force. */
+    private @Nullable String whyPaused() {
+        return pausedReason == null && isStuckBehindUnknown() ? BEHIND_UNKNOWN : pausedReason;
+    }
+
     /** Whether a {@code whenFull: block} request is waiting for its first item to start. */
     boolean isBlocking() {
         return presence == Presence.VISIBLE && deadline != Times.NEVER;
@@ -217,9 +235,7 @@ final class BatchRow {
         if (isCancelled()) {
             return BatchState.CANCELLED;
         } else if (!hasEnded()) {
-            return pausedReason != null
-                    ? BatchState.PAUSED
-                    : startedAt == null ? BatchState.QUEUED : BatchState.RUNNING;
+            return whyPaused() != null ? BatchState.PAUSED : startedAt == null ? BatchState.QUEUED : BatchState.RUNNING;
         } else if (count(Stage.FAILED) + count(Stage.UNKNOWN) > 0) {
             return BatchState.FAILED;
         }
@@ -254,7 +270,7 @@ final class BatchRow {
                 concurrency == null ? poolLimit : concurrency,
                 priority,
                 lastError,
-                pausedReason,
+                whyPaused(),
                 Micros.toInstant(spec.createdAt()),
                 Times.instant(spec.startAt()),
                 Times.instant(startedAt),

@@ -1,17 +1,15 @@
 package io.sluice.pool;
 
 import io.sluice.function.Json;
-import io.sluice.store.Bulk;
 import io.sluice.store.Disk;
 import io.sluice.store.Store;
 import io.sluice.web.Page;
 import io.sluice.web.Problem;
-import io.sluice.web.Words;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.Consumer;
+import java.util.function.BiConsumer;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.HttpStatus;
@@ -20,10 +18,6 @@ import org.springframework.stereotype.Service;
 /** All that can be done with batches. Refusals are thrown as {@link Problem}s. The caller checks rights. */
 @Service
 public final class BatchService {
-    private static final Bulk RESOLVE = new Bulk("""
-            UPDATE items SET stage = ?number, note = ?text, finished_at = ?number, ready_at = NULL, claim = NULL
-            WHERE id = ?number""");
-
     private final Store store;
     private final Disk disk;
     private final Ledgers ledgers;
@@ -133,32 +127,37 @@ public final class BatchService {
     }
 
     public Batch pause(String id) {
-        return restrain(id, batch -> batch.pause("Paused on request."));
+        return restrain(id, (batch, _) -> batch.pause("Paused on request."));
     }
 
     public Batch resume(String id) {
-        return restrain(id, BatchRow::resume);
+        return restrain(id, (batch, pool) -> {
+            if (batch.pausedReason != null) {
+                pool.probeSoon();
+            }
+            batch.resume();
+        });
     }
 
     public Batch cancel(String id) {
-        return restrain(id, batch -> batch.cancel(BatchRow.Cancel.LET_CALLS_FINISH));
+        return restrain(id, (batch, _) -> batch.cancel(BatchRow.Cancel.LET_CALLS_FINISH));
     }
 
     /** Null leaves a setting as it is. */
     public Batch adjust(String id, @Nullable Integer concurrency, @Nullable Integer priority) {
-        return restrain(id, batch -> {
+        return restrain(id, (batch, _) -> {
             batch.concurrency = concurrency == null ? batch.concurrency : concurrency;
             batch.priority = priority == null ? batch.priority : priority;
         });
     }
 
     /** Makes a change, and returns only once no call can start under the old terms. */
-    private Batch restrain(String id, Consumer<BatchRow> change) {
+    private Batch restrain(String id, BiConsumer<BatchRow, PoolRow> change) {
         BatchId batchId = BatchId.parse(id);
         Batch changed = store.writeUrgently(tx -> {
             Ledger ledger = ledgers.of(tx);
             BatchRow batch = ledger.batch(batchId);
-            ledger.change(batch, () -> change.accept(batch));
+            ledger.change(batch, () -> change.accept(batch, ledger.poolOf(batch)));
             return ledger.view(batch);
         });
         if (changed.counts().running() == 0) {
@@ -171,40 +170,12 @@ public final class BatchService {
     /** The states are among failed, unknown and cancelled; the indexes exist, and rise. */
     public Batch retry(
             String id, Set<ItemState> states, @Nullable List<Integer> indexes, @Nullable Idempotency idempotency) {
-        return new Retry(BatchId.parse(id), states, indexes, idempotency).run(store, ledgers);
+        return new SlicedChange(store, ledgers, BatchId.parse(id), idempotency)
+                .run(new Retry(states, indexes == null ? null : new Indexes(indexes)));
     }
 
-    /**
-     * All or none. An item that is already in that state is left alone, so the request is safe to repeat. The indexes
-     * exist, and none is repeated.
-     */
-    public Batch resolve(String id, List<Integer> indexes, ItemState state, @Nullable String note) {
-        if (state != ItemState.SUCCEEDED && state != ItemState.FAILED) {
-            throw Problem.badRequest("state must be succeeded or failed.");
-        }
-        Stage resolved = state == ItemState.SUCCEEDED ? Stage.SUCCEEDED : Stage.FAILED;
-        BatchId batchId = BatchId.parse(id);
-        return store.writeSlice(tx -> {
-            Ledger ledger = ledgers.of(tx);
-            BatchRow batch = ledger.batch(batchId);
-            List<ItemPages.Found> items = ItemPages.at(tx, batch, indexes);
-            items.removeIf(item -> item.stage() == resolved);
-            items.forEach(item -> requireUnknown(item.position(), item.stage().shown(batch.isCancelled())));
-            tx.updateEach(
-                    RESOLVE, items, item -> Bulk.params(resolved.code, note, tx.now(), batch.itemId(item.position())));
-            ledger.change(batch, () -> items.forEach(item -> batch.move(item.stage(), resolved, 1)));
-            return ledger.view(batch);
-        });
-    }
-
-    private static void requireUnknown(int index, ItemState state) {
-        if (state != ItemState.UNKNOWN) {
-            throw new Problem(
-                    HttpStatus.CONFLICT,
-                    "item-not-unknown",
-                    "Item %d is %s, and only unknown items can be resolved. Nothing was changed."
-                            .formatted(index, Words.of(state)));
-        }
+    public Batch resolve(String id, Resolution resolution, @Nullable Idempotency idempotency) {
+        return new SlicedChange(store, ledgers, BatchId.parse(id), idempotency).run(new Resolve(resolution));
     }
 
     /** The batch is gone when this returns; its room is freed in the background. */

@@ -26,8 +26,8 @@ final class BatchTable {
             ?number, ?number, ?number, ?number""";
 
     private static final String SPEC = """
-            number, salt, pool, name, total, max_attempts, pause_after_failures, created_at, start_at, callback_url,
-            fingerprint""";
+            number, salt, pool, name, total, max_attempts, ordered, pause_after_failures, created_at, start_at,
+            callback_url, fingerprint""";
 
     private static final String SELECT = "SELECT " + SPEC + ", function, " + PROGRESS + " FROM batches ";
     private static final Bulk BY_NUMBER = new Bulk(SELECT + "WHERE number = ?number");
@@ -41,8 +41,8 @@ final class BatchTable {
             new Bulk("UPDATE batches SET (" + PROGRESS + ") = (" + PROGRESS_TYPES + ") WHERE number = ?number");
     private static final Bulk INSERT = new Bulk("""
             INSERT INTO batches (%s, %s, function, csv_columns)
-            VALUES (%s, ?number, ?number, ?text, ?text, ?number, ?number, ?number, ?number, ?number, ?text, ?text,
-                    ?bytes, ?bytes)""".formatted(PROGRESS, SPEC, PROGRESS_TYPES));
+            VALUES (%s, ?number, ?number, ?text, ?text, ?number, ?number, ?flag, ?number, ?number, ?number, ?text,
+                    ?text, ?bytes, ?bytes)""".formatted(PROGRESS, SPEC, PROGRESS_TYPES));
 
     private BatchTable() {}
 
@@ -116,6 +116,7 @@ final class BatchTable {
                             spec.name(),
                             spec.total(),
                             spec.maxAttempts(),
+                            spec.ordered(),
                             spec.pauseAfterFailures(),
                             spec.createdAt(),
                             spec.startAt(),
@@ -170,6 +171,7 @@ final class BatchTable {
                 row.textOrNull(),
                 row.integer(),
                 row.integer(),
+                row.flag(),
                 row.integerOrNull(),
                 row.number(),
                 row.numberOrNull(),

@@ -3,6 +3,7 @@ package io.sluice.pool;
 import io.sluice.function.Outcome;
 import io.sluice.function.Terms;
 import java.time.Duration;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -11,6 +12,7 @@ import org.jspecify.annotations.Nullable;
  * @param number with the item, names the claim; never used again
  * @param attemptBase attempts made before the last manual retry
  * @param inDoubt whether an earlier attempt may have been applied
+ * @param repeats whether one of the attempts since the last manual retry may have been applied
  * @param deadline by when the call will have ended, on the store's clock
  */
 record Claim(
@@ -20,6 +22,7 @@ record Claim(
         int attempt,
         int attemptBase,
         boolean inDoubt,
+        boolean repeats,
         Terms.Effect effect,
         long deadline,
         long cooldown,
@@ -40,6 +43,30 @@ record Claim(
 
     boolean mayHaveApplied(Outcome outcome) {
         return outcome instanceof Outcome.MaybeApplied && effect.applies();
+    }
+
+    /** Whether Sluice has tried this item before, since it was submitted or last retried by hand. */
+    boolean isRetry() {
+        return attempt - attemptBase > 1;
+    }
+
+    /** To the repeat of a call in doubt, a backend that honours the key answers 409 while it works on the first. */
+    boolean isStillInProgress(Outcome outcome) {
+        return inDoubt
+                && effect == Terms.Effect.IDEMPOTENT
+                && !(outcome instanceof Outcome.Succeeded)
+                && Objects.equals(outcome.reply().status(), 409);
+    }
+
+    /** What the outcome means, given the attempts before it. */
+    Outcome interpret(Outcome outcome) {
+        return isStillInProgress(outcome)
+                ? new Outcome.MaybeApplied(
+                        outcome.reply(),
+                        "The backend answered 409: an earlier attempt may still be in progress.",
+                        false,
+                        true)
+                : outcome;
     }
 
     String lockLease() {

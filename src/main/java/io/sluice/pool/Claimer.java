@@ -3,6 +3,7 @@ package io.sluice.pool;
 import static io.sluice.store.Bulk.params;
 
 import io.sluice.function.Call;
+import io.sluice.function.Slot;
 import io.sluice.function.Task;
 import io.sluice.function.Terms;
 import io.sluice.lock.Attempt;
@@ -23,13 +24,19 @@ import org.jspecify.annotations.Nullable;
 /** Marks items as claimed, which must be on disk before they are sent. */
 final class Claimer {
     private static final long SPARED_FOR = Micros.of(Duration.ofSeconds(5));
+
+    /** After this long, an item that only ever fails is taken to be at fault, so that its key goes on. */
+    private static final long FREE_PROBES_FOR = Duration.ofHours(1).toNanos();
+
     private static final Bulk CLAIM = new Bulk("""
             UPDATE items
             SET stage = 2, ready_at = NULL, attempts = ?number, claim = ?number, claimant = ?number, in_doubt = ?flag,
-                effect = ?text, deadline = ?number, cooldown = ?number, started_at = ?number
+                effect = ?text, deadline = ?number, cooldown = ?number, started_at = ?number, key_sent_at = ?number
             WHERE id = ?number""");
     private static final Bulk GIVE_UP =
             new Bulk("UPDATE items SET stage = 5, ready_at = NULL, finished_at = ?number WHERE id = ?number");
+    private static final Bulk SPARE_ATTEMPT =
+            new Bulk("UPDATE items SET attempt_base = attempt_base + 1 WHERE id = ?number");
     private static final Bulk PUT_OFF = new Bulk("UPDATE items SET ready_at = ?number WHERE id = ?number");
 
     private final Ledger ledger;
@@ -40,6 +47,8 @@ final class Claimer {
     private final long startBy;
 
     private final List<Job> jobs = new ArrayList<>();
+    private final List<Bulk.Values> claimed = new ArrayList<>();
+    private final List<Long> spared = new ArrayList<>();
     private final List<Ready> givenUp = new ArrayList<>();
     private final List<Bulk.Values> putOff = new ArrayList<>();
     private final List<Keyed> lockedOut = new ArrayList<>();
@@ -60,7 +69,8 @@ final class Claimer {
             return List.of();
         }
         ledger.writeNewItems();
-        List<Taking> takings = ReadyItems.take(tx, wanted, batch -> isProbing(batch, tasks.apply(batch)));
+        List<Taking> takings = ReadyItems.take(
+                tx, wanted, batch -> plan.backend(tasks.apply(batch).backend()).pick());
         List<Keyed> keyed = keyed(takings.stream().flatMap(taking -> taking.items.stream()));
         if (!keyed.isEmpty()) {
             keys.announce(keyed);
@@ -91,15 +101,17 @@ final class Claimer {
     }
 
     private void consider(BatchRow batch, String id, Task task, Ready item, long number, Set<Long> firstOfKey) {
-        Claim claim = claim(item, task.terms(), number);
         String key = item.lockKey();
-        int attempts = claim.attempt() - claim.attemptBase();
-        if (item.repeats() && !claim.effect().repeatable()) {
-            // The pool's function was idempotent when this retry was queued, and no longer is.
+        Plan.Backend backend = plan.backend(task.backend());
+        int attempts = item.attempts() + 1 - item.attemptBase();
+        // An outage should cost no item its last attempt while there are others, as yet untried, to show that it is
+        // one.
+        boolean lastInOutage = attempts > 1 && attempts == batch.spec.maxAttempts() && backend.isDown();
+        Claim claim = claim(item, task.terms(), number, lastInOutage && isOnlyWayToProbe(item, backend));
+        if (item.repeats() && !mayRepeat(item, task.terms())) {
             batch.move(item.stage(), Stage.UNKNOWN, 1);
             givenUp.add(item);
-        } else if (attempts > 1 && attempts == batch.spec.maxAttempts() && isProbing(batch, task)) {
-            // An outage should cost no item its last attempt.
+        } else if (lastInOutage && batch.hasFreshItems()) {
             putOff(batch, item, tx.now() + SPARED_FOR);
         } else if (key == null) {
             grant(batch, id, task, item, claim, null);
@@ -116,20 +128,32 @@ final class Claimer {
         }
     }
 
-    /** Whether its backend is taken to be down, while it still has fresh items to try it with. */
-    private boolean isProbing(BatchRow batch, Task task) {
-        Plan.Allowance allowance = plan.allowances().get(task.backend());
-        return allowance != null && allowance.window() == 0 && batch.hasFreshItems();
+    /** Since this retry was queued, the pool's function may have changed, or the backend have forgotten the key. */
+    private boolean mayRepeat(Ready item, Terms terms) {
+        Duration keyLife = terms.idempotentFor();
+        return terms.effect().repeatable() && (keyLife == null || tx.now() - keySentAt(item) < Micros.of(keyLife));
     }
 
-    private Claim claim(Ready item, Terms terms, long number) {
+    private long keySentAt(Ready item) {
+        return item.attempts() > item.keyBase() && item.keySentAt() != null ? item.keySentAt() : tx.now();
+    }
+
+    /** The untried items of a lock key may not overtake, so its first item probes for them, and uses no attempt. */
+    private boolean isOnlyWayToProbe(Ready item, Plan.Backend backend) {
+        return item.lockKey() != null
+                && backend.downFor() < FREE_PROBES_FOR
+                && new KeyOrder(ledger).hasItemsBehind(new Keyed(item.id(), item.lockKey()));
+    }
+
+    private Claim claim(Ready item, Terms terms, long number, boolean usesNoAttempt) {
         return new Claim(
                 item.id(),
                 number,
                 plan.replica(),
                 item.attempts() + 1,
-                item.attemptBase(),
+                item.attemptBase() + (usesNoAttempt ? 1 : 0),
                 item.stage() == Stage.DOUBTED,
+                item.repeats(),
                 terms.effect(),
                 tx.now() + Micros.of(Claim.SHELF_LIFE) + Micros.of(terms.timeout()),
                 Micros.of(terms.cooldown()),
@@ -144,7 +168,23 @@ final class Claimer {
         if (batch.startedAt == null) {
             batch.startedAt = tx.now();
         }
-        Call call = new Call(id, ItemIds.position(item.id()), claim.attempt(), item.item(), fence);
+        int index = ItemIds.position(item.id());
+        String key = id + "-" + index + (item.keyBase() == 0 ? "" : "-" + item.keyBase());
+        Call call = new Call(id, index, claim.attempt(), item.item(), fence, key, Slot.UNGOVERNED);
+        claimed.add(params(
+                claim.attempt(),
+                claim.number(),
+                claim.claimant(),
+                claim.inDoubt(),
+                claim.effect().name(),
+                claim.deadline(),
+                claim.cooldown(),
+                tx.now(),
+                keySentAt(item),
+                claim.item()));
+        if (claim.attemptBase() != item.attemptBase()) {
+            spared.add(item.id());
+        }
         jobs.add(new Job(claim, task, task.backend(), call, batch.slots, batch.priority, startBy));
     }
 
@@ -154,19 +194,8 @@ final class Claimer {
     }
 
     private void write() {
-        tx.updateEach(CLAIM, jobs, job -> {
-            Claim claim = job.claim();
-            return params(
-                    claim.attempt(),
-                    claim.number(),
-                    claim.claimant(),
-                    claim.inDoubt(),
-                    claim.effect().name(),
-                    claim.deadline(),
-                    claim.cooldown(),
-                    tx.now(),
-                    claim.item());
-        });
+        tx.updateEach(CLAIM, claimed, values -> values);
+        tx.updateEach(SPARE_ATTEMPT, spared, Bulk::params);
         tx.updateEach(PUT_OFF, putOff, values -> values);
         tx.updateEach(GIVE_UP, givenUp, item -> params(tx.now(), item.id()));
         keys.awaitKeys(lockedOut);

@@ -29,7 +29,7 @@ import tools.jackson.databind.util.RawValue;
 final class ConfiguredPools implements SmartLifecycle {
     /** Property sources may change the case of a name, or hyphenate it. */
     private static final List<String> CAMEL_CASE_FIELDS =
-            List.of("queueCapacity", "retryOn", "successWhen", "sslBundle");
+            List.of("queueCapacity", "retryOn", "successWhen", "failedWhen", "idempotentFor", "sslBundle");
 
     /** Most property sources know only text. */
     private static final List<String> TYPED_FIELDS =

@@ -44,8 +44,10 @@ final class Dispatcher {
     private int unsent;
     private int held;
     private long itemBytes;
+    private long answerBytes;
     private long turns;
     private long version = -1;
+    private long backoffResets;
     private long lastClaim;
     private long lastStart;
     private long nextExpiry = Times.NEVER;
@@ -78,7 +80,7 @@ final class Dispatcher {
         }
         List<Job> started = new ArrayList<>();
         while (budget != null && busy + budget.taken().total() < budget.limit() && now >= nextStart(budget)) {
-            Share share = nextInLine(budget.taken(), now);
+            Share share = nextInLine(budget, now);
             if (share == null) {
                 break;
             }
@@ -99,10 +101,13 @@ final class Dispatcher {
         return budget.interval() == 0 ? Long.MIN_VALUE : lastStart + budget.interval();
     }
 
-    private @Nullable Share nextInLine(Report.Taken taken, long now) {
+    private @Nullable Share nextInLine(Report.Budget budget, long now) {
         for (Share share : line) {
             Job job = share.jobs.element();
-            if (share.busy + taken.by(share.batch) < job.cap() && throttle(job).admits(now)) {
+            Throttle throttle = throttle(job);
+            if (share.busy + budget.taken().by(share.batch) < job.cap()
+                    && throttle.admits(now)
+                    && throttle.inFlight() < budget.mostForOneOrigin(busy - throttle.inFlight())) {
                 return share;
             }
         }
@@ -110,10 +115,11 @@ final class Dispatcher {
     }
 
     void finished(Job job, Outcome outcome, long startedAt, long now) {
-        Result result = new Result(job.claim(), outcome, startedAt, now);
-        throttle(job).ended(outcome, startedAt, now);
+        Result result = Result.of(job, outcome, startedAt, now);
+        throttle(job).ended(result);
         unrecorded.add(result);
-        itemBytes += result.bytes() - job.bytes();
+        itemBytes -= job.bytes();
+        answerBytes += result.bytes();
         // A slot that must cool down stays busy until its rest is in the store, from where it is then counted.
         if (!result.lingers()) {
             freeSlot(job.claim());
@@ -138,7 +144,7 @@ final class Dispatcher {
                     unsent--;
                     itemBytes -= job.bytes();
                     throttle(job).withdrawn();
-                    unrecorded.add(new Result(job.claim(), new Outcome.Withdrawn(), now, now));
+                    unrecorded.add(Result.of(job, new Outcome.Withdrawn(), now, now));
                 } else {
                     nextExpiry = Math.min(nextExpiry, job.startBy());
                 }
@@ -163,13 +169,10 @@ final class Dispatcher {
         }
         throttles.values().removeIf(throttle -> throttle.canBeForgotten(now));
         nextStep = hindrance == null ? Times.NEVER : now + WHILE_HINDERED;
-        Map<String, Plan.Allowance> allowances = new HashMap<>();
+        Map<String, Plan.Backend> backends = new HashMap<>();
         throttles.forEach((backend, throttle) -> {
-            Plan.Allowance allowance = throttle.allowance(now);
-            if (allowance != null) {
-                allowances.put(backend, allowance);
-                nextStep = Math.min(nextStep, throttle.reopensAt(now));
-            }
+            backends.put(backend, throttle.plan(now));
+            nextStep = Math.min(nextStep, throttle.reopensAt(now));
         });
         List<Result> results = new ArrayList<>();
         for (long bytes = 0; !unrecorded.isEmpty() && results.size() < MOST_RESULTS && bytes < Plan.MOST_BYTES; ) {
@@ -186,7 +189,7 @@ final class Dispatcher {
                 unsure,
                 version,
                 budget == null ? null : lastStart,
-                allowances,
+                backends,
                 hindrance);
         return stepping;
     }
@@ -203,18 +206,29 @@ final class Dispatcher {
         stepping = null;
         unsure = false;
         held += report.jobs().size() - plan.results().size();
-        plan.results().forEach(result -> itemBytes -= result.bytes());
+        plan.results().forEach(result -> answerBytes -= result.bytes());
         plan.results().stream().filter(Result::lingers).forEach(result -> freeSlot(result.claim()));
         if (report.version() != version || report.budget() == null) {
             withdraw(_ -> true, now);
         }
+        heedOperator(report);
         if (budget == null && report.budget() != null) {
             lastStart = report.budget().pacedUntil();
         }
         version = report.version();
+        backoffResets = report.backoffResets();
         budget = report.budget();
         nextStep = budget == null && nextStep != Long.MIN_VALUE ? Times.NEVER : Math.min(nextStep, report.nextStep());
         report.jobs().forEach(this::lineUp);
+    }
+
+    private void heedOperator(Report report) {
+        if (report.backoffResets() != backoffResets && !throttles.isEmpty()) {
+            throttles.values().forEach(Throttle::reset);
+            wake();
+        } else if (report.version() != version) {
+            throttles.values().forEach(throttle -> nextStep = throttle.probeSoon() ? Long.MIN_VALUE : nextStep);
+        }
     }
 
     /** The step may or may not have committed. Its results go again, and any claims that it made are given back. */
@@ -277,7 +291,12 @@ final class Dispatcher {
         return isSettled() && budget == null && nextStep == Times.NEVER;
     }
 
-    /** The size of the items and outputs that it has in memory. */
+    /** The size of the outputs that it has yet to record. */
+    long answerBytes() {
+        return answerBytes;
+    }
+
+    /** The heap that its claims and calls take. */
     long itemBytes() {
         return itemBytes;
     }

@@ -11,6 +11,6 @@ import io.sluice.function.Task;
  */
 record Job(Claim claim, Task task, String backend, Call call, int cap, int priority, long startBy) {
     int bytes() {
-        return call.item().bytes().length;
+        return call.item().bytes().length + task.bytesPerCall();
     }
 }

@@ -9,18 +9,32 @@ import java.util.Collection;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Collectors;
 
-/** Keeps the items of one {@code lockKey} in order: only a key's first unfinished item in a batch is ever ready. */
+/**
+ * Keeps the items of one {@code lockKey} in order: only a key's first unfinished item in a batch is ever ready. In an
+ * ordered batch an unknown item counts as unfinished, since it may yet be sent again.
+ */
 final class KeyOrder {
     private static final Bulk FIRST_UNFINISHED = new Bulk("""
-            SELECT id, stage < 2 AND ready_at IS NULL FROM items
+            SELECT id, lock_key, stage < 2 AND ready_at IS NULL FROM items
             WHERE batch = ?number AND lock_key = ?text AND lock_key IS NOT NULL AND stage <= 2
             ORDER BY position LIMIT 1""");
+    private static final Bulk BEHIND_UNKNOWN = new Bulk("""
+            SELECT ?number FROM items
+            WHERE batch = ?number AND lock_key = ?text AND lock_key IS NOT NULL AND stage = 5 AND position < ?number
+            ORDER BY position LIMIT 1""");
+    private static final String NEXT_OF_KEY = """
+            SELECT id FROM items
+            WHERE batch = ? AND lock_key = ? AND lock_key IS NOT NULL AND stage <= 2 AND position > ?
+            ORDER BY position LIMIT 1""";
     private static final Bulk MAKE_READY =
             new Bulk("UPDATE items SET ready_at = ?number WHERE id = ?number AND stage + 0 < 2");
 
     private final Ledger ledger;
     private final Tx tx;
+
+    private record First(long item, String key, boolean heldBack) {}
 
     KeyOrder(Ledger ledger) {
         this.ledger = ledger;
@@ -29,19 +43,39 @@ final class KeyOrder {
 
     /** Of those items, the ones that no earlier item of their key is ahead of. */
     Set<Long> firstOfTheirKeys(List<Keyed> items) {
-        return new HashSet<>(tx.listEach(FIRST_UNFINISHED, items, KeyOrder::inItsBatch, Row::number));
+        return firsts(items).stream().map(First::item).collect(Collectors.toSet());
     }
 
     /** Makes the next item of each of these items' keys ready. */
     void promoteAfter(List<Keyed> finished) {
-        record First(long item, boolean behindAnother) {}
-        List<First> firsts = tx.listEach(
-                FIRST_UNFINISHED, finished, KeyOrder::inItsBatch, row -> new First(row.number(), row.flag()));
-        makeReady(firsts.stream()
-                .filter(First::behindAnother)
+        makeReady(firsts(finished).stream()
+                .filter(First::heldBack)
                 .map(First::item)
                 .distinct()
                 .toList());
+    }
+
+    boolean hasItemsBehind(Keyed item) {
+        return !tx.list(NEXT_OF_KEY, Row::number, ItemIds.batch(item.item()), item.key(), ItemIds.position(item.item()))
+                .isEmpty();
+    }
+
+    /** The item whose turn it is, for each of these items' keys that has one. */
+    private List<First> firsts(List<Keyed> items) {
+        List<First> firsts = tx.listEach(
+                FIRST_UNFINISHED, items, KeyOrder::inItsBatch, row -> new First(row.number(), row.text(), row.flag()));
+        Set<Long> behindUnknown = new HashSet<>(tx.listEach(
+                BEHIND_UNKNOWN,
+                firsts.stream().filter(this::mayBeBehindUnknown).toList(),
+                first -> params(first.item(), ItemIds.batch(first.item()), first.key(), ItemIds.position(first.item())),
+                Row::number));
+        firsts.removeIf(first -> behindUnknown.contains(first.item()));
+        return firsts;
+    }
+
+    private boolean mayBeBehindUnknown(First first) {
+        BatchRow batch = ledger.findBatch(ItemIds.batch(first.item()));
+        return batch != null && batch.spec.ordered() && batch.count(Stage.UNKNOWN) > 0;
     }
 
     void makeReady(Collection<Long> items) {

@@ -21,8 +21,8 @@ import org.jspecify.annotations.Nullable;
  */
 final class Ledger implements Tx.Part {
     private static final Bulk INSERT_ITEM = new Bulk("""
-            INSERT INTO items (id, batch, position, ready_at, lock_key, item)
-            VALUES (?number, ?number, ?number, ?number, ?text, ?bytes)""");
+            INSERT INTO items (id, batch, position, ready_at, lock_key, item, may_change_key)
+            VALUES (?number, ?number, ?number, ?number, ?text, ?bytes, TRUE)""");
     private static final Bulk DELETE_BATCH = new Bulk("DELETE FROM batches WHERE number = ?number");
 
     final Tx tx;

@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
  * @param function null to use the pool's
  * @param poolFunction what the pool had when the request was checked
  * @param concurrency null for the pool's default
+ * @param ordered whether an unknown item holds back the later items of its lock key
  * @param columns the header of the CSV that the items came from, as a JSON array
  */
 public record NewBatch(
@@ -24,6 +25,7 @@ public record NewBatch(
         WhenFull whenFull,
         Duration blockFor,
         int maxAttempts,
+        boolean ordered,
         @Nullable Integer pauseAfterFailures,
         @Nullable Instant startAt,
         @Nullable String callbackUrl,

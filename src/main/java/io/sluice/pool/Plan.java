@@ -1,7 +1,9 @@
 package io.sluice.pool;
 
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -13,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * @param unsure whether its last step may have committed without its hearing
  * @param version of the pool, when it last looked
  * @param lastStart when its last call started; null unless it already runs the pool
- * @param allowances for each backend that is being spared
+ *  @param backends how it stands with each backend that it has called lately
  * @param hindrance why it wants no claims, if so
  */
 record Plan(
@@ -26,17 +28,47 @@ record Plan(
         boolean unsure,
         long version,
         @Nullable Long lastStart,
-        Map<String, Allowance> allowances,
+        Map<String, Backend> backends,
         @Nullable WaitingOn hindrance) {
 
     /** About the most that a step reads of items, or writes of outputs, so that it stays short. */
     static final int MOST_BYTES = 2 << 20;
 
     /**
-     * What a struggling backend may be sent.
+     * How the runner stands with one backend.
      *
-     * @param calls how many more just now
-     * @param window how many at once; 0 while it is taken to be down
+     * @param claims how many it has for it
+     * @param mostClaims how many it may have just now
+     * @param window how many calls the backend is thought to bear at once; 0 while it is taken to be down
+     * @param downFor for how long it has been down
      */
-    record Allowance(int calls, int window) {}
+    record Backend(int claims, int mostClaims, int window, long downFor, Pick pick) {
+        static final Backend HEALTHY = new Backend(0, Throttle.UNLIMITED, Throttle.UNLIMITED, 0, Pick.RETRIES_FIRST);
+
+        boolean isSpared() {
+            return window != Throttle.UNLIMITED;
+        }
+
+        boolean isDown() {
+            return window == 0;
+        }
+
+        Backend closed() {
+            return new Backend(claims, 0, 0, downFor, pick);
+        }
+    }
+
+    Backend backend(String name) {
+        return backends.getOrDefault(name, Backend.HEALTHY);
+    }
+
+    /** With those backends closed, as a {@code Retry-After} that another runner was sent may require. */
+    Plan withClosed(Set<String> closed) {
+        if (closed.isEmpty()) {
+            return this;
+        }
+        Map<String, Backend> all = new HashMap<>(backends);
+        closed.forEach(name -> all.put(name, backend(name).closed()));
+        return new Plan(pool, replica, results, held, unsent, lastClaim, unsure, version, lastStart, all, hindrance);
+    }
 }

@@ -1,6 +1,7 @@
 package io.sluice.pool;
 
 import io.sluice.function.Json;
+import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -8,6 +9,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param unknown how many items of its batches await an operator's decision
  * @param effectiveLimit below the limit while Sluice is sending a struggling backend less
+ * @param closedUntil when the last {@code Retry-After} of its backends runs out
  */
 public record Pool(
         String name,
@@ -20,10 +22,22 @@ public record Pool(
         long unknown,
         boolean paused,
         int effectiveLimit,
+        @Nullable Instant closedUntil,
         @Nullable WaitingOn waitingOn) {
 
     Pool withFunction(@Nullable Json shown) {
         return new Pool(
-                name, limit, queueCapacity, rate, shown, running, queued, unknown, paused, effectiveLimit, waitingOn);
+                name,
+                limit,
+                queueCapacity,
+                rate,
+                shown,
+                running,
+                queued,
+                unknown,
+                paused,
+                effectiveLimit,
+                closedUntil,
+                waitingOn);
     }
 }

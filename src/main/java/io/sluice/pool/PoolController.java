@@ -94,7 +94,7 @@ class PoolController {
     }
 
     @PostMapping("/{name}/resume")
-    @Operation(summary = "End a pause")
+    @Operation(summary = "End a pause, and clear all back-off, Retry-After included")
     Pool resumePool(@PathVariable @Parameter(example = EXAMPLE) String name, Caller caller) {
         caller.requirePool(name);
         return shown(pools.setPaused(name, false));

@@ -59,7 +59,7 @@ final class PoolGauges implements MultiCollector {
         meters.keepOnly(all.stream().map(pool -> pool.name).collect(Collectors.toSet()));
         List<PoolRow> mine =
                 all.stream().filter(pool -> pool.runner == replicas.self().id()).toList();
-        List<Pool> pools = mine.stream().map(PoolRow::view).toList();
+        List<Pool> pools = mine.stream().map(pool -> pool.view(store.now())).toList();
         Map<String, Double> ages = oldestQueuedSeconds(sql, mine);
 
         GaugeSnapshot.Builder batches = gauge("sluice_batches", "Stored batches");

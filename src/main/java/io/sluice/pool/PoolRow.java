@@ -4,6 +4,7 @@ import io.sluice.web.Problem;
 import java.util.EnumMap;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -31,6 +32,11 @@ final class PoolRow {
     boolean resting;
     final Set<String> sideLanes = new TreeSet<>();
     long pacedUntil;
+
+    /** Until when each origin that sent Retry-After is left alone. */
+    final Map<String, Long> closedOrigins = new TreeMap<>();
+
+    long backoffResets;
     int slots;
 
     @Nullable
@@ -59,6 +65,20 @@ final class PoolRow {
                     "There is no pool \"%s\". An admin makes one with PUT /pools/{name}.".formatted(name));
         }
         return pool;
+    }
+
+    /** Whether it serves whatever backends its callers bring, rather than being one backend's budget. */
+    boolean isShared() {
+        return name.equals(DEFAULT) && settings.function() == null;
+    }
+
+    /** When time alone may next give it something to do. */
+    long nextWake() {
+        long next = wakeAt;
+        for (long until : closedOrigins.values()) {
+            next = Math.min(next, until);
+        }
+        return next;
     }
 
     long unfinished() {
@@ -92,7 +112,20 @@ final class PoolRow {
         needsStep = true;
     }
 
-    Pool view() {
+    /** Someone may have mended a broken backend. The runner takes any new version as a reason to probe it at once. */
+    void probeSoon() {
+        if (throttledTo != null) {
+            voidUnsentClaims();
+        }
+    }
+
+    void clearBackoff() {
+        closedOrigins.clear();
+        backoffResets++;
+        throttledTo = null;
+    }
+
+    Pool view(long now) {
         // Claims beyond the slots were made ahead of need, so to a caller they are still queued.
         long calls = Math.min(withinCaps, slots);
         Rate rate = settings.rate();
@@ -108,6 +141,10 @@ final class PoolRow {
                 unknown,
                 paused,
                 throttledTo == null || idle ? settings.limit() : Math.min(throttledTo, settings.limit()),
+                Times.instant(closedOrigins.values().stream()
+                        .filter(until -> until > now)
+                        .max(Long::compare)
+                        .orElse(null)),
                 queued == 0 ? null : paused ? WaitingOn.PAUSED : runner == 0 ? WaitingOn.REPLICA : waitingOn);
     }
 }

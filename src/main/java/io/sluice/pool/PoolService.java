@@ -33,7 +33,7 @@ public final class PoolService {
     /** Its function is as it was given, headers and all. */
     public Pool get(String name) {
         return store.read(sql -> PoolRow.require(PoolTable.find(sql, name), name))
-                .view();
+                .view(store.now());
     }
 
     /** By name. Null stands for all pools. */
@@ -45,7 +45,12 @@ public final class PoolService {
                 ? PoolTable.after(sql, after, limit + 1)
                 : PoolTable.named(sql, new TreeSet<>(names).tailSet(after, false)));
         return Page.of(
-                rows.stream().filter(pool -> !pool.deleted).map(PoolRow::view).toList(), limit, Pool::name);
+                rows.stream()
+                        .filter(pool -> !pool.deleted)
+                        .map(pool -> pool.view(store.now()))
+                        .toList(),
+                limit,
+                Pool::name);
     }
 
     /** {@code configured} is the digest of a configuration. A pool that it has put before is left as it is. */
@@ -67,7 +72,7 @@ public final class PoolService {
                 pool.configured = configured == null ? pool.configured : configured;
                 set(ledger, pool, settings);
             }
-            return new Put(pool.view(), created);
+            return new Put(pool.view(tx.now()), created);
         });
         awaitVoidClaims(put.pool());
         return put;
@@ -78,7 +83,7 @@ public final class PoolService {
             Ledger ledger = ledgers.of(tx);
             PoolRow pool = ledger.pool(name);
             set(ledger, pool, change.apply(pool.settings));
-            return pool.view();
+            return pool.view(tx.now());
         }));
     }
 
@@ -93,7 +98,12 @@ public final class PoolService {
     }
 
     Pool setPaused(String name, boolean paused) {
-        return awaitVoidClaims(change(name, pool -> pool.paused = paused));
+        return awaitVoidClaims(change(name, pool -> {
+            pool.paused = paused;
+            if (!paused) {
+                pool.clearBackoff();
+            }
+        }));
     }
 
     private Pool change(String name, Consumer<PoolRow> change) {
@@ -103,7 +113,7 @@ public final class PoolService {
             change.accept(pool);
             pool.voidUnsentClaims();
             ledger.changed(pool);
-            return pool.view();
+            return pool.view(tx.now());
         });
     }
 
@@ -145,9 +155,10 @@ public final class PoolService {
         pool.deleted = pool.activeBatches() == 0;
         // So that what has yet to be cancelled does not start meanwhile.
         pool.paused = !pool.deleted;
+        pool.clearBackoff();
         pool.voidUnsentClaims();
         ledger.changed(pool);
-        return pool.deleted ? pool.view() : null;
+        return pool.deleted ? pool.view(ledger.tx.now()) : null;
     }
 
     private static void interrupt(Ledger ledger, List<BatchRow> batches) {

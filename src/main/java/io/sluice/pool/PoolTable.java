@@ -8,22 +8,24 @@ import io.sluice.store.Sql;
 import java.sql.SQLException;
 import java.util.Collection;
 import java.util.List;
+import java.util.StringJoiner;
 import org.jspecify.annotations.Nullable;
 
 /** Reads and writes {@link PoolRow}s. */
 final class PoolTable {
     private static final String SELECT = """
             SELECT name, seat, slot_limit, queue_capacity, rate, function, configured, paused, deleted,
-                   runner, version, needs_step, wake_at, resting, side_lanes, paced_until, slots, throttled_to,
-                   waiting_on, queued, running, within_caps, unknown, batches_queued, batches_running, batches_paused,
-                   batches_succeeded, batches_failed, batches_cancelled
+                   runner, version, needs_step, wake_at, resting, side_lanes, paced_until, closed_origins,
+                   backoff_resets, slots, throttled_to, waiting_on, queued, running, within_caps, unknown,
+                   batches_queued, batches_running, batches_paused, batches_succeeded, batches_failed, batches_cancelled
             FROM pools
             """;
     private static final Bulk BY_NAME = new Bulk(SELECT + "WHERE name = ?text");
     private static final Bulk UPDATE = new Bulk("""
             UPDATE pools
             SET paused = ?flag, deleted = ?flag, runner = ?number, version = ?number, needs_step = ?flag,
-                wake_at = ?number, resting = ?flag, side_lanes = ?text, paced_until = ?number, slots = ?number,
+                wake_at = ?number, resting = ?flag, side_lanes = ?text, paced_until = ?number,
+                closed_origins = ?text, backoff_resets = ?number, slots = ?number,
                 throttled_to = ?number, waiting_on = ?text, queued = ?number, running = ?number,
                 within_caps = ?number, unknown = ?number,
                 batches_queued = ?number, batches_running = ?number, batches_paused = ?number,
@@ -80,6 +82,8 @@ final class PoolTable {
                         pool.resting,
                         String.join("\n", pool.sideLanes),
                         pool.pacedUntil,
+                        closedOrigins(pool),
+                        pool.backoffResets,
                         pool.slots,
                         pool.throttledTo,
                         Columns.name(pool.waitingOn),
@@ -94,6 +98,12 @@ final class PoolTable {
                         pool.batches(BatchState.FAILED),
                         pool.batches(BatchState.CANCELLED),
                         pool.name));
+    }
+
+    private static String closedOrigins(PoolRow pool) {
+        StringJoiner lines = new StringJoiner("\n");
+        pool.closedOrigins.forEach((origin, until) -> lines.add(until + " " + origin));
+        return lines.toString();
     }
 
     static @Nullable PoolRow find(Sql sql, String name) {
@@ -121,6 +131,11 @@ final class PoolTable {
         pool.resting = row.flag();
         row.text().lines().forEach(pool.sideLanes::add);
         pool.pacedUntil = row.number();
+        row.text()
+                .lines()
+                .map(line -> line.split(" ", 2))
+                .forEach(closed -> pool.closedOrigins.put(closed[1], Long.valueOf(closed[0])));
+        pool.backoffResets = row.number();
         pool.slots = row.integer();
         pool.throttledTo = row.integerOrNull();
         pool.waitingOn = Columns.parse(row.textOrNull(), WaitingOn::valueOf);

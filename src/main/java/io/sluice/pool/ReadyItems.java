@@ -8,10 +8,12 @@ import io.sluice.store.Row;
 import io.sluice.store.Tx;
 import java.sql.SQLException;
 import java.util.ArrayList;
-import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.SplittableRandom;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -24,7 +26,7 @@ final class ReadyItems {
     private static final int FRESH_WINDOW = 5_000;
 
     private static final String SELECT =
-            "SELECT id, stage, ready_at, attempts, attempt_base, repeats, lock_key, item FROM items ";
+            "SELECT id, stage, ready_at, attempts, attempt_base, repeats, key_base, key_sent_at, lock_key, item FROM items ";
     private static final Bulk DUE = new Bulk(SELECT + """
             WHERE batch = ?number AND ready_at >= ?number AND ready_at <= ?number AND ready_at > 0
             ORDER BY ready_at, position LIMIT ?number""");
@@ -43,6 +45,8 @@ final class ReadyItems {
             int attempts,
             int attemptBase,
             boolean repeats,
+            int keyBase,
+            @Nullable Long keySentAt,
             @Nullable String lockKey,
             Json item) {
         static Ready read(Row row) throws SQLException {
@@ -53,6 +57,8 @@ final class ReadyItems {
                     row.integer(),
                     row.integer(),
                     row.flag(),
+                    row.integer(),
+                    row.numberOrNull(),
                     row.textOrNull(),
                     new Json(row.bytes()));
         }
@@ -63,14 +69,20 @@ final class ReadyItems {
         final BatchRow batch;
         final List<Ready> items = new ArrayList<>();
         private final int wanted;
+        private final Pick pick;
         long dueAt;
         int nextPosition;
 
-        private Taking(BatchRow batch, int wanted) {
+        private Taking(BatchRow batch, int wanted, Pick pick) {
+            this.pick = pick;
             this.batch = batch;
             this.wanted = wanted;
             dueAt = batch.dueAt;
             nextPosition = batch.nextPosition;
+        }
+
+        private boolean isProbe(Pick kind) {
+            return wanted == 1 && pick == kind;
         }
 
         private int missing() {
@@ -84,42 +96,54 @@ final class ReadyItems {
 
     private ReadyItems() {}
 
-    /**
-     * A batch that is {@code probing} takes the item that came due last. Its probes then follow up on one item, which
-     * soon tells a backend that refuses every item at first from one that is down.
-     */
-    static List<Taking> take(Tx tx, Map<BatchRow, Integer> wanted, Predicate<BatchRow> probing) {
-        List<Taking> all = new ArrayList<>();
-        Map<Long, Taking> byNumber = new HashMap<>();
-        wanted.forEach((batch, count) -> {
-            all.add(new Taking(batch, count));
-            byNumber.put(batch.number(), all.getLast());
-        });
-        List<Taking> due =
-                all.stream().filter(taking -> taking.dueAt <= tx.now()).toList();
-        tx.listEach(
-                        LAST_DUE,
-                        due.stream()
-                                .filter(taking -> taking.wanted == 1 && probing.test(taking.batch))
-                                .toList(),
-                        taking -> params(taking.batch.number(), tx.now()),
-                        Ready::read)
-                .forEach(item -> owner(byNumber, ItemIds.batch(item.id())).items.add(item));
-        takeDue(tx, due.stream().filter(taking -> taking.items.isEmpty()).toList(), byNumber);
-        takeFresh(
+    static List<Taking> take(Tx tx, Map<BatchRow, Integer> wanted, Function<BatchRow, Pick> picks) {
+        Map<Long, Taking> byNumber = new LinkedHashMap<>();
+        wanted.forEach((batch, count) -> byNumber.put(batch.number(), new Taking(batch, count, picks.apply(batch))));
+        List<Taking> all = List.copyOf(byNumber.values());
+        Predicate<Taking> hasDue = taking -> taking.dueAt <= tx.now();
+        Predicate<Taking> hasFresh = taking -> taking.batch.hasFreshItems();
+
+        takeOne(
                 tx,
-                all.stream()
-                        .filter(taking -> taking.missing() > 0 && taking.batch.hasFreshItems())
-                        .toList(),
-                byNumber);
+                LAST_DUE,
+                unfilled(all, hasDue.and(taking -> taking.isProbe(Pick.LATEST_RETRY))),
+                byNumber,
+                taking -> params(taking.batch.number(), tx.now()));
+        takeOne(
+                tx,
+                FRESH,
+                unfilled(all, hasFresh.and(taking -> taking.isProbe(Pick.ELSEWHERE))),
+                byNumber,
+                taking -> somewhereAhead(taking.batch, tx.now()));
+        takeFresh(tx, unfilled(all, hasFresh.and(taking -> taking.pick == Pick.FRESH_FIRST)), byNumber);
+        takeDue(tx, unfilled(all, hasDue), byNumber);
+        takeFresh(tx, unfilled(all, hasFresh.and(taking -> taking.pick != Pick.FRESH_FIRST)), byNumber);
         return all;
+    }
+
+    private static List<Taking> unfilled(List<Taking> all, Predicate<Taking> which) {
+        return all.stream()
+                .filter(taking -> taking.missing() > 0 && which.test(taking))
+                .toList();
+    }
+
+    /** Takes an item out of turn, which moves neither of the batch's places. */
+    private static void takeOne(
+            Tx tx, Bulk query, List<Taking> takings, Map<Long, Taking> byNumber, Function<Taking, Bulk.Values> values) {
+        tx.listEach(query, takings, values, Ready::read)
+                .forEach(item -> owner(byNumber, ItemIds.batch(item.id())).items.add(item));
+    }
+
+    private static Bulk.Values somewhereAhead(BatchRow batch, long seed) {
+        int from = new SplittableRandom(seed).nextInt(batch.nextPosition, batch.spec.total());
+        return params(batch.itemId(from), batch.itemId(Math.min(from + FRESH_WINDOW, batch.spec.total())), 1);
     }
 
     private static void takeDue(Tx tx, List<Taking> takings, Map<Long, Taking> byNumber) {
         for (Ready item : tx.listEach(
                 DUE,
                 takings,
-                taking -> params(taking.batch.number(), taking.dueAt, tx.now(), taking.wanted),
+                taking -> params(taking.batch.number(), taking.dueAt, tx.now(), taking.missing()),
                 Ready::read)) {
             Taking taking = owner(byNumber, ItemIds.batch(item.id()));
             taking.items.add(item);

@@ -23,12 +23,13 @@ final class Recorder {
             UPDATE items
             SET stage = ?number, ready_at = ?number, started_at = coalesce(?number, started_at), finished_at = ?number,
                 status = ?number, truncated = ?flag, error = ?text, output = ?bytes, claim = ?number,
-                repeats = repeats OR ?flag, claimant = NULL, in_doubt = NULL, effect = NULL, deadline = NULL, cooldown = NULL
+                repeats = ?flag, claimant = NULL, in_doubt = NULL, effect = NULL, deadline = NULL, cooldown = NULL
             WHERE id = ?number""");
     private static final Bulk UNCLAIM = new Bulk("""
             UPDATE items
             SET stage = ?number, ready_at = ?number, error = coalesce(?text, error), attempts = attempts - 1,
-                started_at = CASE WHEN attempts > 1 THEN started_at END, finished_at = NULL, claim = NULL
+                started_at = CASE WHEN attempts > 1 THEN started_at END, finished_at = NULL, claim = NULL,
+                repeats = ?flag
             WHERE id = ?number""");
     private static final Bulk END_REST =
             new Bulk("DELETE FROM rests WHERE pool = ?text AND claim = ?number AND item = ?number");
@@ -170,7 +171,7 @@ final class Recorder {
                             change.error(),
                             Columns.bytes(reply.output()),
                             ending.isPresumed() ? change.claim().number() : null,
-                            change.claim().mayHaveApplied(ending.outcome()),
+                            change.claim().repeats() || change.claim().mayHaveApplied(ending.outcome()),
                             change.claim().item());
                 });
         tx.updateEach(
@@ -180,6 +181,7 @@ final class Recorder {
                         change.verdict().stage().code,
                         change.readyAt(),
                         change.error(),
+                        change.claim().repeats(),
                         change.claim().item()));
     }
 

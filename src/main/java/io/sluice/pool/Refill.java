@@ -1,5 +1,6 @@
 package io.sluice.pool;
 
+import io.sluice.function.Call;
 import io.sluice.function.Functions;
 import io.sluice.function.Json;
 import io.sluice.function.Outcome;
@@ -11,8 +12,10 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Decides how many items a step claims, and from which batches. */
@@ -23,9 +26,24 @@ final class Refill {
     /** Under a rate, an item is claimed this long before it may start. */
     private static final long RATE_HORIZON = Duration.ofMillis(50).toNanos();
 
+    /** How soon a step looks again at what sends it no word: the heap, and plug-ins that are being prepared. */
+    static final long LOOK_AGAIN = Duration.ofMillis(250).toNanos();
+
     private static final int MOST_CLAIMS = 1_000;
     private static final int MOST_ROUNDS = 4;
     private static final Task MISSING = _ -> new Outcome.NeverSent("The pool has no function.");
+    /** Stands in for a task that a plug-in is still preparing. None of its items is claimed. */
+    private static final Task PREPARING = new Task() {
+        @Override
+        public Outcome run(Call call) {
+            return new Outcome.Withdrawn();
+        }
+
+        @Override
+        public String backend() {
+            return "a function that is being prepared";
+        }
+    };
 
     private final Ledger ledger;
     private final PoolRow pool;
@@ -33,9 +51,12 @@ final class Refill {
     private final Plan plan;
     private final Report.Budget budget;
     private final Functions functions;
+    /** How many more claims each backend may have. */
     private final Map<String, Integer> allowed = new HashMap<>();
+
     private final Map<BatchRow, Task> tasks = new HashMap<>();
     private final Set<Long> quickBatches = new HashSet<>();
+    private final boolean quick;
 
     /** {@code nextStep} is when to try again even if nothing else happens. */
     record Filled(List<Job> jobs, @Nullable WaitingOn waitingOn, long nextStep) {
@@ -51,12 +72,13 @@ final class Refill {
         this.plan = plan;
         this.budget = budget;
         this.functions = functions;
-        plan.allowances().forEach((backend, allowance) -> allowed.put(backend, allowance.calls()));
+        quick = findQuickBatches();
+        allowed.put(PREPARING.backend(), 0);
     }
 
     Filled run(long now, Supplier<Claimer> claimers) {
         int free = budget.limit() - budget.taken().total();
-        int room = (findQuickBatches() ? 2 * free : free) - plan.held();
+        int room = (quick ? 2 * free : free) - plan.held();
         long nextStart = Math.max(now, budget.pacedUntil() + budget.interval()) + plan.unsent() * budget.interval();
         long paced = budget.interval() == 0
                 ? Integer.MAX_VALUE
@@ -97,7 +119,10 @@ final class Refill {
         boolean again = jobs.size() == wanted
                 || !shares.isEmpty()
                 || (mayBeMore && (movedAside || line.front().size() < depth));
-        return new Filled(jobs, pool.queued == 0 ? null : whyNoMore(), again ? now : Times.NEVER);
+        return new Filled(
+                jobs,
+                pool.queued == 0 ? null : whyNoMore(),
+                again ? now : tasks.containsValue(PREPARING) ? now + LOOK_AGAIN : Times.NEVER);
     }
 
     /**
@@ -106,21 +131,21 @@ final class Refill {
      */
     private boolean findQuickBatches() {
         Set<Long> slow = new HashSet<>();
-        int quick = 0;
+        int quickCalls = 0;
         for (Result result : plan.results()) {
             boolean wasQuick = result.endedAt() - result.startedAt() < QUICK_CALL
                     && !(result.outcome() instanceof Outcome.Withdrawn);
             (wasQuick ? quickBatches : slow).add(result.claim().batch());
-            quick += wasQuick ? 1 : 0;
+            quickCalls += wasQuick ? 1 : 0;
         }
         quickBatches.removeAll(slow);
-        return 2 * quick > plan.results().size();
+        return 2 * quickCalls > plan.results().size();
     }
 
     /** A batch that is at its own cap is of no use, so it may take a deeper look. Returns how deep it looked. */
     private int loadEnoughFor(int wanted) {
         for (int depth = wanted + 8; ; depth *= 4) {
-            line.load(depth, backend -> allowed.getOrDefault(backend, 1) > 0);
+            line.load(depth, backend -> backend.equals(PREPARING.backend()) || allowed(backend) > 0);
             List<BatchRow> front = line.front();
             long full = front.stream().filter(batch -> room(batch) <= 0).count();
             if (front.size() < depth || depth - full >= wanted) {
@@ -150,9 +175,10 @@ final class Refill {
                         batch,
                         batch.priority,
                         room(batch),
-                        batch.largestItem,
+                        batch.largestItem + task(batch).bytesPerCall(),
                         task(batch).backend()))
                 .toList();
+        wants.forEach(want -> allowed(want.backend()));
         return Turns.allot(wants, slots, Plan.MOST_BYTES, allowed);
     }
 
@@ -180,19 +206,31 @@ final class Refill {
     private boolean moveSparedBatchesAside() {
         List<BatchRow> spared = line.front().stream()
                 .filter(batch ->
-                        batch.spec.function() != null && BatchRow.MAIN_LANE.equals(batch.lane) && isSpared(batch))
+                        batch.spec.function() != null && !task(batch).backend().equals(batch.lane) && isSpared(batch))
                 .toList();
         spared.forEach(batch -> line.moveAside(batch, task(batch).backend()));
         return !spared.isEmpty();
     }
 
     private boolean isSpared(BatchRow batch) {
-        return allowed.getOrDefault(task(batch).backend(), 1) <= 0;
+        return allowed(task(batch).backend()) <= 0;
+    }
+
+    private int allowed(String name) {
+        return allowed.computeIfAbsent(name, _ -> {
+            Plan.Backend backend = plan.backend(name);
+            int rounds = quick ? 2 : 1;
+            long share = (long) rounds * budget.mostForOneOrigin((plan.held() - backend.claims()) / rounds);
+            return (int) Math.min(backend.mostClaims(), share) - backend.claims();
+        });
     }
 
     private Task task(BatchRow batch) {
         Json function = batch.spec.function() == null ? pool.settings.function() : batch.spec.function();
-        return function == null ? MISSING : tasks.computeIfAbsent(batch, _ -> functions.stored(function));
+        return function == null
+                ? MISSING
+                : tasks.computeIfAbsent(
+                        batch, _ -> Objects.requireNonNullElse(functions.storedIfReady(function), PREPARING));
     }
 
     private WaitingOn slotsTaken() {
@@ -201,21 +239,30 @@ final class Refill {
 
     private WaitingOn whyNoMore() {
         List<BatchRow> front = line.front();
-        if (!pool.sideLanes.isEmpty() || front.stream().anyMatch(this::isSpared)) {
+        List<String> heldBack = Stream.concat(
+                        pool.sideLanes.stream(),
+                        front.stream().map(batch -> task(batch).backend()))
+                .filter(backend -> allowed(backend) <= 0)
+                .toList();
+        if (heldBack.stream()
+                .anyMatch(backend -> backend.equals(PREPARING.backend())
+                        || plan.backend(backend).isSpared())) {
             return WaitingOn.BACKEND;
+        } else if (!heldBack.isEmpty()) {
+            return slotsTaken();
         } else if (!front.isEmpty()) {
             return slotsTaken() == WaitingOn.COOLDOWN ? WaitingOn.COOLDOWN : WaitingOn.CONCURRENCY;
         }
         BatchRow sleeper = line.nextToWake();
         if (sleeper == null) {
-            boolean behindACall =
-                    ledger.adopted(pool).stream().anyMatch(batch -> batch.mayStartCalls() && batch.waiting() > 0);
+            boolean behindACall = ledger.adopted(pool).stream()
+                    .anyMatch(batch -> batch.mayStartCalls() && batch.waiting() > 0 && !batch.isStuckBehindUnknown());
             return behindACall || pool.batches(BatchState.PAUSED) == 0 ? WaitingOn.LOCK_KEY : WaitingOn.BATCH_PAUSED;
         } else if (KeyLocks.isLockedOut(ledger.tx, sleeper)) {
             return WaitingOn.LOCK_KEY;
         } else if (sleeper.startedAt == null) {
             return WaitingOn.START_AT;
         }
-        return plan.allowances().containsKey(task(sleeper).backend()) ? WaitingOn.BACKEND : WaitingOn.BACKOFF;
+        return plan.backend(task(sleeper).backend()).isSpared() ? WaitingOn.BACKEND : WaitingOn.BACKOFF;
     }
 }

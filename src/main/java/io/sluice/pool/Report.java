@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  */
 record Report(
         long version,
+        long backoffResets,
         Map<Long, BatchRow.Cancel> cancelled,
         @Nullable Budget budget,
         List<Job> jobs,
@@ -24,14 +25,25 @@ record Report(
      * The budget to start calls within.
      *
      * @param pacedUntil when the last call of any earlier runner started, at the latest
+     * @param shared whether no one origin may have all the slots
+     * @param validUntil until when calls may be sent under it without another step
      */
-    record Budget(int limit, long interval, long pacedUntil, Taken taken) {
+    record Budget(int limit, long interval, long pacedUntil, Taken taken, boolean shared, long validUntil) {
+        /**
+         * The most slots that one origin may have. In a shared pool it leaves an eighth of what the others do not use, so
+         * that a backend which hangs cannot shut the rest out.
+         */
+        int mostForOneOrigin(int usedByOthers) {
+            int free = Math.max(0, limit - taken.total() - usedByOthers);
+            return shared ? free - free / 8 : Integer.MAX_VALUE;
+        }
+
         Budget lessASlotOf(long batch) {
             Map<Long, Integer> byBatch = new HashMap<>(taken.byBatch());
             byBatch.merge(batch, 1, Integer::sum);
             // Counted among the claims, so that it does not show as a cooldown.
             Taken more = new Taken(byBatch, taken.claimsByBatch(), taken.total() + 1, taken.claims() + 1);
-            return new Budget(limit, interval, pacedUntil, more);
+            return new Budget(limit, interval, pacedUntil, more, shared, validUntil);
         }
     }
 

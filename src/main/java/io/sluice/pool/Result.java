@@ -4,7 +4,18 @@ import io.sluice.function.Json;
 import io.sluice.function.Outcome;
 
 /** How a claim ended, with times on the runner's clock. */
-record Result(Claim claim, Outcome outcome, long startedAt, long endedAt) {
+record Result(Claim claim, String backend, Outcome outcome, long startedAt, long endedAt) {
+    static Result of(Job job, Outcome outcome, long startedAt, long endedAt) {
+        return new Result(job.claim(), job.backend(), job.claim().interpret(outcome), startedAt, endedAt);
+    }
+
+    /** How long the backend asked to be left alone, in nanoseconds. */
+    long retryAfter() {
+        return outcome instanceof Outcome.NotApplied refusal
+                ? refusal.retryAfter().toNanos()
+                : 0;
+    }
+
     int bytes() {
         Json output = outcome.reply().output();
         return output == null ? 0 : output.bytes().length;

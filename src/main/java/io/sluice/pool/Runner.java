@@ -9,14 +9,14 @@ import io.sluice.store.Store;
 import io.sluice.store.StoreUnavailableException;
 import io.sluice.store.Tx;
 import java.util.ArrayList;
-import java.util.IdentityHashMap;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Predicate;
@@ -32,7 +32,9 @@ import org.slf4j.LoggerFactory;
 final class Runner {
     private static final Logger log = LoggerFactory.getLogger(Runner.class);
     private static final ThreadFactory CALLERS = Thread.ofVirtual().name("call").factory();
-    private static final long HEAP_FOR_ITEMS = Runtime.getRuntime().maxMemory() / 8;
+
+    /** While calls are still connecting, steps come this often, so that the gate stays open for them. */
+    private static final long CONFIRM_EVERY = Claim.SHELF_LIFE.toNanos() / 3;
 
     /** What all runners work with. */
     record Tools(
@@ -42,7 +44,7 @@ final class Runner {
             Disk disk,
             PoolMeters meters,
             ScheduledExecutorService timer,
-            AtomicLong itemBytes) {}
+            Heap heap) {}
 
     private final String pool;
     private final Replica replica;
@@ -50,11 +52,15 @@ final class Runner {
 
     private final Lock lock = new ReentrantLock();
     private final Dispatcher dispatcher;
-    private final IdentityHashMap<Job, Thread> calls = new IdentityHashMap<>();
+    private final SendGate gate = new SendGate();
+    private final Map<RunningCall, Thread> calls = new HashMap<>();
     private final List<CompletableFuture<Void>> awaitingNextStep = new ArrayList<>();
     private @Nullable Future<?> alarm;
     private long alarmAt = Times.NEVER;
+    private long confirmAt = Times.NEVER;
     private long itemBytes;
+    private long answerBytes;
+    private int recalled;
     private boolean draining;
     private boolean closed;
 
@@ -153,16 +159,26 @@ final class Runner {
             dispatcher.withdraw(_ -> true, now);
         }
         List<Job> starting = dispatcher.start(now);
+        if (now >= confirmAt) {
+            confirmAt = now + CONFIRM_EVERY;
+            if (calls.keySet().stream().anyMatch(RunningCall::isConnecting)) {
+                dispatcher.wake();
+            }
+        }
+        countBytes();
         Plan plan = dispatcher.plan(now, hindrance());
         // The step is queued first, so that the store works while the calls are being made.
         CompletableFuture<Report> report = plan == null
                 ? null
-                : tools.store().writeInBackground(tools.steps().of(plan, Tx::startedNanos));
+                : tools.store()
+                        .writeInBackground(tools.steps()
+                                .of(plan, Tx::startedNanos, () -> tools.heap().isFullOfItems(false)));
         start(starting);
-        setAlarm(dispatcher.nextDeadline(now), now);
+        setAlarm(Math.min(dispatcher.nextDeadline(now), calls.isEmpty() ? Times.NEVER : confirmAt), now);
         if (plan != null && report != null) {
-            List<CompletableFuture<Void>> awaiting = List.copyOf(awaitingNextStep);
-            awaitingNextStep.clear();
+            // Those who wait want the store to show every call that was taken back.
+            List<CompletableFuture<Void>> awaiting = recalled > 0 ? List.of() : List.copyOf(awaitingNextStep);
+            awaitingNextStep.removeAll(awaiting);
             var _ = report.whenComplete((stepped, failure) -> afterStep(plan, stepped, failure, awaiting));
         }
     }
@@ -170,8 +186,9 @@ final class Runner {
     private void start(List<Job> jobs) {
         List<Thread> threads = new ArrayList<>(jobs.size());
         for (Job job : jobs) {
-            threads.add(CALLERS.newThread(() -> call(job)));
-            calls.put(job, threads.getLast());
+            RunningCall call = new RunningCall(job, dispatcher.version(), replica, gate, tools.heap());
+            threads.add(CALLERS.newThread(() -> run(call)));
+            calls.put(call, threads.getLast());
         }
         if (threads.size() == 1) {
             threads.getFirst().start();
@@ -181,16 +198,23 @@ final class Runner {
         }
     }
 
-    private @Nullable WaitingOn hindrance() {
-        long allItemBytes = tools.itemBytes().addAndGet(dispatcher.itemBytes() - itemBytes);
+    private void countBytes() {
+        tools.heap().addItems(dispatcher.itemBytes() - itemBytes);
+        tools.heap().addAnswers(dispatcher.answerBytes() - answerBytes);
         itemBytes = dispatcher.itemBytes();
+        answerBytes = dispatcher.answerBytes();
+    }
+
+    private @Nullable WaitingOn hindrance() {
         if (draining || !replica.isLive()) {
             return WaitingOn.REPLICA;
         } else if (tools.disk().isLow() && !tools.store().isShared()) {
             return WaitingOn.DISK;
         }
-        // Pools of large items wait first, so that they leave room for the others.
-        return allItemBytes > (itemBytes > Plan.MOST_BYTES / 2 ? 1 : 2) * HEAP_FOR_ITEMS ? WaitingOn.MEMORY : null;
+        Heap heap = tools.heap();
+        boolean full = heap.isFullOfItems(itemBytes > Plan.MOST_BYTES / 2)
+                || (answerBytes > Plan.MOST_BYTES / 2 && heap.isFullOfAnswers());
+        return full ? WaitingOn.MEMORY : null;
     }
 
     /** An alarm that turns out early costs one idle pump, which is less than moving it for every call. */
@@ -205,18 +229,18 @@ final class Runner {
         }
     }
 
-    private void call(Job job) {
+    private void run(RunningCall call) {
         long startedAt = System.nanoTime();
-        // Checked at the last moment: this process may have been frozen since the dispatcher decided.
-        Outcome outcome = startedAt < job.startBy() && replica.isLive() && !Thread.interrupted()
-                ? tools.functions().call(job.task(), job.call())
-                : new Outcome.Withdrawn();
+        Outcome outcome = call.run(tools.functions(), startedAt);
         long endedAt = System.nanoTime();
         event(() -> {
-            calls.remove(job);
-            dispatcher.finished(job, outcome, startedAt, endedAt);
+            calls.remove(call);
+            recalled -= call.isRecalled() ? 1 : 0;
+            dispatcher.finished(call.job, outcome, startedAt, endedAt);
         });
-        tools.meters().called(pool, outcome, endedAt - startedAt);
+        // Only now, when the dispatcher counts the output in its place.
+        call.giveRoomBack();
+        tools.meters().called(pool, call.job.claim().interpret(outcome), endedAt - startedAt);
     }
 
     private void afterStep(
@@ -236,7 +260,13 @@ final class Runner {
     }
 
     private void stepped(Plan plan, Report report, List<CompletableFuture<Void>> awaiting) {
-        dispatcher.stepped(report, System.nanoTime());
+        long now = System.nanoTime();
+        dispatcher.stepped(report, now);
+        gate.confirm(report);
+        confirmAt = now + CONFIRM_EVERY;
+        if (report.version() != plan.version()) {
+            recallConnectingCalls(report.version());
+        }
         if (!report.cancelled().isEmpty()) {
             interrupt(job -> isStoppedBy(report.cancelled().get(job.claim().batch()), job));
         }
@@ -249,14 +279,23 @@ final class Runner {
         }
     }
 
+    private void recallConnectingCalls(long version) {
+        calls.forEach((call, thread) -> {
+            if (call.recallUnless(version)) {
+                recalled++;
+                thread.interrupt();
+            }
+        });
+    }
+
     private static boolean isStoppedBy(BatchRow.@Nullable Cancel cancel, Job job) {
         return cancel == BatchRow.Cancel.INTERRUPT_CALLS
                 || (cancel != null && job.task().terms().stop() == Terms.Stop.AT_SHUTDOWN_OR_CANCEL);
     }
 
     private void interrupt(Predicate<Job> which) {
-        calls.forEach((job, thread) -> {
-            if (which.test(job)) {
+        calls.forEach((call, thread) -> {
+            if (which.test(call.job)) {
                 thread.interrupt();
             }
         });

@@ -16,7 +16,6 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -66,7 +65,14 @@ final class Runners implements SmartLifecycle {
         this.signals = signals;
         this.chores = chores;
         timer.setRemoveOnCancelPolicy(true);
-        tools = new Runner.Tools(store, steps, functions, disk, meters, timer, new AtomicLong());
+        tools = new Runner.Tools(
+                store,
+                steps,
+                functions,
+                disk,
+                meters,
+                timer,
+                new Heap(Runtime.getRuntime().maxMemory()));
         ledgers.subscribe(news -> news.pools.values().forEach(this::hear));
         signals.subscribe(TOPIC, this::hinted);
     }
@@ -108,6 +114,10 @@ final class Runners implements SmartLifecycle {
     /** After a change to a pool or batch, waits until no call can start under a claim that was made before it. */
     void awaitVoidClaims(String pool) {
         Runner runner = find(pool);
+        if (runner == null && !store.isShared()) {
+            // Only this process could hold a claim.
+            return;
+        }
         (runner == null ? new CompletableFuture<@Nullable Void>() : runner.nextStep())
                 .completeOnTimeout(null, Claim.SHELF_LIFE.toNanos(), TimeUnit.NANOSECONDS)
                 .join();

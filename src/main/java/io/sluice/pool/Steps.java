@@ -9,6 +9,7 @@ import io.sluice.store.Tx;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BooleanSupplier;
 import java.util.function.ToLongFunction;
 import org.springframework.stereotype.Component;
 
@@ -31,8 +32,13 @@ final class Steps {
         sharedStore = store.isShared();
     }
 
-    /** {@code runnerClock} tells the runner's time at the start of a transaction. */
-    Command<Report> of(Plan plan, ToLongFunction<Tx> runnerClock) {
+    /**
+     * A step to give to the store.
+     *
+     * @param runnerClock tells the runner's time at the start of a transaction
+     * @param heapIsFull asked at the last moment, as the steps of many pools may have been planned at once
+     */
+    Command<Report> of(Plan plan, ToLongFunction<Tx> runnerClock, BooleanSupplier heapIsFull) {
         return new Command<>() {
             @Override
             public void announce(Tx tx) {
@@ -43,15 +49,19 @@ final class Steps {
 
             @Override
             public Report apply(Tx tx) {
-                return step(ledgers.of(tx), plan, new Times(tx.now(), runnerClock.applyAsLong(tx)));
+                return step(
+                        ledgers.of(tx),
+                        plan,
+                        new Times(tx.now(), runnerClock.applyAsLong(tx)),
+                        heapIsFull.getAsBoolean());
             }
         };
     }
 
-    private Report step(Ledger ledger, Plan plan, Times times) {
+    private Report step(Ledger ledger, Plan plan, Times times, boolean heapIsFull) {
         PoolRow pool = ledger.findPool(plan.pool());
         if (pool == null) {
-            return new Report(plan.version(), Map.of(), null, List.of(), false, Times.NEVER);
+            return new Report(plan.version(), -1, Map.of(), null, List.of(), false, Times.NEVER);
         }
         KeyLocks keys = new KeyLocks(ledger, locks);
         Recorder recorder = new Recorder(ledger, pool, keys);
@@ -65,12 +75,20 @@ final class Steps {
         } else {
             recorder.recordIfStillOpen(endings);
         }
+        closeOrigins(pool, plan, times);
         if (pool.runner != plan.replica()) {
             if (plan.unsure()) {
                 survey.take(plan);
                 ledger.changed(pool);
             }
-            return new Report(pool.version, cancelled(ledger, pool, plan), null, List.of(), false, Times.NEVER);
+            return new Report(
+                    pool.version,
+                    pool.backoffResets,
+                    cancelled(ledger, pool, plan),
+                    null,
+                    List.of(),
+                    false,
+                    Times.NEVER);
         }
 
         Line line = new Line(ledger, pool);
@@ -78,12 +96,17 @@ final class Steps {
         Report.Budget budget = new Report.Budget(
                 pool.settings.limit(),
                 pool.settings.intervalNanos(),
-                plan.lastStart() == null ? times.toNanos(pool.pacedUntil) : plan.lastStart(),
-                survey.take(plan));
+                plan.lastStart() == null ? times.toNanos(pacedUntil(pool, times.micros())) : plan.lastStart(),
+                survey.take(plan),
+                pool.isShared(),
+                times.nanos() + Claim.SHELF_LIFE.toNanos());
+        Plan heeded = plan.withClosed(pool.closedOrigins.keySet());
         keys.wakeWaiting();
         Refill.Filled filled;
         if (pool.queued == 0 || pool.paused || plan.hindrance() != null) {
             filled = Refill.Filled.nothing(plan.hindrance());
+        } else if (heapIsFull) {
+            filled = new Refill.Filled(List.of(), WaitingOn.MEMORY, times.nanos() + Refill.LOOK_AGAIN);
         } else if (pool.version != plan.version() && plan.unsent() > 0) {
             // Those claims are void, and their items should go first once they have been given back.
             filled = new Refill.Filled(List.of(), pool.waitingOn, times.nanos());
@@ -94,26 +117,47 @@ final class Steps {
                     keys,
                     budget,
                     times,
-                    left -> new Refill(ledger, pool, line, plan, left, functions)
-                            .run(times.nanos(), () -> new Claimer(ledger, pool, keys, plan, times)));
+                    left -> new Refill(ledger, pool, line, heeded, left, functions)
+                            .run(times.nanos(), () -> new Claimer(ledger, pool, keys, heeded, times)));
         }
-        noteProgress(pool, plan, filled, times.toMicros(budget.pacedUntil()), times.micros());
+        noteProgress(pool, heeded, filled, times.toMicros(budget.pacedUntil()), times.micros());
         ledger.changed(pool);
         return new Report(
                 pool.version,
+                pool.backoffResets,
                 cancelled(ledger, pool, plan),
                 pool.deleted ? null : budget,
                 filled.jobs(),
                 budget.taken().claims() == 0,
-                Math.min(filled.nextStep(), times.toNanos(pool.wakeAt)));
+                Math.min(filled.nextStep(), times.toNanos(pool.nextWake())));
+    }
+
+    /** {@code Retry-After} is kept in the store, so that it outlasts a restart and a move. */
+    private static void closeOrigins(PoolRow pool, Plan plan, Times times) {
+        for (Result result : plan.results()) {
+            if (result.retryAfter() > 0 && !pool.deleted) {
+                pool.closedOrigins.merge(
+                        result.backend(), times.toMicros(result.endedAt() + result.retryAfter()), Math::max);
+            }
+        }
+        pool.closedOrigins.values().removeIf(until -> until <= times.micros());
+    }
+
+    /** A later time than any claim allows was stored before the clock was set back. */
+    private static long pacedUntil(PoolRow pool, long now) {
+        return Math.min(pool.pacedUntil, now + Micros.of(Claim.SHELF_LIFE));
     }
 
     private static void noteProgress(PoolRow pool, Plan plan, Refill.Filled filled, long lastStart, long now) {
         pool.needsStep = false;
         pool.waitingOn = filled.waitingOn();
-        pool.pacedUntil = plan.unsent() + filled.jobs().size() > 0 ? now + Micros.of(Claim.SHELF_LIFE) : lastStart;
-        pool.throttledTo = plan.allowances().values().stream()
-                .map(Plan.Allowance::window)
+        // A call that has started may still be waiting for its connection, and be sent later.
+        pool.pacedUntil = plan.held() + filled.jobs().size() > 0
+                ? now + Micros.of(Claim.SHELF_LIFE)
+                : Math.max(lastStart, Math.min(pool.pacedUntil, now));
+        pool.throttledTo = plan.backends().values().stream()
+                .filter(Plan.Backend::isSpared)
+                .map(Plan.Backend::window)
                 .min(Integer::compare)
                 .map(window -> Math.max(window, 1))
                 .orElse(null);

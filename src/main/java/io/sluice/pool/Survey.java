@@ -22,7 +22,7 @@ final class Survey {
     private static final Outcome CRASHED = new Outcome.MaybeApplied(
             Reply.NONE, "Sluice crashed or lost its store while this item was being sent.", false, true);
     private static final Bulk CLAIMS = new Bulk("""
-            SELECT id, claim, claimant, attempts, attempt_base, in_doubt, effect, deadline, cooldown, lock_key
+            SELECT id, claim, claimant, attempts, attempt_base, in_doubt, repeats, effect, deadline, cooldown, lock_key
             FROM items WHERE batch = ?number AND stage = 2 AND stage <> 0 AND stage <> 3 ORDER BY position""");
 
     private final Ledger ledger;
@@ -104,6 +104,7 @@ final class Survey {
                 row.number(),
                 row.integer(),
                 row.integer(),
+                row.flag(),
                 row.flag(),
                 Terms.Effect.valueOf(row.text()),
                 row.number(),

@@ -17,7 +17,8 @@ import org.jspecify.annotations.Nullable;
  * <p>Successes give slots back, slowly at first and then ever faster.
  */
 final class Throttle {
-    private static final int UNLIMITED = Integer.MAX_VALUE;
+    static final int UNLIMITED = Integer.MAX_VALUE;
+
     private static final int LAST_TEN = (1 << 10) - 1;
     private static final int LAST_THREE = (1 << 3) - 1;
     private static final int THICK = 6;
@@ -28,19 +29,23 @@ final class Throttle {
     private static final int PATIENCE = 96;
 
     private static final long LONGEST_PATIENCE = Duration.ofSeconds(10).toNanos();
-    private static final long FIRST_PROBE = Duration.ofMillis(100).toNanos();
-    private static final long LAST_PROBE = Duration.ofSeconds(6).toNanos();
+    private static final long FRESH_FIRST_FOR = Duration.ofSeconds(10).toNanos();
+    private static final long BAD_CALLS_FORGOTTEN_AFTER = Duration.ofHours(2).toNanos();
     private static final long FORGOTTEN_AFTER = Duration.ofMinutes(1).toNanos();
+
+    private final Breaker breaker = new Breaker();
+    private final Probes probes = new Probes();
 
     private int claimed;
     private int inFlight;
     private int peak;
     private int window = UNLIMITED;
     private long changedAt = Long.MIN_VALUE;
-    private long closedUntil = Long.MIN_VALUE;
-    private long probeDelay = FIRST_PROBE;
+    private long askedToWaitUntil = Long.MIN_VALUE;
+    private long freshFirstUntil = Long.MIN_VALUE;
     private long troubleSince = Long.MIN_VALUE;
     private boolean inTrouble;
+    private boolean lastCallWasBad;
     private long lastHeard;
     private int recentFailures;
     private int successes;
@@ -65,36 +70,67 @@ final class Throttle {
     }
 
     boolean admits(long now) {
-        return now >= closedUntil && inFlight < Math.max(window, 1);
+        return now >= closedUntil() && inFlight < Math.max(window, 1);
     }
 
     void started() {
         peak = Math.max(peak, ++inFlight);
     }
 
-    void ended(Outcome outcome, long startedAt, long now) {
+    void ended(Result result) {
+        Outcome outcome = result.outcome();
+        long now = result.endedAt();
         claimed--;
         inFlight--;
         lastHeard = now;
-        if (outcome instanceof Outcome.Withdrawn) {
+        if (result.lingers()) {
+            freshFirstUntil = now + 1_000 * result.claim().cooldown() + FRESH_FIRST_FOR;
+        }
+        if (outcome instanceof Outcome.Withdrawn || blamesTheItem(result)) {
             return;
         }
-        long retryAfter = outcome instanceof Outcome.NotApplied refusal
-                ? refusal.retryAfter().toNanos()
-                : 0;
-        boolean failed = retryAfter > 0 || showsOverload(outcome);
-        if (!failed && startedAt < troubleSince) {
-            // It was taken before the trouble began, and so says nothing of whether that is over.
-            return;
+        boolean wasBroken = breaker.isBroken();
+        // A call that was taken before the trouble began cannot say that it is over.
+        boolean isNews = result.startedAt() >= troubleSince;
+        breaker.note(result, isNews);
+        boolean failed = result.retryAfter() > 0 || showsOverload(outcome);
+        lastCallWasBad = failed || Breaker.isBad(outcome) || (lastCallWasBad && !isNews);
+        if (breaker.isBroken()) {
+            keepClosed(result, wasBroken);
+        } else if (failed || isNews) {
+            adjust(result, failed);
+        } else if (wasBroken) {
+
+            probes.bringForward();
         }
+    }
+
+    /** An item that goes wrong again, while the backend takes others, says nothing about the backend. */
+    private boolean blamesTheItem(Result result) {
+        return result.claim().isRetry()
+                && result.outcome() instanceof Outcome.MaybeApplied
+                && !lastCallWasBad
+                && window > 0;
+    }
+
+    private void keepClosed(Result result, boolean wasBroken) {
+        inTrouble = inTrouble && wasBroken;
+        window = 0;
+        takeSlotAway(result);
+        if (breaker.probesAreCostly()) {
+            probes.slowDown(result.endedAt());
+        }
+    }
+
+    private void adjust(Result result, boolean failed) {
         recentFailures = ((recentFailures << 1) | (failed ? 1 : 0)) & LAST_TEN;
         if (!failed) {
-            answered(now);
-        } else if (retryAfter > 0 || window == 0 || failuresComeThickly()) {
-            takeSlotAway(retryAfter, now);
+            answered(result.endedAt());
+        } else if (result.retryAfter() > 0 || window == 0 || failuresComeThickly()) {
+            takeSlotAway(result);
         }
-        if (startedAt >= changedAt && !inTrouble) {
-            sample(failed, startedAt, now);
+        if (result.startedAt() >= changedAt && !inTrouble) {
+            sample(failed, result.startedAt(), result.endedAt());
         }
     }
 
@@ -117,7 +153,9 @@ final class Throttle {
         };
     }
 
-    private void takeSlotAway(long retryAfter, long now) {
+    private void takeSlotAway(Result result) {
+        long retryAfter = result.retryAfter();
+        long now = result.endedAt();
         troubleSince = inTrouble ? troubleSince : now;
         inTrouble = true;
         // If each refusal stops everything for a while, trying for more is dear, so only time brings the next try.
@@ -126,12 +164,11 @@ final class Throttle {
                 retryAfter > 0 ? UNLIMITED : backgroundShare < TOLERATED_SHARE ? PATIENCE : 1,
                 now);
         if (retryAfter > 0) {
-            closedUntil = Math.max(closedUntil, now + retryAfter);
+            askedToWaitUntil = Math.max(askedToWaitUntil, now + retryAfter);
         } else if (window == 0 && inFlight == 0) {
-            closedUntil = Math.max(closedUntil, now + probeDelay);
-            probeDelay = Math.min(probeDelay * 3 / 2, LAST_PROBE);
+            probes.roundFailed(result.outcome(), now);
         }
-        changedAt = Math.max(now, closedUntil);
+        changedAt = Math.max(now, closedUntil());
     }
 
     private void answered(long now) {
@@ -141,7 +178,7 @@ final class Throttle {
             beginSample();
         }
         if (window == 0) {
-            probeDelay = FIRST_PROBE;
+            probes.end();
             resize(1, 1, now);
         } else if (window != UNLIMITED && !sampleIsBad()) {
             if (now - changedAt >= LONGEST_PATIENCE) {
@@ -199,22 +236,54 @@ final class Throttle {
         trial = null;
     }
 
-    /** Null while the backend is not being spared. */
-    Plan.@Nullable Allowance allowance(long now) {
-        if (now < closedUntil) {
-            return new Plan.Allowance(0, 0);
+    /** Forgets all trouble, as an operator has asked. */
+    void reset() {
+        breaker.reset();
+        probes.end();
+        askedToWaitUntil = troubleSince = freshFirstUntil = Long.MIN_VALUE;
+        inTrouble = lastCallWasBad = false;
+        recentFailures = 0;
+        backgroundShare = 0;
+        resize(UNLIMITED, 1, lastHeard);
+    }
+
+    /** Someone has changed something, and may have mended the backend. Returns whether a probe was brought forward. */
+    boolean probeSoon() {
+        if (breaker.probesAreCostly()) {
+            probes.bringForward();
         }
-        return window == UNLIMITED ? null : new Plan.Allowance(Math.max(window, 1) - claimed, window);
+        return breaker.probesAreCostly();
+    }
+
+    Plan.Backend plan(long now) {
+        Pick usual = now < freshFirstUntil ? Pick.FRESH_FIRST : Pick.RETRIES_FIRST;
+        long downFor = window == 0 ? now - troubleSince : 0;
+        return now < closedUntil()
+                ? new Plan.Backend(claimed, 0, 0, downFor, usual)
+                : new Plan.Backend(claimed, Math.max(window, 1), window, downFor, window == 0 ? probes.pick() : usual);
+    }
+
+    int inFlight() {
+        return inFlight;
+    }
+
+    private long closedUntil() {
+        return Math.max(askedToWaitUntil, probes.nextAt());
     }
 
     long reopensAt(long now) {
-        return closedUntil > now ? closedUntil : Times.NEVER;
+        return closedUntil() > now ? closedUntil() : Times.NEVER;
     }
 
     boolean canBeForgotten(long now) {
-        boolean healthy = window == UNLIMITED && recentFailures == 0 && sampledFailures == 0;
-        return claimed == 0
-                && now >= closedUntil
-                && (healthy || now - Math.max(lastHeard, closedUntil) > FORGOTTEN_AFTER);
+        if (claimed > 0 || now < Math.max(closedUntil(), freshFirstUntil)) {
+            return false;
+        }
+        long quiet = now - Math.max(lastHeard, closedUntil());
+        if (breaker.remembersTrouble()) {
+            // Under a low rate, forty calls take a long time.
+            return quiet > (window == UNLIMITED || breaker.isBroken() ? BAD_CALLS_FORGOTTEN_AFTER : FORGOTTEN_AFTER);
+        }
+        return (window == UNLIMITED && recentFailures == 0 && sampledFailures == 0) || quiet > FORGOTTEN_AFTER;
     }
 }

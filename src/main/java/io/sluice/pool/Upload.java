@@ -204,6 +204,7 @@ final class Upload {
                 request.name(),
                 request.total(),
                 request.maxAttempts(),
+                request.ordered(),
                 request.pauseAfterFailures(),
                 ledger.tx.now(),
                 startAt == null ? null : Micros.of(startAt),

@@ -1,7 +1,6 @@
 package io.sluice.pool;
 
 import io.sluice.function.Outcome;
-import io.sluice.store.Micros;
 import java.util.SplittableRandom;
 
 /**
@@ -29,10 +28,12 @@ record Verdict(Stage stage, long delay, boolean sent) {
             case Outcome.Withdrawn _ -> new Verdict(waiting, 0, false);
             case Outcome.NeverSent _ -> new Verdict(waiting, FIRST_BACKOFF, false);
             case Outcome.Refused _ -> givenUp;
-            case Outcome.NotApplied refusal ->
-                mayRetry ? new Verdict(waiting, Math.max(backoff, Micros.of(refusal.retryAfter())), true) : givenUp;
-            case Outcome.MaybeApplied _ ->
-                mayRetry && claim.effect().repeatable() ? new Verdict(waiting, backoff, true) : givenUp;
+            // Retry-After closes the whole origin, so the item needs no longer wait of its own.
+            case Outcome.NotApplied _ -> mayRetry ? new Verdict(waiting, backoff, true) : givenUp;
+            case Outcome.MaybeApplied _ -> {
+                long delay = Math.max(backoff, claim.isStillInProgress(outcome) ? claim.cooldown() : 0);
+                yield mayRetry && claim.effect().repeatable() ? new Verdict(waiting, delay, true) : givenUp;
+            }
         };
     }
 }

@@ -134,6 +134,32 @@ class CredentialsTest {
     }
 
     @Test
+    void a403GetsOneNewTokenForAllTheCallsThatMetIt() {
+        Task task = withOauth2();
+        backend.behave(
+                request -> Response.status(request.header("Authorization").equals("Bearer token-2") ? 200 : 403));
+
+        assertThat(rig.callAtOnce(task, 20)).hasOnlyElementsOfType(Succeeded.class);
+
+        backend.behave(_ -> Response.status(403));
+        assertThat(rig.callAtOnce(task, 20)).hasOnlyElementsOfType(Refused.class);
+        assertThat(issued).hasValue(2);
+    }
+
+    @Test
+    void a403GetsANewTokenOnlyOnceAMinute() throws Exception {
+        AtomicReference<Instant> now = new AtomicReference<>(Instant.EPOCH);
+        AccessTokens tokens = new AccessTokens(() -> new AccessTokens.Issued("t", Duration.ofHours(1)), now::get);
+
+        assertThat(tokens.shouldReplace(tokens.current(), 400)).isFalse();
+        assertThat(tokens.shouldReplace(tokens.current(), 403)).isTrue();
+        now.set(Instant.ofEpochSecond(59));
+        assertThat(tokens.shouldReplace(tokens.current(), 403)).isFalse();
+        now.set(Instant.ofEpochSecond(60));
+        assertThat(tokens.shouldReplace(tokens.current(), 403)).isTrue();
+    }
+
+    @Test
     void aSecond401IsARefusal() {
         backend.behave(_ -> Response.status(401));
 

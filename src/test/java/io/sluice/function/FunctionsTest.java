@@ -70,6 +70,9 @@ class FunctionsTest {
             'successWhen':{'path':'code','in':[1]}           | function.successWhen.path
             'successWhen':{'path':'/code','in':[]}           | function.successWhen.in
             'successWhen':{'path':'/code','is':1}            | function.successWhen.is
+            'failedWhen':{'path':'/code'}                    | function.failedWhen.in
+            'idempotentFor':'1h'                             | function.idempotentFor
+            'idempotent':true,'idempotentFor':'0s'           | function.idempotentFor
             'headers':{'HOST':'hush'}                        | function.headers.HOST
             'headers':{'Content-Length':'1'}                 | function.headers.Content-Length
             'headers':{'Transfer-Encoding':'chunked'}        | function.headers.Transfer-Encoding
@@ -93,16 +96,17 @@ class FunctionsTest {
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
-            'method':null                      | ONCE_ONLY          | PT30S | PT10S
-            'method':'patch','timeout':'2s'    | ONCE_ONLY          | PT2S  | PT2S
-            'idempotent':true,'cooldown':'0s'  | IDEMPOTENT         | PT30S | PT0S
-            'method':'PUT'                     | IDEMPOTENT         | PT30S | PT10S
-            'method':'DELETE'                  | IDEMPOTENT         | PT30S | PT10S
-            'method':'GET'                     | NONE               | PT30S | PT10S
-            'method':'GET','idempotent':false  | NONE_BUT_ONCE_ONLY | PT30S | PT10S
+            'method':null                      | ONCE_ONLY          | PT30S | PT10S |
+            'method':'patch','timeout':'2s'    | ONCE_ONLY          | PT2S  | PT2S  |
+            'idempotent':true,'cooldown':'0s'  | IDEMPOTENT         | PT30S | PT0S  | PT23H
+            'method':'PUT'                     | IDEMPOTENT         | PT30S | PT10S |
+            'method':'DELETE'                  | IDEMPOTENT         | PT30S | PT10S |
+            'method':'GET'                     | NONE               | PT30S | PT10S |
+            'method':'GET','idempotent':false  | NONE_BUT_ONCE_ONLY | PT30S | PT10S |
             """)
-    void termsFollowFromTheFields(String fields, Effect effect, Duration timeout, Duration cooldown) {
-        assertThat(rig.http(URL, fields).terms()).isEqualTo(new Terms(effect, timeout, cooldown, Terms.Stop.NEVER));
+    void termsFollowFromTheFields(String fields, Effect effect, Duration timeout, Duration cooldown, Duration keyLife) {
+        assertThat(rig.http(URL, fields).terms())
+                .isEqualTo(new Terms(effect, timeout, cooldown, Terms.Stop.NEVER, keyLife));
     }
 
     @ParameterizedTest
@@ -165,7 +169,7 @@ class FunctionsTest {
                 .isInstanceOfSatisfying(
                         NeverSent.class, outcome -> assertThat(outcome.error()).contains("warming up"));
         ready.set(true);
-        assertThat(custom.functions.stored(function)).isSameAs(working);
+        assertThat(custom.call(custom.functions.stored(function))).isEqualTo(new Succeeded(Reply.NONE));
     }
 
     @Test
@@ -176,7 +180,7 @@ class FunctionsTest {
 
         assertThat(outcome)
                 .isEqualTo(new MaybeApplied(Reply.NONE, "java.lang.AssertionError: half way ", false, false));
-        assertThat(rig.call(_ -> null)).isInstanceOf(MaybeApplied.class);
+        assertThat(rig.call(PluginTask.of(_ -> null))).isInstanceOf(MaybeApplied.class);
     }
 
     @Test
@@ -187,6 +191,23 @@ class FunctionsTest {
         }));
 
         assertThat(outcome).isEqualTo(new MaybeApplied(Reply.NONE, "Timed out after 20ms.", true, true));
+    }
+
+    @Test
+    void aWaitForRoomDoesNotCountTowardsTheTimeout() {
+        Slot crowded = new Slot() {
+            @Override
+            public void awaitRoom(int bytes) throws InterruptedException {
+                Thread.sleep(Duration.ofMillis(200));
+            }
+        };
+        Task task = new Timed(call -> {
+            call.slot().awaitRoom(1);
+            return new Succeeded(Reply.NONE);
+        });
+
+        assertThat(rig.functions.call(task, new Call("b", 0, 1, Json.of("1"), null).in(crowded)))
+                .isInstanceOf(Succeeded.class);
     }
 
     @Test

@@ -93,7 +93,7 @@ class HttpCallTest {
             303,     , MaybeApplied, false
             400,    5, Refused,      false
             401,     , Refused,      false
-            408,     , NotApplied,   false
+            408,     , MaybeApplied, true
             409,     , NotApplied,   false
             429,     , NotApplied,   true
             500,    5, MaybeApplied, false
@@ -132,8 +132,8 @@ class HttpCallTest {
             {'r':{'code':'00'}}              | Succeeded
             {'r':{'code':7.0}}               | Succeeded
             {'r':{'code':'7'}}               | Succeeded
-            {'r':{'code':'51'}}              | Refused
-            {'r':{'code':0}}                 | Refused
+            {'r':{'code':'51'}}              | MaybeApplied
+            {'r':{'code':0}}                 | MaybeApplied
             {'r':{'code':null}}              | MaybeApplied
             {'r':{}}                         | MaybeApplied
             {'r':{'code':'00','code':'51'}}  | MaybeApplied

@@ -69,7 +69,7 @@ class ControlTest extends PoolContract {
 
     @Test
     void aRetrySendsOnlyWhatFailedWithItsAttemptsAnew() {
-        pool.put("\"limit\": 4");
+        pool.put("\"limit\": 4", "\"retryOn\": [408]");
         pool.backend.behave(call -> Response.status(List.of(200, 408, 500).get(call.index())));
         String batch = pool.submit(3, "\"maxAttempts\": 2");
         pool.outcome(batch);

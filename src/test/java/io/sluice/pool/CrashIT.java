@@ -60,6 +60,7 @@ class CrashIT {
                         "\"limit\": " + CAP,
                         "\"timeout\": \"3s\"",
                         "\"cooldown\": \"2s\"",
+                        "\"retryOn\": [408]",
                         "\"idempotent\": " + idempotent);
         pool.backend.behave(call -> {
             Thread.sleep(Duration.ofMillis(call.index() % 50 == 30 ? 1_500 : 20));

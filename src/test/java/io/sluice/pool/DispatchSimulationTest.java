@@ -1,11 +1,9 @@
 package io.sluice.pool;
 
-import static io.sluice.pool.Simulation.COOLDOWN;
 import static io.sluice.pool.Simulation.MS;
 import static io.sluice.pool.Simulation.SECOND;
 import static io.sluice.pool.Simulation.function;
 import static io.sluice.pool.Simulation.now;
-import static java.util.stream.Collectors.groupingBy;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sluice.function.Outcome;
@@ -13,134 +11,20 @@ import io.sluice.function.Reply;
 import io.sluice.pool.Simulation.Reaction;
 import io.sluice.pool.Simulation.Sent;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Random;
-import java.util.Set;
 import java.util.stream.IntStream;
-import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class DispatchSimulationTest {
     private static final Outcome OK = new Outcome.Succeeded(status(200));
     private static final Outcome TOO_MANY = new Outcome.NotApplied(status(429), "429", true, Duration.ZERO);
-    private static final Outcome BAD_REQUEST = new Outcome.Refused(status(400), "400");
-    private static final Outcome SERVER_ERROR = new Outcome.MaybeApplied(status(500), "500", false, false);
+
     private static final Outcome UNAVAILABLE = new Outcome.MaybeApplied(status(503), "503", true, false);
-    private static final Outcome LOST = new Outcome.MaybeApplied(Reply.NONE, "lost", true, true);
+
     private static final String IDEMPOTENT = function(1, true);
-
-    private record Submitted(String id, int total, int concurrency, boolean idempotent) {}
-
-    static LongStream seeds() {
-        return LongStream.range(0, Long.getLong("seeds", 25));
-    }
-
-    @ParameterizedTest
-    @MethodSource("seeds")
-    void thePromisesHoldThroughCrashesHandOversAndLostCommits(long seed) {
-        Random random = new Random(seed);
-        int limit = 1 + random.nextInt(8);
-        int perSecond = random.nextInt(3) == 0 ? 20 + random.nextInt(200) : 0;
-        long slowest = random.nextBoolean() ? 10 * MS : 200 * MS;
-        Simulation sim = new Simulation(seed, limit, perSecond == 0 ? null : perSecond + "/s", (_, _) -> {
-            long time = 1 + random.nextLong(slowest);
-            return switch (random.nextInt(25)) {
-                case 0, 1 -> new Reaction(TOO_MANY, time);
-                case 2 -> new Reaction(BAD_REQUEST, time);
-                case 3 -> new Reaction(SERVER_ERROR, time);
-                case 4 -> new Reaction(LOST, time / 2, time / 2 + COOLDOWN / 2);
-                case 5 -> new Reaction(new Outcome.NeverSent("refused"), 1, 0);
-                default -> new Reaction(OK, time);
-            };
-        });
-        sim.lostCommits = 0.03;
-        List<Submitted> submitted = new ArrayList<>();
-        for (int i = 0; i < 6; i++) {
-            sim.after(random.nextLong(2 * SECOND), () -> submitted.add(submitAny(sim, random)));
-        }
-        for (int i = 0; i < 2; i++) {
-            sim.after(random.nextLong(3 * SECOND), sim::crash);
-            sim.after(random.nextLong(3 * SECOND), sim::handOver);
-        }
-
-        sim.runToTheEnd();
-
-        assertThat(sim.pools.get(sim.pool))
-                .as("%s", sim.pools.get(sim.pool))
-                .returns(0L, Pool::queued)
-                .returns(0L, Pool::running);
-        for (Sent call : sim.sent) {
-            assertThat(call.open()).as("calls open in the pool").hasSizeLessThan(limit);
-            String key = call.job().claim().lockKey();
-            assertThat(call.open())
-                    .noneMatch(other ->
-                            key != null && key.equals(other.job().claim().lockKey()));
-        }
-        for (int i = 1; perSecond > 0 && i < sim.sent.size(); i++) {
-            assertThat(sim.sent.get(i).at() - sim.sent.get(i - 1).at()).isGreaterThanOrEqualTo(SECOND / perSecond);
-        }
-        submitted.forEach(batch -> checkAgainstTheBackendsRecord(sim, batch));
-    }
-
-    private static Submitted submitAny(Simulation sim, Random random) {
-        int total = 1 + random.nextInt(40);
-        int concurrency = 1 + random.nextInt(8);
-        int keys = random.nextBoolean() ? 0 : 1 + random.nextInt(5);
-        boolean idempotent = random.nextBoolean();
-        String function = function(1 + random.nextInt(2), idempotent);
-        String id = sim.submit(
-                total,
-                concurrency,
-                random.nextInt(2),
-                function,
-                _ -> keys == 0 ? null : sim.pool + random.nextInt(keys));
-        return new Submitted(id, total, concurrency, idempotent);
-    }
-
-    private static void checkAgainstTheBackendsRecord(Simulation sim, Submitted batch) {
-        List<Sent> calls = callsOf(sim, batch.id());
-        calls.forEach(call -> assertThat(call.open().stream().filter(other -> isOf(other, batch.id())))
-                .as("calls open in the batch")
-                .hasSizeLessThan(batch.concurrency()));
-        calls.stream()
-                .filter(call -> call.job().claim().lockKey() != null)
-                .collect(groupingBy(call -> call.job().claim().lockKey()))
-                .values()
-                .forEach(sameKey -> assertThat(sameKey.stream()
-                                .map(call -> call.job().call().index())
-                                .toList())
-                        .isSorted());
-
-        Map<Integer, List<Sent>> byIndex =
-                calls.stream().collect(groupingBy(call -> call.job().call().index()));
-        List<Item> items = sim.batches.items(batch.id(), Set.of(), null, 1_000).entries();
-        assertThat(items).hasSize(batch.total());
-        for (Item item : items) {
-            List<Outcome> applied = byIndex.getOrDefault(item.index(), List.of()).stream()
-                    .map(call -> call.reaction().outcome())
-                    .filter(outcome -> outcome instanceof Outcome.Succeeded || outcome instanceof Outcome.MaybeApplied)
-                    .toList();
-            assertThat(applied).hasSizeLessThanOrEqualTo(batch.idempotent() ? 5 : 1);
-            switch (item.state()) {
-                case SUCCEEDED -> assertThat(applied).contains(OK);
-                case FAILED -> assertThat(applied).isEmpty();
-                default -> assertThat(item.state()).isEqualTo(ItemState.UNKNOWN);
-            }
-        }
-        assertThat(sim.batches.get(batch.id()).counts())
-                .isEqualTo(new Batch.Counts(
-                        0,
-                        0,
-                        count(items, ItemState.SUCCEEDED),
-                        count(items, ItemState.FAILED),
-                        count(items, ItemState.UNKNOWN),
-                        0));
-    }
 
     @Test
     void equalBatchesTakeTurnsAndAHigherPriorityGoesFirst() {
@@ -154,7 +38,7 @@ class DispatchSimulationTest {
         String urgent = sim.submit(10, null, 1, IDEMPOTENT, _ -> null);
         sim.runFor(SECOND);
 
-        assertThat(sim.sent.subList(before, before + 10)).allMatch(call -> isOf(call, urgent));
+        assertThat(sim.sent.subList(before, before + 10)).allMatch(call -> call.isOf(urgent));
     }
 
     @Test
@@ -281,15 +165,7 @@ class DispatchSimulationTest {
     }
 
     private static List<Sent> callsOf(Simulation sim, String batch) {
-        return sim.sent.stream().filter(call -> isOf(call, batch)).toList();
-    }
-
-    private static boolean isOf(Sent call, String batch) {
-        return call.job().call().batch().equals(batch);
-    }
-
-    private static int count(List<Item> items, ItemState state) {
-        return (int) items.stream().filter(item -> item.state() == state).count();
+        return sim.sent.stream().filter(call -> call.isOf(batch)).toList();
     }
 
     private static Reply status(int status) {

@@ -167,6 +167,7 @@ class LifetimeTest {
                 WhenFull.QUEUE,
                 Duration.ZERO,
                 1,
+                true,
                 null,
                 null,
                 null,

@@ -29,7 +29,7 @@ class LockKeyTest extends PoolContract {
 
     @Test
     void itemsOfOneKeyGoInOrderRetriesIncludedUnderRisingFences() {
-        pool.put("\"limit\": 8");
+        pool.put("\"limit\": 8", "\"retryOn\": [408]");
         pool.backend.behave(call -> call.index() % 10 == 0 && call.attempt() == 1 ? Response.status(408) : Response.OK);
 
         assertThat(pool.outcome(submit(60, i -> "k" + i % 3)).text("/state")).isEqualTo("succeeded");
@@ -83,7 +83,7 @@ class LockKeyTest extends PoolContract {
     void afterALostConnectionTheKeyStaysTakenForTheCooldown() {
         pool.put("\"limit\": 8", "\"cooldown\": \"5m\"");
         pool.backend.behave(call -> call.index() == 0 ? Response.HANG_UP : Response.OK);
-        String batch = submit(2, _ -> "account");
+        String batch = pool.submit(2, "\"lockKey\": \"" + pool.name + "/account\"", "\"ordered\": false");
 
         eventually(() -> api.get(batch).number("/counts/unknown") == 1);
         pool.awaitWaitingOn("lock-key");

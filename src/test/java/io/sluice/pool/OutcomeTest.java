@@ -14,7 +14,11 @@ import java.net.ServerSocket;
 import java.net.Socket;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 import tools.jackson.databind.JsonNode;
 
 class OutcomeTest extends PoolContract {
@@ -35,7 +39,7 @@ class OutcomeTest extends PoolContract {
 
     @Test
     void whatMayHaveBeenAppliedIsNeverSentAgainUnasked() {
-        pool.put("\"limit\": 8", "\"retryOn\": [409]");
+        pool.put("\"limit\": 8", "\"retryOn\": [408, 409]");
         answerAsTheItemSays();
 
         String batch = pool.submit("""
@@ -84,7 +88,7 @@ class OutcomeTest extends PoolContract {
             return Response.status(500);
         });
 
-        String batch = pool.submit(2, "\"lockKey\": \"" + pool.name + "\"");
+        String batch = pool.submit(2, "\"lockKey\": \"" + pool.name + "\"", "\"ordered\": false");
 
         assertThat(endings(batch)).containsExactly("unknown after 1", "succeeded after 1");
         api.post(batch + "/retry", "{\"states\": [\"unknown\"]}").expect(200);
@@ -104,6 +108,124 @@ class OutcomeTest extends PoolContract {
         pool.backend.behave(_ -> Response.OK);
 
         assertThat(endings(pool.submit(1, "\"concurrency\": 1"))).containsExactly("succeeded after 1");
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {408, 504})
+    void aTimeoutsAnswerLeavesTheItemUnknownAndCoolsItsSlotAndLockKey(int status) {
+        pool.put("\"limit\": 1", "\"cooldown\": \"5m\"");
+        pool.backend.behave(call -> call.index() == 0 ? Response.status(status) : Response.OK);
+        String batch = pool.submit(2, "\"lockKey\": \"" + pool.name + "/{item}\"");
+
+        pool.awaitWaitingOn("cooldown");
+        assertThat(pool.states(batch)).containsExactly("unknown", "queued");
+        api.post("/locks/" + pool.name + "/0").expect(409);
+        server.store().advanceClock(Duration.ofMinutes(5));
+
+        assertThat(endings(batch)).containsExactly("unknown after 1", "succeeded after 1");
+        assertThat(pool.indexesSent()).containsExactly(0, 1);
+    }
+
+    @Test
+    void aPendingAnswerIsUnknownAndAPlainRetryLeavesItAlone() {
+        pool.put(
+                "\"limit\": 1",
+                "\"successWhen\": {\"path\": \"/status\", \"in\": [\"SETTLED\"]}",
+                "\"failedWhen\": {\"path\": \"/status\", \"in\": [\"REJECTED\"]}");
+        pool.backend.behave(call -> Response.json(200, "{\"status\": " + call.body() + "}"));
+        String batch = pool.submit("[\"SETTLED\", \"PENDING\", \"REJECTED\"]");
+        pool.outcome(batch);
+
+        api.post(batch + "/retry").expect(200);
+
+        assertThat(endings(batch)).containsExactly("succeeded after 1", "unknown after 1", "failed after 2");
+    }
+
+    @Test
+    void failedWhenDoesNotClearAnEarlierAttemptsDoubt() {
+        pool.put("\"limit\": 1", "\"idempotent\": true", "\"failedWhen\": {\"path\": \"/attempt\", \"in\": [2]}");
+        pool.backend.behave(call -> Response.json(500, "{\"attempt\": " + call.attempt() + "}"));
+
+        assertThat(endings(pool.submit(1))).containsExactly("unknown after 2");
+    }
+
+    @Test
+    void a409AfterAnAttemptInDoubtMeansStillInProgress() {
+        pool.put("\"limit\": 8", "\"idempotent\": true", "\"cooldown\": \"50ms\"");
+        answerAsTheItemSays();
+
+        String batch = pool.submit("[\"504 409 200\", \"504 409\", \"409\"]", "\"maxAttempts\": 3");
+
+        assertThat(endings(batch)).containsExactly("succeeded after 3", "unknown after 3", "failed after 1");
+    }
+
+    @Test
+    void anItemThatIsStillInProgressWaitsOutTheCooldown() {
+        pool.put("\"limit\": 8", "\"idempotent\": true", "\"cooldown\": \"5m\"");
+        answerAsTheItemSays();
+        String batch = pool.submit("[\"500 409 200\"]");
+        eventually(() -> pool.items(batch).getFirst().path("status").asInt(0) == 409);
+
+        assertThat(api.get(batch + "?wait=1s").text("/state")).isEqualTo("running");
+        server.store().advanceClock(Duration.ofMinutes(5));
+
+        assertThat(endings(batch)).containsExactly("succeeded after 3");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"POST, 22, succeeded after 2", "POST, 23, unknown after 1", "PUT, 23, succeeded after 2"})
+    void aCallInDoubtIsRepeatedOnlyWhileTheBackendRemembersItsKey(String method, int hours, String ending) {
+        pool.put("\"limit\": 1", "\"idempotent\": true", "\"cooldown\": \"1h\"", "\"method\": \"" + method + "\"");
+        answerAsTheItemSays();
+        String batch = pool.submit("[\"504 200\"]");
+        pool.awaitWaitingOn("cooldown");
+
+        server.store().advanceClock(Duration.ofHours(hours));
+
+        assertThat(endings(batch)).containsExactly(ending);
+    }
+
+    @Test
+    void onlyAFailedItemThatWasNeverInDoubtIsRetriedUnderANewKey() {
+        pool.put("\"limit\": 1");
+        answerAsTheItemSays();
+        String batch = pool.submit("[\"402 429 402 200\", \"500 402 200\", \"500 200\"]");
+        pool.outcome(batch);
+        api.post(batch + "/resolve", "{\"indexes\": [1], \"state\": \"failed\"}")
+                .expect(200);
+
+        for (int round = 0; round < 2; round++) {
+            api.post(batch + "/retry", "{\"states\": [\"failed\", \"unknown\"]}")
+                    .expect(200);
+            pool.outcome(batch);
+        }
+
+        assertThat(pool.states(batch)).containsOnly("succeeded");
+        String id = batch.substring("/batches/".length());
+        assertThat(pool.backend.requests().stream()
+                        .map(call -> call.header("Idempotency-Key").replace(id, "")))
+                .containsExactlyInAnyOrder("-0", "-0-1", "-0-1", "-0-3", "-1", "-1", "-1", "-2", "-2");
+    }
+
+    @Test
+    void retryAfterShowsOnThePoolUntilAResumeOrADeleteClearsIt() {
+        pool.put("\"limit\": 1");
+        pool.backend.behave(call ->
+                call.attempt() > 1 ? Response.OK : new Response(429, Map.of("Retry-After", "3600"), new byte[0]));
+        String batch = pool.submit(1);
+        eventually(() -> api.get(pool.path).json().hasNonNull("closedUntil"));
+
+        assertThat(api.post(pool.path + "/resume").json().hasNonNull("closedUntil"))
+                .isFalse();
+        assertThat(endings(batch)).containsExactly("succeeded after 2");
+
+        pool.submit(1);
+        eventually(() -> api.get(pool.path).json().hasNonNull("closedUntil"));
+        api.delete(pool.path + "?force=true").expect(204);
+        pool.backend.behave(_ -> Response.OK);
+        pool.put("\"limit\": 1");
+
+        assertThat(endings(pool.submit(1))).containsExactly("succeeded after 1");
     }
 
     @Test

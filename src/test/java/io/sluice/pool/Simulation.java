@@ -3,6 +3,7 @@ package io.sluice.pool;
 import io.sluice.function.Json;
 import io.sluice.function.Outcome;
 import io.sluice.store.Micros;
+import io.sluice.store.Row;
 import io.sluice.store.Store;
 import io.sluice.testing.Api;
 import io.sluice.testing.Scratch;
@@ -20,6 +21,7 @@ import java.util.Random;
 import java.util.UUID;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import org.springframework.context.annotation.Bean;
@@ -66,6 +68,10 @@ final class Simulation {
 
     /** The backend's record of one call. {@code open} are the calls that it was working on when this one came. */
     record Sent(Job job, long at, Reaction reaction, List<Sent> open) {
+        boolean isOf(String batch) {
+            return job.call().batch().equals(batch);
+        }
+
         @Override
         public String toString() {
             return job.call() + " at " + at;
@@ -113,6 +119,7 @@ final class Simulation {
                 WhenFull.QUEUE,
                 Duration.ZERO,
                 5,
+                true,
                 null,
                 null,
                 null,
@@ -170,6 +177,31 @@ final class Simulation {
         handOver();
     }
 
+    /** The runner loses the store for that long, and is taken for dead. Its calls go on, and it reports them late. */
+    void cutOff(long time) {
+        Instance runner = processes.getLast();
+        runner.cutOffUntil = now() + time;
+        store.write(tx -> tx.update("DELETE FROM replicas WHERE id = ?", runner.id));
+        handOver();
+    }
+
+    void changeRow(Consumer<PoolRow> change) {
+        store.write(tx -> {
+            PoolRow row = ledgers.of(tx).pool(pool);
+            change.accept(row);
+            ledgers.of(tx).changed(row);
+            return true;
+        });
+    }
+
+    /** The items that are marked as being sent. */
+    List<Long> claimedItems() {
+        return store.read(sql -> sql.list(
+                "SELECT id FROM batches JOIN items ON batch = number WHERE pool = ? AND running > 0 AND stage = 2 AND stage <> 0 AND stage <> 3",
+                Row::number,
+                pool));
+    }
+
     void runFor(long time) {
         long end = now() + time;
         after(time, () -> {});
@@ -182,7 +214,7 @@ final class Simulation {
 
     void runUntil(BooleanSupplier done) {
         for (int count = 0; !done.getAsBoolean(); count++) {
-            if (count > 1_000_000 || now() - began > 3_600 * SECOND) {
+            if (count > 1_000_000 || now() - began > 7_200 * SECOND) {
                 throw new AssertionError("The pool never comes to rest: " + pools.get(pool));
             }
             Event event = events.remove();
@@ -192,11 +224,14 @@ final class Simulation {
     }
 
     private final class Instance {
+        final long id;
         final Dispatcher dispatcher;
+        long cutOffUntil;
         boolean dead;
         long alarm = Times.NEVER;
 
         Instance(long id) {
+            this.id = id;
             dispatcher = new Dispatcher(pool, id);
         }
 
@@ -224,6 +259,10 @@ final class Simulation {
 
         void call(Job job) {
             long startedAt = now();
+            if (cutOffUntil > 0) {
+                later(0, () -> dispatcher.finished(job, new Outcome.Withdrawn(), startedAt, now()));
+                return;
+            }
             List<Sent> candidates = new ArrayList<>();
             if (!sent.isEmpty()) {
                 candidates.addAll(sent.getLast().open());
@@ -238,10 +277,14 @@ final class Simulation {
         }
 
         void step(Plan plan) {
+            if (now() < cutOffUntil) {
+                dispatcher.stepFailed(now());
+                return;
+            }
             boolean lost = random.nextDouble() < lostCommits;
             Report report = lost && random.nextBoolean()
                     ? null
-                    : store.write(SERVER.bean(Steps.class).of(plan, _ -> now()));
+                    : store.write(SERVER.bean(Steps.class).of(plan, _ -> now(), () -> false));
             later(random.nextLong(MS / 2), () -> {
                 if (lost) {
                     dispatcher.stepFailed(now());

@@ -4,12 +4,14 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sluice.testing.Answer;
+import io.sluice.testing.Backend.Response;
 import io.sluice.testing.JarServer;
 import io.sluice.testing.StoreKind;
 import io.sluice.testing.TestStore;
 import java.net.http.HttpRequest.BodyPublishers;
 import java.util.Collections;
 import java.util.List;
+import java.util.concurrent.CountDownLatch;
 import org.junit.jupiter.api.Test;
 
 class SmallHeapIT {
@@ -28,6 +30,26 @@ class SmallHeapIT {
                             BodyPublishers.ofByteArrays(Collections.nCopies(1_200, (item + "\n").getBytes(UTF_8))));
 
             assertThat(batch.expect(200).number("/counts/succeeded")).isEqualTo(1_200);
+        }
+    }
+
+    @Test
+    void thousandsOfLargeAnswersAtOnceFitASmallHeap() {
+        CountDownLatch allOpen = new CountDownLatch(7_000);
+        Response large = Response.json(200, '"' + "x".repeat(65_000) + '"');
+        try (JarServer server = JarServer.start(new TestStore(StoreKind.SQLITE));
+                TestPool pool = new TestPool(server.api()).put("\"limit\": 7000", "\"timeout\": \"2m\"")) {
+            pool.backend.behave(_ -> {
+                allOpen.countDown();
+                allOpen.await();
+                return large;
+            });
+            String batch = pool.submit(8_000);
+
+            pool.awaitWaitingOn("memory");
+
+            assertThat(server.api().get(batch + "?wait=5m").number("/counts/succeeded"))
+                    .isEqualTo(8_000);
         }
     }
 

@@ -1,0 +1,33 @@
+package io.sluice.pool;
+
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+
+/** The items that a request names. The positions exist, and rise. */
+record Indexes(List<Integer> positions) {
+    private static final int READ_AT_ONCE = 2_000;
+
+    /** The first few at or after that position. */
+    List<Integer> from(int position, int most) {
+        int found = Collections.binarySearch(positions, position);
+        int start = found < 0 ? -found - 1 : found;
+        return positions.subList(start, Math.min(positions.size(), start + most));
+    }
+
+    /** Where to go on after those of them; {@code end} if none is left. */
+    int after(List<Integer> done, int end) {
+        return done.isEmpty() || done.getLast().equals(positions.getLast()) ? end : done.getLast() + 1;
+    }
+
+    /** Those at or after that position, in lists that are each quick to read. */
+    List<List<Integer>> chunksFrom(int position) {
+        List<List<Integer>> chunks = new ArrayList<>();
+        for (var chunk = from(position, READ_AT_ONCE);
+                !chunk.isEmpty();
+                chunk = from(chunk.getLast() + 1, READ_AT_ONCE)) {
+            chunks.add(chunk);
+        }
+        return chunks;
+    }
+}

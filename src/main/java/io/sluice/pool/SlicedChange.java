@@ -1,0 +1,77 @@
+package io.sluice.pool;
+
+import io.sluice.store.Sql;
+import io.sluice.store.Store;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One request to change many items of a batch. It passes over the batch once, in slices, so that other writes stay
+ * quick and no item is changed twice. Under an Idempotency-Key its place is stored, and a repeat goes on from there.
+ */
+final class SlicedChange {
+    private final Store store;
+    private final Ledgers ledgers;
+    private final BatchId id;
+    private final @Nullable Idempotency idempotency;
+    private final SliceSize sliceSize = new SliceSize();
+
+    interface Work {
+        /** Runs before the first slice, outside any write. It may read for long, and may refuse the request. */
+        void prepare(Store store, BatchRow batch, int from);
+
+        /** Changes up to that many items from that position on, and returns the position to go on from. */
+        int slice(Ledger ledger, BatchRow batch, int from, int rows);
+    }
+
+    SlicedChange(Store store, Ledgers ledgers, BatchId id, @Nullable Idempotency idempotency) {
+        this.store = store;
+        this.ledgers = ledgers;
+        this.id = id;
+        this.idempotency = idempotency;
+    }
+
+    Batch run(Work work) {
+        record Progress(int position, Batch batch) {}
+        work.prepare(store, store.read(sql -> BatchTable.require(sql, id)), store.read(sql -> storedPosition(sql, 0)));
+        for (int position = 0; ; ) {
+            int known = position;
+            Progress progress = store.writeSlice(tx -> sliceSize.run(rows -> {
+                Ledger ledger = ledgers.of(tx);
+                BatchRow batch = ledger.batch(id);
+                int from = storedPosition(tx, known);
+                int reached = from == batch.spec.total() ? from : work.slice(ledger, batch, from, rows);
+                remember(tx, reached);
+                return new Progress(reached, ledger.view(batch));
+            }));
+            position = progress.position();
+            if (position >= progress.batch().total()) {
+                return progress.batch();
+            }
+        }
+    }
+
+    private int storedPosition(Sql sql, int otherwise) {
+        record Stored(String fingerprint, int position) {}
+        if (idempotency == null) {
+            return otherwise;
+        }
+        Stored stored = sql.first(
+                "SELECT fingerprint, next_position FROM retries WHERE batch = ? AND idempotency_key = ?",
+                row -> new Stored(row.text(), row.integer()),
+                id.number(),
+                idempotency.key());
+        if (stored == null) {
+            return 0;
+        }
+        idempotency.requireSameAs(stored.fingerprint());
+        return stored.position();
+    }
+
+    private void remember(Sql sql, int position) {
+        if (idempotency != null) {
+            sql.update("""
+                    INSERT INTO retries VALUES (?, ?, ?, ?)
+                    ON CONFLICT (batch, idempotency_key) DO UPDATE SET next_position = excluded.next_position""", id.number(), idempotency.key(), idempotency.fingerprint(), position);
+        }
+    }
+}
