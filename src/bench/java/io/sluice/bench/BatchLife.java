@@ -1,13 +1,10 @@
 package io.sluice.bench;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sluice.testing.Api;
-import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.InputStreamReader;
 import java.io.UncheckedIOException;
 import java.io.Writer;
 import java.net.URI;
@@ -16,34 +13,16 @@ import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.List;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.TimeUnit;
-import org.HdrHistogram.Histogram;
 
 /** One batch, from the upload of its CSV file to its deletion. */
 final class BatchLife {
-    static final String LOCK_P99 = "lock cycle p99 meanwhile, ms";
-
     private BatchLife() {}
 
     /** One client takes and releases a lock every 10 ms meanwhile. Its figures are those of the last, largest pass. */
     static void inSmallHeap(Trial trial) {
-        Client taker = Headline.taker(trial, 0);
-        Load.complete(List.of(taker), 2_000);
-        Histogram nanos = new Histogram(3);
-        Client paced = () -> CompletableFuture.supplyAsync(
-                        System::nanoTime, CompletableFuture.delayedExecutor(10, TimeUnit.MILLISECONDS))
-                .thenCompose(start -> taker.cycle().thenRun(() -> nanos.recordValue(System.nanoTime() - start)));
-        Growth.compare(trial, 100_000, growth -> {
-            nanos.reset();
-            try (Load _ = Load.start(1, _ -> paced)) {
-                live(trial, growth, false);
-                trial.site().awaitQuiet();
-            }
-        });
-        trial.record(LOCK_P99, Load.millisAt(nanos, 99));
-        trial.record("slowest lock cycle meanwhile, ms", Load.millisAt(nanos, 100));
+        LockLatency locks = new LockLatency(trial);
+        Growth.compare(trial, 100_000, growth -> locks.timeDuring(() -> live(trial, growth, false)));
+        locks.record("");
     }
 
     static void withEveryStep(Trial trial) {
@@ -83,7 +62,7 @@ final class BatchLife {
         }
     }
 
-    private static Path writeCsv(Path folder, int rows) {
+    static Path writeCsv(Path folder, int rows) {
         Path file = folder.resolve("items.csv");
         Unchecked.run(() -> {
             try (Writer csv = Files.newBufferedWriter(file)) {
@@ -96,7 +75,8 @@ final class BatchLife {
         return file;
     }
 
-    private static void export(Api api, String batch, String type, int lines) {
+    /** Reads as fast as it can, and checks the number of lines. */
+    static void export(Api api, String batch, String type, int lines) {
         HttpRequest request = HttpRequest.newBuilder(URI.create(api.base() + batch + "/items"))
                 .version(HttpClient.Version.HTTP_1_1)
                 .header("Accept", type)
@@ -104,11 +84,14 @@ final class BatchLife {
         try (HttpClient client = HttpClient.newHttpClient();
                 InputStream body = Unchecked.get(() -> client.send(request, HttpResponse.BodyHandlers.ofInputStream()))
                         .body()) {
-            assertThat(new BufferedReader(new InputStreamReader(body, UTF_8))
-                            .lines()
-                            .count())
-                    .as("lines exported")
-                    .isEqualTo(lines);
+            long lineEnds = 0;
+            byte[] buffer = new byte[64 * 1024];
+            for (int count = body.read(buffer); count >= 0; count = body.read(buffer)) {
+                for (int i = 0; i < count; i++) {
+                    lineEnds += buffer[i] == '\n' ? 1 : 0;
+                }
+            }
+            assertThat(lineEnds).as("lines exported").isEqualTo(lines);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

@@ -70,6 +70,12 @@ record Scenario(String group, String name, Setup setup, Consumer<Trial> work, Li
             own("wide", "calls-at-once", GoWide::callsAtOnce),
             own("wide", "waiting-batches", GoWide::waitingBatches),
             own("hardships", "held-key", Hardships::heldKey),
+            heavy("dry-runs", HeavyWork::dryRuns),
+            heavy("large-outputs", HeavyWork::largeOutputs),
+            heavy("many-indexes", HeavyWork::manyIndexes),
+            heavy("state-filter", HeavyWork::stateFilter),
+            heavy("exports", HeavyWork::exports),
+            heavy("uploads", HeavyWork::uploads),
             new Scenario("hardships", "huge", Setup.SMALL_HEAP, BatchLife::inSmallHeap, EMBEDDED, SLUICE));
 
     private static Scenario headline(String name, Consumer<Trial> work, List<Subject> subjects) {
@@ -87,6 +93,10 @@ record Scenario(String group, String name, Setup setup, Consumer<Trial> work, Li
 
     private static Scenario own(String group, String name, Consumer<Trial> work) {
         return new Scenario(group, name, Setup.STANDARD, work, EMBEDDED, SLUICE);
+    }
+
+    private static Scenario heavy(String name, Consumer<Trial> work) {
+        return new Scenario("heavy", name, Setup.STANDARD, work, SLUICE, SLUICE);
     }
 
     /** Its name, its group, and its name up to a slash. */

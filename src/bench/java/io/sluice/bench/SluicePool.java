@@ -53,8 +53,17 @@ final class SluicePool implements Deployment.Lane {
     }
 
     String upload(Path csv) {
-        return pathOf(api.with("Content-Type", "text/csv")
-                .send("POST", "/batches?pool=" + name, Unchecked.get(() -> BodyPublishers.ofFile(csv))));
+        return pathOf(post(csv, ""));
+    }
+
+    /** Returns the number of items. */
+    long dryRun(Path csv) {
+        return post(csv, "&dryRun=true").expect(200).number("/total");
+    }
+
+    private Answer post(Path csv, String moreQuery) {
+        return api.with("Content-Type", "text/csv")
+                .send("POST", "/batches?pool=" + name + moreQuery, Unchecked.get(() -> BodyPublishers.ofFile(csv)));
     }
 
     private static String pathOf(Answer accepted) {

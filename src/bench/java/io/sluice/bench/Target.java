@@ -37,7 +37,14 @@ record Target(Row row, boolean atLeast, double bound, List<Row> rivals) {
                             atLeast("one-item", RATE, POSTGRES, 1.5).times(DB_SCHEDULER),
                             atMost("replicas/hand-off-delay", P50, POSTGRES, 10)),
                     onEitherStore(SQLITE),
-                    onEitherStore(POSTGRES))
+                    onEitherStore(POSTGRES),
+                    quickMeanwhile("exports", ""),
+                    quickMeanwhile("uploads", ""),
+                    quickMeanwhile("dry-runs", ""),
+                    quickMeanwhile("large-outputs", HeavyWork.RETRY),
+                    quickMeanwhile("large-outputs", HeavyWork.DELETE),
+                    quickMeanwhile("many-indexes", HeavyWork.RESOLVE),
+                    quickMeanwhile("many-indexes", HeavyWork.RETRY))
             .flatMap(Function.identity())
             .toList();
 
@@ -52,9 +59,17 @@ record Target(Row row, boolean atLeast, double bound, List<Row> rivals) {
                         atMost("outage", Hardships.CALLS_IN_OUTAGE, store, Hardships.CAP + 30),
                         atMost("outage", Hardships.RECOVERY, store, 15),
                         atLeast("failures", BUSY, store, 90),
-                        atMost("huge", BatchLife.LOCK_P99, store, 50)),
+                        atMost("huge", LockLatency.P99, store, 50)),
                 Stream.of("upload CSV", "run", "export CSV", "delete")
                         .map(step -> atMost("huge", step + Growth.RATIO, store, 15)));
+    }
+
+    private static Stream<Target> quickMeanwhile(String scenario, String prefix) {
+        return Stream.of(SQLITE, POSTGRES)
+                .flatMap(store -> Stream.of(
+                        atMost(scenario, prefix + LockLatency.P99, store, 50),
+                        atMost(scenario, prefix + LockLatency.WORST, store, 250),
+                        atMost(scenario, prefix + LockLatency.WORST_PROBE, store, 250)));
     }
 
     private static Target atLeast(String scenario, String measure, Subject subject, double bound) {

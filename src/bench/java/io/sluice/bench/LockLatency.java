@@ -1,0 +1,54 @@
+package io.sluice.bench;
+
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import org.HdrHistogram.Histogram;
+
+/** Times a lock cycle every 10 ms, and a readiness probe every 100 ms, while other work goes on. */
+final class LockLatency {
+    static final String P99 = "lock cycle p99 meanwhile, ms";
+    static final String WORST = "slowest lock cycle meanwhile, ms";
+    static final String WORST_PROBE = "slowest probe meanwhile, ms";
+
+    private final Histogram cycleNanos = new Histogram(3);
+    private final Histogram probeNanos = new Histogram(3);
+    private final Trial trial;
+    private final Client taker;
+    private final Client prober;
+
+    LockLatency(Trial trial) {
+        this.trial = trial;
+        taker = Headline.taker(trial, 0);
+        Wire wire = trial.sluice().wire(0);
+        prober = () -> wire.send("GET /actuator/health/readiness", "").thenApply(answer -> answer.expect(200));
+        if (trial.site().needsWarming("paced clients")) {
+            Load.complete(List.of(taker), 2_000);
+            Load.complete(List.of(prober), 100);
+        }
+    }
+
+    /** Goes on until the servers have cleared up after the work. It forgets what it timed before. */
+    void timeDuring(Runnable work) {
+        cycleNanos.reset();
+        probeNanos.reset();
+        try (Load _ = Load.start(1, _ -> paced(taker, 10, cycleNanos));
+                Load _ = Load.start(1, _ -> paced(prober, 100, probeNanos))) {
+            work.run();
+            trial.site().awaitQuiet();
+        }
+    }
+
+    /** Each figure's name begins with {@code prefix}. */
+    void record(String prefix) {
+        trial.record(prefix + P99, Load.millisAt(cycleNanos, 99));
+        trial.record(prefix + WORST, Load.millisAt(cycleNanos, 100));
+        trial.record(prefix + WORST_PROBE, Load.millisAt(probeNanos, 100));
+    }
+
+    private static Client paced(Client client, int pauseMillis, Histogram nanos) {
+        return () -> CompletableFuture.supplyAsync(
+                        System::nanoTime, CompletableFuture.delayedExecutor(pauseMillis, TimeUnit.MILLISECONDS))
+                .thenCompose(start -> client.cycle().thenRun(() -> nanos.recordValue(System.nanoTime() - start)));
+    }
+}
