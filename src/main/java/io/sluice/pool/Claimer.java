@@ -69,8 +69,7 @@ final class Claimer {
             return List.of();
         }
         ledger.writeNewItems();
-        List<Taking> takings = ReadyItems.take(
-                tx, wanted, batch -> plan.backend(tasks.apply(batch).backend()).pick());
+        List<Taking> takings = ReadyItems.take(tx, wanted, batch -> pick(batch, tasks.apply(batch)));
         List<Keyed> keyed = keyed(takings.stream().flatMap(taking -> taking.items.stream()));
         if (!keyed.isEmpty()) {
             keys.announce(keyed);
@@ -89,6 +88,13 @@ final class Claimer {
         }
         write();
         return jobs;
+    }
+
+    /** A lock key is kept for an item only for a moment, so an item that has been offered one goes first. */
+    private Pick pick(BatchRow batch, Task task) {
+        return batch.dueAt == KeyWaits.OFFERED
+                ? Pick.RETRIES_FIRST
+                : plan.backend(task.backend()).pick();
     }
 
     private static List<Keyed> keyed(Stream<Ready> items) {

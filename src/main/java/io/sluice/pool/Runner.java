@@ -178,7 +178,7 @@ final class Runner {
         if (plan != null && report != null) {
             // Those who wait want the store to show every call that was taken back.
             List<CompletableFuture<Void>> awaiting = recalled > 0 ? List.of() : List.copyOf(awaitingNextStep);
-            awaitingNextStep.removeAll(awaiting);
+            awaitingNextStep.subList(0, awaiting.size()).clear();
             var _ = report.whenComplete((stepped, failure) -> afterStep(plan, stepped, failure, awaiting));
         }
     }
