@@ -14,7 +14,6 @@ import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletRequestWrapper;
 import jakarta.servlet.http.HttpServletResponse;
 import jakarta.servlet.http.HttpServletResponseWrapper;
-import java.io.FilterInputStream;
 import java.io.IOException;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -92,13 +91,13 @@ class LongWorkTest {
             return new HttpServletRequestWrapper(request) {
                 @Override
                 public ServletInputStream getInputStream() throws IOException {
-                    return new DelegatingServletInputStream(new FilterInputStream(super.getInputStream()) {
+                    return new DelegatingServletInputStream(super.getInputStream()) {
                         @Override
-                        public int read() throws IOException {
+                        public int read(byte[] into, int offset, int length) throws IOException {
                             reader = Thread.currentThread();
-                            return super.read();
+                            return getSourceStream().read(into, offset, length);
                         }
-                    });
+                    };
                 }
             };
         }
