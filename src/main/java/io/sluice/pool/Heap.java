@@ -13,6 +13,7 @@ final class Heap {
     private final long share;
     private final AtomicLong items = new AtomicLong();
     private final AtomicLong answers = new AtomicLong();
+    private final AtomicLong waiting = new AtomicLong();
     private final Lock lock = new ReentrantLock();
     private final Condition answersShrank = lock.newCondition();
 
@@ -31,7 +32,11 @@ final class Heap {
         return items.get() > (forLargeItems ? 1 : 2) * share;
     }
 
-    boolean isFullOfAnswers() {
+    boolean hasWaitingAnswers() {
+        return waiting.get() > 0;
+    }
+
+    private boolean isFullOfAnswers() {
         return answers.get() >= share;
     }
 
@@ -40,11 +45,20 @@ final class Heap {
         lock.lock();
         try {
             while (isFullOfAnswers()) {
-                answersShrank.await();
+                awaitShrinking();
             }
             answers.addAndGet(bytes);
         } finally {
             wakeNextAndUnlock();
+        }
+    }
+
+    private void awaitShrinking() throws InterruptedException {
+        waiting.incrementAndGet();
+        try {
+            answersShrank.await();
+        } finally {
+            waiting.decrementAndGet();
         }
     }
 

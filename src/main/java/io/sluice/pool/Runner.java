@@ -213,7 +213,7 @@ final class Runner {
         }
         Heap heap = tools.heap();
         boolean full = heap.isFullOfItems(itemBytes > Plan.MOST_BYTES / 2)
-                || (answerBytes > Plan.MOST_BYTES / 2 && heap.isFullOfAnswers());
+                || (answerBytes > Plan.MOST_BYTES / 2 && heap.hasWaitingAnswers());
         return full ? WaitingOn.MEMORY : null;
     }
 
