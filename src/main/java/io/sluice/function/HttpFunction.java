@@ -45,9 +45,8 @@ class HttpFunction implements BuiltIn {
         Duration cooldown = Settings.duration("cooldown", fields.cooldown(), usualCooldown, Duration.ZERO);
         boolean needsKey = method.equals("POST") || method.equals("PATCH");
         boolean idempotent = Objects.requireNonNullElse(fields.idempotent(), !needsKey);
-        Effect effect = method.equals("GET")
-                ? (idempotent ? Effect.NONE : Effect.NONE_BUT_ONCE_ONLY)
-                : (idempotent ? Effect.IDEMPOTENT : Effect.ONCE_ONLY);
+        // Someone who forbids repeating a GET knows that it applies something.
+        Effect effect = !idempotent ? Effect.ONCE_ONLY : method.equals("GET") ? Effect.NONE : Effect.IDEMPOTENT;
         return new Terms(effect, timeout, cooldown, Terms.Stop.NEVER, idempotentFor(fields, idempotent && needsKey));
     }
 

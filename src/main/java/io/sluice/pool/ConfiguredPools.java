@@ -15,7 +15,7 @@ import org.springframework.boot.context.properties.bind.Bindable;
 import org.springframework.boot.context.properties.bind.Binder;
 import org.springframework.boot.diagnostics.FailureAnalyzedException;
 import org.springframework.context.SmartLifecycle;
-import org.springframework.core.env.Environment;
+import org.springframework.core.env.ConfigurableEnvironment;
 import org.springframework.stereotype.Component;
 import org.springframework.util.DigestUtils;
 import tools.jackson.core.JacksonException;
@@ -41,7 +41,8 @@ final class ConfiguredPools implements SmartLifecycle {
     private final JsonMapper json;
     private boolean running;
 
-    ConfiguredPools(Environment environment, PoolService pools, Functions functions, JsonMapper json) {
+    ConfiguredPools(ConfigurableEnvironment environment, PoolService pools, Functions functions, JsonMapper json) {
+        ConfiguredBodies.check(environment);
         configured = Binder.get(environment)
                 .bind("sluice.pools", Bindable.mapOf(String.class, Object.class))
                 .orElseGet(Map::of);

@@ -102,7 +102,7 @@ class FunctionsTest {
             'method':'PUT'                     | IDEMPOTENT         | PT30S | PT10S |
             'method':'DELETE'                  | IDEMPOTENT         | PT30S | PT10S |
             'method':'GET'                     | NONE               | PT30S | PT10S |
-            'method':'GET','idempotent':false  | NONE_BUT_ONCE_ONLY | PT30S | PT10S |
+            'method':'GET','idempotent':false  | ONCE_ONLY          | PT30S | PT10S |
             """)
     void termsFollowFromTheFields(String fields, Effect effect, Duration timeout, Duration cooldown, Duration keyLife) {
         assertThat(rig.http(URL, fields).terms())

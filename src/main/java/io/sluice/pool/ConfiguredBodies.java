@@ -1,0 +1,46 @@
+package io.sluice.pool;
+
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+import org.springframework.boot.diagnostics.FailureAnalyzedException;
+import org.springframework.core.env.ConfigurableEnvironment;
+import org.springframework.core.env.EnumerablePropertySource;
+import org.springframework.core.env.PropertySource;
+
+/** Refuses a configured pool's {@code body} that Spring would change without a word, so that no other call goes out. */
+final class ConfiguredBodies {
+    private static final Pattern VARIABLE = Pattern.compile("(?i)SLUICE_POOLS_.+_FUNCTION_BODY_.+");
+    private static final Pattern PROPERTY = Pattern.compile("sluice\\.pools[.\\[].+\\.function\\.body((?:[.\\[].*)?)");
+    private static final Pattern KEPT_AS_WRITTEN = Pattern.compile("(?:[-.\\w]|\\[[^]]*])*+");
+
+    private ConfiguredBodies() {}
+
+    static void check(ConfigurableEnvironment environment) {
+        for (PropertySource<?> source : environment.getPropertySources()) {
+            if (source instanceof EnumerablePropertySource<?> properties) {
+                for (String name : properties.getPropertyNames()) {
+                    String loss = loss(name, properties);
+                    if (loss != null) {
+                        throw new FailureAnalyzedException(
+                                name + " would not be sent as it is written: " + loss + ".",
+                                "Give that pool's function as one string of JSON.");
+                    }
+                }
+            }
+        }
+    }
+
+    private static @Nullable String loss(String name, PropertySource<?> source) {
+        Matcher property = PROPERTY.matcher(name);
+        if (VARIABLE.matcher(name).matches()) {
+            return "an environment variable loses the case of a key";
+        } else if (!property.matches()) {
+            return null;
+        } else if (!KEPT_AS_WRITTEN.matcher(property.group(1)).matches()) {
+            return "Spring drops some of that key's characters";
+        }
+        Object value = source.getProperty(name);
+        return value == null || value.toString().isEmpty() ? "Spring cannot tell null, {}, [] and \"\" apart" : null;
+    }
+}
