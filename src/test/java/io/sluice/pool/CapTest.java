@@ -9,8 +9,12 @@ import io.sluice.testing.Backend.Response;
 import java.time.Duration;
 import java.util.List;
 import java.util.Random;
+import java.util.concurrent.Semaphore;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class CapTest extends PoolContract {
     @Test
@@ -26,10 +30,26 @@ class CapTest extends PoolContract {
         assertThat(api.get(narrow).number("/counts/running")).isEqualTo(2);
         assertThat(api.get(wide).number("/concurrency")).isEqualTo(5);
         assertThat(api.get(pool.path).number("/queued")).isEqualTo(35);
-        pool.answerAll();
+        answerOneByOne(40, narrow, wide);
         assertThat(pool.outcome(narrow).text("/state")).isEqualTo("succeeded");
         assertThat(pool.outcome(wide).text("/state")).isEqualTo("succeeded");
         assertThat(pool.backend.peak()).isEqualTo(5);
+    }
+
+    /** Quick calls make the pool claim ahead of need, and then only the dispatcher holds the cap. */
+    @ParameterizedTest
+    @CsvSource({"3, 9, 2", "9, 3, 1"})
+    void claimsMadeAheadKeepToTheCapWhenTheBackendTurnsSlow(int limit, int concurrency, int count) {
+        pool.put("\"limit\": " + limit).holdCalls();
+        String[] batches = IntStream.range(0, count)
+                .mapToObj(_ -> pool.submit(70 / count, "\"concurrency\": " + concurrency))
+                .toArray(String[]::new);
+        pool.answer(60);
+        eventually(() -> succeeded(batches) == 60 && pool.backend.open() >= 3);
+
+        answerOneByOne(10, batches);
+
+        assertThat(pool.backend.peak()).isEqualTo(3);
     }
 
     @Test
@@ -39,7 +59,7 @@ class CapTest extends PoolContract {
         pool.awaitOpen(4);
 
         api.patch(pool.path, "{\"limit\": 2}").expect(200);
-        pool.answerAll();
+        answerOneByOne(12, batch);
 
         pool.outcome(batch);
         assertThat(pool.backend.requests().subList(4, 12)).allMatch(call -> call.atOnce() <= 2);
@@ -59,11 +79,25 @@ class CapTest extends PoolContract {
 
     @Test
     void retriesStayInsideBothTheCapAndTheRate() {
-        pool.put("\"limit\": 4, \"rate\": \"20/s\"");
-        pool.backend.behave(call -> call.attempt() <= 2 ? Response.status(429) : Response.OK);
+        pool.put("\"limit\": 4, \"rate\": \"20/s\"", "\"retryOn\": [423]");
+        Semaphore answers = new Semaphore(0, true);
+        pool.backend.behave(call -> {
+            answers.acquire();
+            return call.attempt() <= 2 ? Response.status(423) : Response.OK;
+        });
 
         long before = System.nanoTime();
-        assertThat(pool.outcome(pool.submit(6)).text("/state")).isEqualTo("succeeded");
+        String batch = pool.submit(6);
+        for (int call = 0; call < 18; call++) {
+            int sent = call + 1;
+            // A call is answered only when no other could start, so that one too many would be seen beside it.
+            eventually(() -> {
+                long unfinished = 6 - api.get(batch).number("/counts/succeeded");
+                return pool.backend.requests().size() - sent + 1 >= Math.min(4, unfinished);
+            });
+            answers.release();
+        }
+        assertThat(pool.outcome(batch).text("/state")).isEqualTo("succeeded");
 
         List<Request> calls = pool.backend.requests();
         assertThat(calls).hasSize(18).allMatch(call -> call.atOnce() <= 4);
@@ -132,5 +166,23 @@ class CapTest extends PoolContract {
         pool.holdCalls().submit(20);
 
         pool.awaitOpen(6);
+    }
+
+    /**
+     * Answers each call only after the last answer is recorded. The commit that records it also makes the next claims,
+     * so a call too many meets the others still open.
+     */
+    private void answerOneByOne(int calls, String... batches) {
+        for (int call = 0; call < calls; call++) {
+            long before = succeeded(batches);
+            pool.answer(1);
+            eventually(() -> succeeded(batches) > before);
+        }
+    }
+
+    private long succeeded(String... batches) {
+        return Stream.of(batches)
+                .mapToLong(batch -> api.get(batch).number("/counts/succeeded"))
+                .sum();
     }
 }
