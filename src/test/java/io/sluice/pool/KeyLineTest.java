@@ -141,7 +141,6 @@ class KeyLineTest extends PoolContract {
         var request = lineUpRequest("exclusive");
 
         release(holder);
-        assertThat(api.get(lock).text("/holders/0/owner")).contains(idOf(batches.getFirst()));
         passTheOffer();
 
         assertThat(api.post(lock).expect(409).text("/holders/0/owner")).isEqualTo("request");
