@@ -2,6 +2,7 @@ package io.sluice.pool;
 
 import io.sluice.store.Sql;
 import io.sluice.store.Store;
+import io.sluice.web.LongWork;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -32,7 +33,9 @@ final class SlicedChange {
 
     Batch run(Work work) {
         record Progress(int position, Batch batch) {}
-        work.prepare(store, store.read(sql -> BatchTable.require(sql, id)), store.read(sql -> storedPosition(sql, 0)));
+        BatchRow before = store.read(sql -> BatchTable.require(sql, id));
+        int start = store.read(sql -> storedPosition(sql, 0));
+        LongWork.run(() -> work.prepare(store, before, start));
         for (int position = 0; ; ) {
             int known = position;
             Progress progress = store.writeSlice(tx -> sliceSize.run(rows -> {
