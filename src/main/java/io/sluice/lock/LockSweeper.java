@@ -7,6 +7,7 @@ import io.sluice.store.Replicas;
 import io.sluice.store.Row;
 import io.sluice.store.Store;
 import io.sluice.store.StoreUnavailableException;
+import io.sluice.web.LongWork;
 import java.time.Duration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -65,7 +66,7 @@ final class LockSweeper {
     void sweep() {
         if (replicas.isOldest() && pace.isRested()) {
             chores.run("sweep the locks", () -> {
-                heldAtLastWalk = walk();
+                heldAtLastWalk = LongWork.call(this::walk);
                 pace.restAfter(heldAtLastWalk);
                 return false;
             });

@@ -45,20 +45,16 @@ final class Heap {
         lock.lock();
         try {
             while (isFullOfAnswers()) {
-                awaitShrinking();
+                waiting.incrementAndGet();
+                try {
+                    answersShrank.await();
+                } finally {
+                    waiting.decrementAndGet();
+                }
             }
             answers.addAndGet(bytes);
         } finally {
             wakeNextAndUnlock();
-        }
-    }
-
-    private void awaitShrinking() throws InterruptedException {
-        waiting.incrementAndGet();
-        try {
-            answersShrank.await();
-        } finally {
-            waiting.decrementAndGet();
         }
     }
 

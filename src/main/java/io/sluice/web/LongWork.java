@@ -33,7 +33,12 @@ public final class LongWork {
     @SuppressWarnings("unchecked") // The work can throw no checked exception but E.
     public static <T extends @Nullable Object, E extends Exception> T call(Work<T, E> work) throws E {
         Work<T, E> audited = AuditNotes.following(work);
-        FutureTask<T> task = new FutureTask<>(audited::call);
+        ClassLoader loader = Thread.currentThread().getContextClassLoader();
+        FutureTask<T> task = new FutureTask<>(() -> {
+            // A pooled thread would otherwise keep the class loader of whoever first used it.
+            Thread.currentThread().setContextClassLoader(loader);
+            return audited.call();
+        });
         CompletableFuture.runAsync(task, THREADS).join();
         if (task.state() == Future.State.SUCCESS) {
             return task.resultNow();
