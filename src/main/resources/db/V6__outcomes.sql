@@ -1,19 +1,25 @@
 -- The attempts made before the item got its present Idempotency-Key, and when that key was first sent.
 ALTER TABLE items ADD COLUMN key_base INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE items ADD COLUMN key_sent_at BIGINT;
--- False once a person has judged the item, and for items whose past is not known.
+-- False once an item that was in doubt has been resolved or retried, and for items whose past is not known.
 ALTER TABLE items ADD COLUMN may_change_key BOOLEAN NOT NULL DEFAULT FALSE;
+-- When someone last queued it again.
+ALTER TABLE items ADD COLUMN retried_at BIGINT;
 -- Its state is a person's word, and so can be corrected.
 ALTER TABLE items ADD COLUMN resolved BOOLEAN NOT NULL DEFAULT FALSE;
 CREATE INDEX items_unknown_by_key ON items (batch, lock_key, position) WHERE lock_key IS NOT NULL AND stage = 5;
 
 -- Whether an unknown item holds back the later items of its lock key.
 ALTER TABLE batches ADD COLUMN ordered BOOLEAN NOT NULL DEFAULT TRUE;
+-- How many items at its end have been taken or passed over, working backwards to get round a run of bad rows.
+ALTER TABLE batches ADD COLUMN passed_from_end INTEGER NOT NULL DEFAULT 0;
 
 -- A line for each origin that sent Retry-After: until when, a space, and the origin.
 ALTER TABLE pools ADD COLUMN closed_origins TEXT NOT NULL DEFAULT '';
 -- Rises each time that an operator clears the back-off.
 ALTER TABLE pools ADD COLUMN backoff_resets BIGINT NOT NULL DEFAULT 0;
+-- A batch that someone has just resumed or retried, until the runner has heard that its backend may be mended.
+ALTER TABLE pools ADD COLUMN probe_for BIGINT;
 
 -- The stages are 0 queued, 1 queued in doubt, 2 running, 3 succeeded, 4 failed, 5 unknown and 6 cancelled.
 

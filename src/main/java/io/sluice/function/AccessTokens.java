@@ -25,6 +25,9 @@ final class AccessTokens {
         private final Instant renewAt;
         private boolean rejected;
 
+        /** Whether a backend has accepted it. */
+        volatile boolean hasWorked;
+
         private Token(Issued issued, Instant askedAt) {
             value = issued.value();
             renewAt = askedAt.plus(issued.lifetime().dividedBy(10).multipliedBy(9));

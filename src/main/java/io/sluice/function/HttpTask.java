@@ -85,11 +85,15 @@ final class HttpTask implements Task {
             Authentication.Current identity = authentication.current();
             Outcome outcome = send(call, identity);
             boolean notApplied = outcome instanceof Refused || outcome instanceof NotApplied;
-            return notApplied
-                            && authentication.blamesToken(
-                                    identity, outcome.reply().status())
-                    ? sendWithNewToken(call, outcome)
-                    : outcome;
+            AccessTokens.Token token = identity.token();
+            if (token != null
+                    && notApplied
+                    && authentication.blamesToken(identity, outcome.reply().status())) {
+                return sendWithNewToken(call, outcome, token.hasWorked);
+            } else if (token != null && outcome instanceof Outcome.Succeeded && !token.hasWorked) {
+                token.hasWorked = true;
+            }
+            return outcome;
         } catch (Problem misfit) {
             return new Refused(Reply.NONE, Text.error(misfit.detail()));
         } catch (Unsendable e) {
@@ -101,10 +105,14 @@ final class HttpTask implements Task {
         }
     }
 
-    /** A repeat that may not go yet uses the attempt, or a backend that refuses every token would be called for ever. */
-    private Outcome sendWithNewToken(Call call, Outcome refusal) throws IOException, InterruptedException {
+    /**
+     * If the repeat may not go yet, the item is queued again. That uses an attempt unless the old token had worked, or a
+     * backend that refuses every token would be called for ever.
+     */
+    private Outcome sendWithNewToken(Call call, Outcome refusal, boolean oldTokenWorked)
+            throws IOException, InterruptedException {
         Outcome outcome = send(call, authentication.current());
-        return outcome instanceof Withdrawn
+        return outcome instanceof Withdrawn && !oldTokenWorked
                 ? new NotApplied(refusal.reply(), Objects.requireNonNull(refusal.error()), false, Duration.ZERO)
                 : outcome;
     }

@@ -76,8 +76,10 @@ record Verdicts(
         }
         // 302 and 303 are how many backends say "done, see the result over there".
         boolean refusal = status / 100 == 4 ? !timedOut : status / 100 == 3 && status != 302 && status != 303;
-        if (refusal || (failedWhen != null && saysFailed(body(answer)))) {
+        if (refusal) {
             return new Outcome.Refused(reply, error);
+        } else if (failedWhen != null && saysFailed(body(answer))) {
+            return refusedBy(failedWhen, reply);
         }
         boolean stillWorking = timedOut || (unavailable && took.compareTo(SLOW_REFUSAL) >= 0);
         return new Outcome.MaybeApplied(reply, error, unavailable || timedOut, stillWorking);
@@ -94,7 +96,7 @@ record Verdicts(
         }
         if (failedWhen != null && failedWhen.matches(body)) {
             return saysFailed(body)
-                    ? new Outcome.Refused(reply, error(reply, "failedWhen matches the value at " + failedWhen.path()))
+                    ? refusedBy(failedWhen, reply)
                     : undecided(reply, "both successWhen and failedWhen match its body");
         }
         return successWhen == null || successWhen.matches(body)
@@ -113,6 +115,13 @@ record Verdicts(
         } catch (JacksonException | NumberFormatException e) {
             return MissingNode.getInstance();
         }
+    }
+
+    private static Outcome refusedBy(AnswerRule failedWhen, Reply reply) {
+        return new Outcome.Refused(
+                reply,
+                Text.error("The backend answered " + reply.status() + ", and failedWhen matches the value at "
+                        + failedWhen.path() + "."));
     }
 
     private static Outcome undecided(Reply reply, String cause) {

@@ -62,6 +62,7 @@ final class BatchRow {
 
     int largestItem;
     int nextPosition;
+    int passedFromEnd;
     long dueAt = Times.NEVER;
 
     @Nullable
@@ -156,6 +157,11 @@ final class BatchRow {
     /** Whether a {@code whenFull: block} request is waiting for its first item to start. */
     boolean isBlocking() {
         return presence == Presence.VISIBLE && deadline != Times.NEVER;
+    }
+
+    @Nullable
+    Json function(PoolRow pool) {
+        return spec.function() == null ? pool.settings.function() : spec.function();
     }
 
     int cap(int poolLimit) {

@@ -133,7 +133,7 @@ public final class BatchService {
     public Batch resume(String id) {
         return restrain(id, (batch, pool) -> {
             if (batch.pausedReason != null) {
-                pool.probeSoon();
+                pool.probeSoon(batch);
             }
             batch.resume();
         });

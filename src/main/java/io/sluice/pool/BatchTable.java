@@ -17,13 +17,13 @@ final class BatchTable {
             presence, idempotency_key, state, concurrency, priority, paused_reason, cancel,
             queued, doubted, running, succeeded, failed, unknown, cancelled,
             largest_item, next_position, due_at, lane, turn, wake_at, deadline, slots, failures, streak, last_error,
-            queued_at, started_at, finished_at, kept_from""";
+            queued_at, started_at, finished_at, kept_from, passed_from_end""";
 
     private static final String PROGRESS_TYPES = """
             ?text, ?text, ?text, ?number, ?number, ?text, ?text,
             ?number, ?number, ?number, ?number, ?number, ?number, ?number,
             ?number, ?number, ?number, ?text, ?number, ?number, ?number, ?number, ?number, ?number, ?text,
-            ?number, ?number, ?number, ?number""";
+            ?number, ?number, ?number, ?number, ?number""";
 
     private static final String SPEC = """
             number, salt, pool, name, total, max_attempts, ordered, pause_after_failures, created_at, start_at,
@@ -161,7 +161,8 @@ final class BatchTable {
                 batch.queuedAt,
                 batch.startedAt,
                 batch.finishedAt,
-                batch.keptFrom);
+                batch.keptFrom,
+                batch.passedFromEnd);
     }
 
     private static BatchRow read(Row row) throws SQLException {
@@ -203,6 +204,7 @@ final class BatchTable {
         batch.startedAt = row.numberOrNull();
         batch.finishedAt = row.numberOrNull();
         batch.keptFrom = row.numberOrNull();
+        batch.passedFromEnd = row.integer();
         return batch;
     }
 }

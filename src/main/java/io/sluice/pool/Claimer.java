@@ -33,8 +33,12 @@ final class Claimer {
             SET stage = 2, ready_at = NULL, attempts = ?number, claim = ?number, claimant = ?number, in_doubt = ?flag,
                 effect = ?text, deadline = ?number, cooldown = ?number, started_at = ?number, key_sent_at = ?number
             WHERE id = ?number""");
-    private static final Bulk GIVE_UP =
-            new Bulk("UPDATE items SET stage = 5, ready_at = NULL, finished_at = ?number WHERE id = ?number");
+    private static final Bulk GIVE_UP = new Bulk("""
+            UPDATE items
+            SET stage = 5, ready_at = NULL, finished_at = ?number, error = coalesce(error || ' ', '') || ?text
+            WHERE id = ?number""");
+    private static final String NOT_REPEATED =
+            "It was not sent again, as its function is not idempotent or idempotentFor has passed.";
     private static final Bulk SPARE_ATTEMPT =
             new Bulk("UPDATE items SET attempt_base = attempt_base + 1 WHERE id = ?number");
     private static final Bulk PUT_OFF = new Bulk("UPDATE items SET ready_at = ?number WHERE id = ?number");
@@ -83,6 +87,7 @@ final class Claimer {
             ledger.change(batch, () -> {
                 batch.dueAt = taking.dueAt;
                 batch.nextPosition = taking.nextPosition;
+                batch.passedFromEnd = taking.passedFromEnd;
                 taking.items.forEach(item -> consider(batch, id, task, item, number, firstOfKey));
             });
         }
@@ -112,9 +117,10 @@ final class Claimer {
         int attempts = item.attempts() + 1 - item.attemptBase();
         // An outage should cost no item its last attempt while there are others, as yet untried, to show that it is
         // one.
-        boolean lastInOutage = attempts > 1 && attempts == batch.spec.maxAttempts() && backend.isDown();
+        boolean lastInOutage =
+                attempts > 1 && attempts == batch.spec.maxAttempts() && backend.seemsDownAfter(attempts - 1);
         Claim claim = claim(item, task.terms(), number, lastInOutage && isOnlyWayToProbe(item, backend));
-        if (item.repeats() && !mayRepeat(item, task.terms())) {
+        if (item.stage() == Stage.DOUBTED && !mayRepeat(item, task.terms())) {
             batch.move(item.stage(), Stage.UNKNOWN, 1);
             givenUp.add(item);
         } else if (lastInOutage && batch.hasFreshItems()) {
@@ -134,10 +140,17 @@ final class Claimer {
         }
     }
 
-    /** Since this retry was queued, the pool's function may have changed, or the backend have forgotten the key. */
+    /**
+     * Since this item in doubt was queued, the pool's function may have changed, or the backend have forgotten the key.
+     * Only someone who retries it when the key is already forgotten has taken that risk on.
+     */
     private boolean mayRepeat(Ready item, Terms terms) {
+        if (item.repeats() && !terms.effect().repeatable()) {
+            return false;
+        }
         Duration keyLife = terms.idempotentFor();
-        return terms.effect().repeatable() && (keyLife == null || tx.now() - keySentAt(item) < Micros.of(keyLife));
+        long forgottenAt = keyLife == null ? Times.NEVER : keySentAt(item) + Micros.of(keyLife);
+        return tx.now() < forgottenAt || (!item.repeats() && item.retriedAt() >= forgottenAt);
     }
 
     private long keySentAt(Ready item) {
@@ -148,7 +161,8 @@ final class Claimer {
     private boolean isOnlyWayToProbe(Ready item, Plan.Backend backend) {
         return item.lockKey() != null
                 && backend.downFor() < FREE_PROBES_FOR
-                && new KeyOrder(ledger).hasItemsBehind(new Keyed(item.id(), item.lockKey()));
+                && backend.streaks().refusedOutright() > 0
+                && new KeyOrder(ledger).holdsItemsBack(ItemIds.batch(item.id()));
     }
 
     private Claim claim(Ready item, Terms terms, long number, boolean usesNoAttempt) {
@@ -203,7 +217,7 @@ final class Claimer {
         tx.updateEach(CLAIM, claimed, values -> values);
         tx.updateEach(SPARE_ATTEMPT, spared, Bulk::params);
         tx.updateEach(PUT_OFF, putOff, values -> values);
-        tx.updateEach(GIVE_UP, givenUp, item -> params(tx.now(), item.id()));
+        tx.updateEach(GIVE_UP, givenUp, item -> params(tx.now(), NOT_REPEATED, item.id()));
         keys.awaitKeys(lockedOut);
         new KeyOrder(ledger).promoteAfter(keyed(givenUp.stream()));
     }

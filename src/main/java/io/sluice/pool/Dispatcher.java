@@ -226,8 +226,11 @@ final class Dispatcher {
         if (report.backoffResets() != backoffResets && !throttles.isEmpty()) {
             throttles.values().forEach(Throttle::reset);
             wake();
-        } else if (report.version() != version) {
-            throttles.values().forEach(throttle -> nextStep = throttle.probeSoon() ? Long.MIN_VALUE : nextStep);
+        }
+        Throttle mended = throttles.get(report.toProbe());
+        if (mended != null) {
+            mended.probeSoon();
+            wake();
         }
     }
 

@@ -24,10 +24,10 @@ final class KeyOrder {
             SELECT ?number FROM items
             WHERE batch = ?number AND lock_key = ?text AND lock_key IS NOT NULL AND stage = 5 AND position < ?number
             ORDER BY position LIMIT 1""");
-    private static final String NEXT_OF_KEY = """
+    private static final String ANY_HELD_BACK = """
             SELECT id FROM items
-            WHERE batch = ? AND lock_key = ? AND lock_key IS NOT NULL AND stage <= 2 AND position > ?
-            ORDER BY position LIMIT 1""";
+            WHERE batch = ? AND lock_key IS NOT NULL AND stage <= 2 AND stage + 0 < 2 AND ready_at IS NULL
+            ORDER BY lock_key, position LIMIT 1""";
     private static final Bulk MAKE_READY =
             new Bulk("UPDATE items SET ready_at = ?number WHERE id = ?number AND stage + 0 < 2");
 
@@ -55,9 +55,8 @@ final class KeyOrder {
                 .toList());
     }
 
-    boolean hasItemsBehind(Keyed item) {
-        return !tx.list(NEXT_OF_KEY, Row::number, ItemIds.batch(item.item()), item.key(), ItemIds.position(item.item()))
-                .isEmpty();
+    boolean holdsItemsBack(long batch) {
+        return !tx.list(ANY_HELD_BACK, Row::number, batch).isEmpty();
     }
 
     /** The item whose turn it is, for each of these items' keys that has one. */

@@ -42,19 +42,21 @@ record Plan(
      * @param window how many calls the backend is thought to bear at once; 0 while it is taken to be down
      * @param downFor for how long it has been down
      */
-    record Backend(int claims, int mostClaims, int window, long downFor, Pick pick) {
-        static final Backend HEALTHY = new Backend(0, Throttle.UNLIMITED, Throttle.UNLIMITED, 0, Pick.RETRIES_FIRST);
+    record Backend(int claims, int mostClaims, int window, long downFor, Streaks streaks, Pick pick) {
+        static final Backend HEALTHY =
+                new Backend(0, Throttle.UNLIMITED, Throttle.UNLIMITED, 0, Streaks.NONE, Pick.RETRIES_FIRST);
 
         boolean isSpared() {
             return window != Throttle.UNLIMITED;
         }
 
-        boolean isDown() {
-            return window == 0;
+        /** One item's tries are too few to close the window, so a few that found it unavailable count too. */
+        boolean seemsDownAfter(int triesOfOneItem) {
+            return window == 0 || streaks.unavailable() >= Math.max(3, triesOfOneItem);
         }
 
         Backend closed() {
-            return new Backend(claims, 0, 0, downFor, pick);
+            return new Backend(claims, 0, 0, downFor, streaks, pick);
         }
     }
 

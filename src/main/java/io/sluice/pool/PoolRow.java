@@ -37,6 +37,10 @@ final class PoolRow {
     final Map<String, Long> closedOrigins = new TreeMap<>();
 
     long backoffResets;
+
+    @Nullable
+    Long probeFor;
+
     int slots;
 
     @Nullable
@@ -112,10 +116,10 @@ final class PoolRow {
         needsStep = true;
     }
 
-    /** Someone may have mended a broken backend. The runner takes any new version as a reason to probe it at once. */
-    void probeSoon() {
+    /** Someone may have mended that batch's backend, so its next probe need not wait. */
+    void probeSoon(BatchRow batch) {
         if (throttledTo != null) {
-            voidUnsentClaims();
+            probeFor = batch.number();
         }
     }
 

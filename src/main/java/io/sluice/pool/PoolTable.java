@@ -16,7 +16,7 @@ final class PoolTable {
     private static final String SELECT = """
             SELECT name, seat, slot_limit, queue_capacity, rate, function, configured, paused, deleted,
                    runner, version, needs_step, wake_at, resting, side_lanes, paced_until, closed_origins,
-                   backoff_resets, slots, throttled_to, waiting_on, queued, running, within_caps, unknown,
+                   backoff_resets, probe_for, slots, throttled_to, waiting_on, queued, running, within_caps, unknown,
                    batches_queued, batches_running, batches_paused, batches_succeeded, batches_failed, batches_cancelled
             FROM pools
             """;
@@ -25,7 +25,7 @@ final class PoolTable {
             UPDATE pools
             SET paused = ?flag, deleted = ?flag, runner = ?number, version = ?number, needs_step = ?flag,
                 wake_at = ?number, resting = ?flag, side_lanes = ?text, paced_until = ?number,
-                closed_origins = ?text, backoff_resets = ?number, slots = ?number,
+                closed_origins = ?text, backoff_resets = ?number, probe_for = ?number, slots = ?number,
                 throttled_to = ?number, waiting_on = ?text, queued = ?number, running = ?number,
                 within_caps = ?number, unknown = ?number,
                 batches_queued = ?number, batches_running = ?number, batches_paused = ?number,
@@ -84,6 +84,7 @@ final class PoolTable {
                         pool.pacedUntil,
                         closedOrigins(pool),
                         pool.backoffResets,
+                        pool.probeFor,
                         pool.slots,
                         pool.throttledTo,
                         Columns.name(pool.waitingOn),
@@ -136,6 +137,7 @@ final class PoolTable {
                 .map(line -> line.split(" ", 2))
                 .forEach(closed -> pool.closedOrigins.put(closed[1], Long.valueOf(closed[0])));
         pool.backoffResets = row.number();
+        pool.probeFor = row.numberOrNull();
         pool.slots = row.integer();
         pool.throttledTo = row.integerOrNull();
         pool.waitingOn = Columns.parse(row.textOrNull(), WaitingOn::valueOf);

@@ -26,7 +26,7 @@ final class ReadyItems {
     private static final int FRESH_WINDOW = 5_000;
 
     private static final String SELECT =
-            "SELECT id, stage, ready_at, attempts, attempt_base, repeats, key_base, key_sent_at, lock_key, item FROM items ";
+            "SELECT id, stage, ready_at, attempts, attempt_base, repeats, key_base, key_sent_at, retried_at, lock_key, item FROM items ";
     private static final Bulk DUE = new Bulk(SELECT + """
             WHERE batch = ?number AND ready_at >= ?number AND ready_at <= ?number AND ready_at > 0
             ORDER BY ready_at, position LIMIT ?number""");
@@ -34,6 +34,8 @@ final class ReadyItems {
             WHERE batch = ?number AND ready_at <= ?number AND ready_at > 0 ORDER BY ready_at DESC LIMIT 1""");
     private static final Bulk FRESH =
             new Bulk(SELECT + "WHERE id >= ?number AND id < ?number AND ready_at = 0 ORDER BY id LIMIT ?number");
+    private static final Bulk LAST_FRESH =
+            new Bulk(SELECT + "WHERE id >= ?number AND id < ?number AND ready_at = 0 ORDER BY id DESC LIMIT ?number");
     private static final Bulk NEXT_DUE = new Bulk("""
             SELECT batch, ready_at FROM items WHERE batch = ?number AND ready_at > ?number AND ready_at > 0
             ORDER BY ready_at LIMIT 1""");
@@ -47,6 +49,7 @@ final class ReadyItems {
             boolean repeats,
             int keyBase,
             @Nullable Long keySentAt,
+            long retriedAt,
             @Nullable String lockKey,
             Json item) {
         static Ready read(Row row) throws SQLException {
@@ -59,6 +62,7 @@ final class ReadyItems {
                     row.flag(),
                     row.integer(),
                     row.numberOrNull(),
+                    row.number(),
                     row.textOrNull(),
                     new Json(row.bytes()));
         }
@@ -72,6 +76,7 @@ final class ReadyItems {
         private final Pick pick;
         long dueAt;
         int nextPosition;
+        int passedFromEnd;
 
         private Taking(BatchRow batch, int wanted, Pick pick) {
             this.pick = pick;
@@ -79,6 +84,7 @@ final class ReadyItems {
             this.wanted = wanted;
             dueAt = batch.dueAt;
             nextPosition = batch.nextPosition;
+            passedFromEnd = batch.passedFromEnd;
         }
 
         private boolean isProbe(Pick kind) {
@@ -87,6 +93,14 @@ final class ReadyItems {
 
         private int missing() {
             return wanted - items.size();
+        }
+
+        private int backWindowEnd() {
+            return batch.spec.total() - passedFromEnd;
+        }
+
+        private int backWindowStart() {
+            return Math.max(nextPosition, backWindowEnd() - FRESH_WINDOW);
         }
 
         private int windowEnd() {
@@ -116,8 +130,14 @@ final class ReadyItems {
                 byNumber,
                 taking -> somewhereAhead(taking.batch, tx.now()));
         takeFresh(tx, unfilled(all, hasFresh.and(taking -> taking.pick == Pick.FRESH_FIRST)), byNumber);
+        takeLastFresh(tx, unfilled(all, hasFresh.and(taking -> taking.pick == Pick.FROM_THE_END)), byNumber);
         takeDue(tx, unfilled(all, hasDue), byNumber);
-        takeFresh(tx, unfilled(all, hasFresh.and(taking -> taking.pick != Pick.FRESH_FIRST)), byNumber);
+        takeFresh(
+                tx,
+                unfilled(
+                        all,
+                        hasFresh.and(taking -> taking.pick != Pick.FRESH_FIRST && taking.pick != Pick.FROM_THE_END)),
+                byNumber);
         return all;
     }
 
@@ -174,6 +194,26 @@ final class ReadyItems {
             taking.nextPosition = taking.missing() > 0
                     ? taking.windowEnd()
                     : ItemIds.position(taking.items.getLast().id()) + 1;
+        }
+    }
+
+    private static void takeLastFresh(Tx tx, List<Taking> takings, Map<Long, Taking> byNumber) {
+        tx.listEach(
+                        LAST_FRESH,
+                        takings,
+                        taking -> params(
+                                taking.batch.itemId(taking.backWindowStart()),
+                                taking.batch.itemId(taking.backWindowEnd()),
+                                taking.missing()),
+                        Ready::read)
+                .forEach(item -> owner(byNumber, ItemIds.batch(item.id())).items.add(item));
+        for (Taking taking : takings) {
+            int total = taking.batch.spec.total();
+            int reached = taking.missing() > 0
+                    ? taking.backWindowStart()
+                    : ItemIds.position(taking.items.getLast().id());
+            taking.passedFromEnd = total - reached;
+            taking.nextPosition = reached <= taking.nextPosition ? total : taking.nextPosition;
         }
     }
 

@@ -18,6 +18,10 @@ import org.jspecify.annotations.Nullable;
 /** Ends claims in the store. */
 final class Recorder {
     private static final int LONGEST_ERROR = 1_000;
+
+    /** The ready time of an item that was given back untried, which should not wait behind those that keep failing. */
+    private static final long BEFORE_ALL_RETRIES = KeyWaits.OFFERED + 1;
+
     private static final Bulk MATCH = new Bulk("SELECT id, stage FROM items WHERE id = ?number AND claim = ?number");
     private static final Bulk RECORD = new Bulk("""
             UPDATE items
@@ -127,6 +131,9 @@ final class Recorder {
         Verdict verdict = Verdict.of(ending.claim(), ending.outcome(), batch.spec.maxAttempts());
         // After a crash the retry also waits for the rest, during which the true result may yet come in.
         long readyAt = Math.max(tx.now() + verdict.delay(), ending.isPresumed() ? ending.restUntil() : 0);
+        if (ending.outcome() instanceof Outcome.Withdrawn && ending.claim().attempt() == 1) {
+            readyAt = BEFORE_ALL_RETRIES;
+        }
         String error = ending.outcome().error();
         return new Change(
                 ending,

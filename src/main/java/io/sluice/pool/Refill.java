@@ -226,7 +226,7 @@ final class Refill {
     }
 
     private Task task(BatchRow batch) {
-        Json function = batch.spec.function() == null ? pool.settings.function() : batch.spec.function();
+        Json function = batch.function(pool);
         return function == null
                 ? MISSING
                 : tasks.computeIfAbsent(

@@ -10,6 +10,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param budget null if this replica does not run the pool, or it has been deleted
  * @param holdsAllClaims whether no other replica has a claim in the pool
+ * @param toProbe a backend that someone may have mended
  * @param cancelled the cancelled batches that still have calls; filled in only when the version has changed
  */
 record Report(
@@ -19,6 +20,7 @@ record Report(
         @Nullable Budget budget,
         List<Job> jobs,
         boolean holdsAllClaims,
+        @Nullable String toProbe,
         long nextStep) {
 
     /**

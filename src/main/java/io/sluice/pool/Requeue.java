@@ -12,8 +12,8 @@ final class Requeue {
     private static final Bulk REQUEUE = new Bulk("""
             UPDATE items
             SET key_base = CASE WHEN stage = 4 AND may_change_key THEN attempts ELSE key_base END,
-                stage = ?number, ready_at = ?number, attempt_base = attempts, repeats = FALSE, resolved = FALSE,
-                claim = NULL, finished_at = NULL
+                may_change_key = may_change_key AND stage <> 5, stage = ?number, ready_at = ?number, retried_at = ?number,
+                attempt_base = attempts, repeats = FALSE, resolved = FALSE, claim = NULL, finished_at = NULL
             WHERE id = ?number""");
 
     /** Otherwise the batch could run a slice's items, and so seem to have ended, before the next slice is queued. */
@@ -68,9 +68,11 @@ final class Requeue {
         long now = ledger.tx.now();
         long readyAt = now + (moreToCome ? HELD_FOR_THE_NEXT_SLICE : 0);
         ledger.tx.updateEach(
-                REQUEUE, items, item -> params(requeued(item.stage()).code, readyAt, batch.itemId(item.position())));
+                REQUEUE,
+                items,
+                item -> params(requeued(item.stage()).code, readyAt, now, batch.itemId(item.position())));
         if (!moreToCome) {
-            ledger.poolOf(batch).probeSoon();
+            ledger.poolOf(batch).probeSoon(batch);
         }
         ledger.change(batch, () -> {
             if (batch.hasEnded()) {

@@ -21,10 +21,12 @@ import org.springframework.http.HttpStatus;
 final class Resolve implements SlicedChange.Work {
     private static final Bulk LOAD =
             new Bulk("SELECT position, stage, resolved, status, lock_key FROM items WHERE id = ?number");
+
+    /** A 202 that is corrected was never in doubt, and under its old key the backend would just replay it. */
     private static final Bulk RESOLVE = new Bulk("""
             UPDATE items
-            SET stage = ?number, note = ?text, finished_at = ?number, resolved = TRUE, may_change_key = FALSE,
-                ready_at = NULL, claim = NULL
+            SET stage = ?number, note = ?text, finished_at = ?number, resolved = TRUE, ready_at = NULL, claim = NULL,
+                may_change_key = may_change_key AND stage = 3 AND NOT repeats AND NOT resolved
             WHERE id = ?number""");
 
     private final Resolution request;

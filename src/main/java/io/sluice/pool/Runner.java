@@ -237,6 +237,10 @@ final class Runner {
             calls.remove(call);
             recalled -= call.isRecalled() ? 1 : 0;
             dispatcher.finished(call.job, outcome, startedAt, endedAt);
+            if (outcome instanceof Outcome.NotApplied refusal
+                    && refusal.retryAfter().isPositive()) {
+                recall(other -> other.job.backend().equals(call.job.backend()));
+            }
         });
         // Only now, when the dispatcher counts the output in its place.
         call.giveRoomBack();
@@ -265,7 +269,7 @@ final class Runner {
         gate.confirm(report);
         confirmAt = now + CONFIRM_EVERY;
         if (report.version() != plan.version()) {
-            recallConnectingCalls(report.version());
+            recall(call -> !call.startedUnder(report.version()));
         }
         if (!report.cancelled().isEmpty()) {
             interrupt(job -> isStoppedBy(report.cancelled().get(job.claim().batch()), job));
@@ -279,9 +283,9 @@ final class Runner {
         }
     }
 
-    private void recallConnectingCalls(long version) {
+    private void recall(Predicate<RunningCall> which) {
         calls.forEach((call, thread) -> {
-            if (call.recallUnless(version)) {
+            if (which.test(call) && call.recall()) {
                 recalled++;
                 thread.interrupt();
             }

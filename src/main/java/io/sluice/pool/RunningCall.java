@@ -50,9 +50,13 @@ final class RunningCall implements Slot {
         return phase.get() == Phase.CONNECTING;
     }
 
-    /** Takes it back if it started under another version of its pool and has sent nothing. It can then never send. */
-    boolean recallUnless(long currentVersion) {
-        return version != currentVersion && phase.compareAndSet(Phase.CONNECTING, Phase.RECALLED);
+    boolean startedUnder(long poolVersion) {
+        return version == poolVersion;
+    }
+
+    /** Takes it back if it has sent nothing. It can then never send. */
+    boolean recall() {
+        return phase.compareAndSet(Phase.CONNECTING, Phase.RECALLED);
     }
 
     boolean isRecalled() {

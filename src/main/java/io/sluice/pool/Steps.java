@@ -1,6 +1,8 @@
 package io.sluice.pool;
 
 import io.sluice.function.Functions;
+import io.sluice.function.Json;
+import io.sluice.function.Task;
 import io.sluice.lock.ItemLocks;
 import io.sluice.store.Command;
 import io.sluice.store.Micros;
@@ -11,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.BooleanSupplier;
 import java.util.function.ToLongFunction;
+import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Component;
 
 /**
@@ -61,7 +64,7 @@ final class Steps {
     private Report step(Ledger ledger, Plan plan, Times times, boolean heapIsFull) {
         PoolRow pool = ledger.findPool(plan.pool());
         if (pool == null) {
-            return new Report(plan.version(), -1, Map.of(), null, List.of(), false, Times.NEVER);
+            return new Report(plan.version(), -1, Map.of(), null, List.of(), false, null, Times.NEVER);
         }
         KeyLocks keys = new KeyLocks(ledger, locks);
         Recorder recorder = new Recorder(ledger, pool, keys);
@@ -88,6 +91,7 @@ final class Steps {
                     null,
                     List.of(),
                     false,
+                    null,
                     Times.NEVER);
         }
 
@@ -129,7 +133,16 @@ final class Steps {
                 pool.deleted ? null : budget,
                 filled.jobs(),
                 budget.taken().claims() == 0,
+                takeProbeRequest(ledger, pool),
                 Math.min(filled.nextStep(), times.toNanos(pool.nextWake())));
+    }
+
+    private @Nullable String takeProbeRequest(Ledger ledger, PoolRow pool) {
+        BatchRow batch = pool.probeFor == null ? null : ledger.findBatch(pool.probeFor);
+        pool.probeFor = null;
+        Json function = batch == null ? null : batch.function(pool);
+        Task task = function == null ? null : functions.storedIfReady(function);
+        return task == null ? null : task.backend();
     }
 
     /** {@code Retry-After} is kept in the store, so that it outlasts a restart and a move. */

@@ -22,6 +22,7 @@ final class Throttle {
     private static final int LAST_TEN = (1 << 10) - 1;
     private static final int LAST_THREE = (1 << 3) - 1;
     private static final int THICK = 6;
+    private static final int RUN_OF_BAD_ROWS = 2;
     private static final int SAMPLE = 48;
     private static final double TOLERATED_SHARE = 1 / 12.0;
 
@@ -43,6 +44,8 @@ final class Throttle {
     private long changedAt = Long.MIN_VALUE;
     private long askedToWaitUntil = Long.MIN_VALUE;
     private long freshFirstUntil = Long.MIN_VALUE;
+    private long fromTheEndUntil = Long.MIN_VALUE;
+    private Streaks streaks = Streaks.NONE;
     private long troubleSince = Long.MIN_VALUE;
     private boolean inTrouble;
     private boolean lastCallWasBad;
@@ -83,8 +86,10 @@ final class Throttle {
         claimed--;
         inFlight--;
         lastHeard = now;
+        streaks = streaks.after(result);
         if (result.lingers()) {
             freshFirstUntil = now + 1_000 * result.claim().cooldown() + FRESH_FIRST_FOR;
+            fromTheEndUntil = streaks.timeouts() >= RUN_OF_BAD_ROWS ? freshFirstUntil : fromTheEndUntil;
         }
         if (outcome instanceof Outcome.Withdrawn || blamesTheItem(result)) {
             return;
@@ -144,12 +149,13 @@ final class Throttle {
         return window != UNLIMITED && trial == null && backgroundShare < TOLERATED_SHARE;
     }
 
-    private static boolean showsOverload(Outcome outcome) {
+    static boolean showsOverload(Outcome outcome) {
         return switch (outcome) {
             case Outcome.NeverSent _ -> true;
             case Outcome.NotApplied refusal -> refusal.overloaded();
             case Outcome.MaybeApplied maybe -> maybe.overloaded();
-            case Outcome.Succeeded _, Outcome.Refused _, Outcome.Withdrawn _ -> false;
+            case Outcome.Refused refusal -> Streaks.saysUnavailable(refusal);
+            case Outcome.Succeeded _, Outcome.Withdrawn _ -> false;
         };
     }
 
@@ -240,27 +246,27 @@ final class Throttle {
     void reset() {
         breaker.reset();
         probes.end();
-        askedToWaitUntil = troubleSince = freshFirstUntil = Long.MIN_VALUE;
+        askedToWaitUntil = troubleSince = freshFirstUntil = fromTheEndUntil = Long.MIN_VALUE;
+        streaks = Streaks.NONE;
         inTrouble = lastCallWasBad = false;
         recentFailures = 0;
         backgroundShare = 0;
         resize(UNLIMITED, 1, lastHeard);
     }
 
-    /** Someone has changed something, and may have mended the backend. Returns whether a probe was brought forward. */
-    boolean probeSoon() {
-        if (breaker.probesAreCostly()) {
-            probes.bringForward();
-        }
-        return breaker.probesAreCostly();
+    void probeSoon() {
+        probes.bringForward();
     }
 
     Plan.Backend plan(long now) {
-        Pick usual = now < freshFirstUntil ? Pick.FRESH_FIRST : Pick.RETRIES_FIRST;
+        Pick usual = now < fromTheEndUntil
+                ? Pick.FROM_THE_END
+                : now < freshFirstUntil ? Pick.FRESH_FIRST : Pick.RETRIES_FIRST;
         long downFor = window == 0 ? now - troubleSince : 0;
         return now < closedUntil()
-                ? new Plan.Backend(claimed, 0, 0, downFor, usual)
-                : new Plan.Backend(claimed, Math.max(window, 1), window, downFor, window == 0 ? probes.pick() : usual);
+                ? new Plan.Backend(claimed, 0, 0, downFor, streaks, usual)
+                : new Plan.Backend(
+                        claimed, Math.max(window, 1), window, downFor, streaks, window == 0 ? probes.pick() : usual);
     }
 
     int inFlight() {

@@ -13,6 +13,7 @@ import io.sluice.pool.Simulation.Reaction;
 import java.time.Duration;
 import java.util.List;
 import java.util.Random;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.ToIntFunction;
 import java.util.stream.IntStream;
@@ -37,7 +38,10 @@ class BackoffSimulationTest {
         "504, 4, 300ms, 8",
         "504, 10, 300ms, 5",
         "504, 64, 10s, 15",
-        "504, 10, 10s, 40",
+        "504, 16, 10s, 12",
+        "504, 10, 10s, 12",
+        "504, 4, 10s, 12",
+        "504, 1, 10s, 25",
         "503, 10, 10s, 10",
         "500, 64, 10s, 5"
     })
@@ -53,7 +57,7 @@ class BackoffSimulationTest {
     }
 
     @ParameterizedTest
-    @ValueSource(ints = {2, 3, 20})
+    @ValueSource(ints = {1, 2, 3, 20})
     void anOutageFailsNoItemOfALockKey(int keys) {
         Outcome down = new Answers("{\"retryOn\": [503]}").judge(503, "");
         long from = now() + 20 * MS;
@@ -68,6 +72,56 @@ class BackoffSimulationTest {
         sim.runFor(75 * SECOND);
 
         assertThat(sim.batches.get(id).counts().succeeded()).isEqualTo(300);
+    }
+
+    @Test
+    void anOutageSparesTheOnlyItemOfALockKeyWhileOtherKeysHaveItemsUntried() {
+        Outcome down = new Answers("{\"retryOn\": [503]}").judge(503, "");
+        long back = now() + 60 * SECOND;
+        Simulation sim = new Simulation(
+                1, 8, null, (_, _) -> new Reaction(now() < back ? down : ANSWERS.judge(200, ""), 5 * MS));
+        String id = sim.submit(12, null, 0, POST, index -> sim.pool + Math.min(index, 2));
+
+        sim.runFor(75 * SECOND);
+
+        assertThat(sim.batches.get(id).counts().succeeded()).isEqualTo(12);
+    }
+
+    @Test
+    void rowsThatTimeOutGetNoMoreThanTheirAttempts() {
+        Simulation sim = answering(8, job -> job.call().index() < 2 ? 504 : 200);
+        String id = sim.submit(6, null, 0, IDEMPOTENT, index -> sim.pool + index % 2);
+
+        sim.runFor(30 * SECOND);
+
+        assertThat(sim.batches.get(id).counts().unknown()).isEqualTo(2);
+        assertThat(sim.sent).hasSize(10);
+    }
+
+    @Test
+    void anOutageThatFailedWhenMatchesStillSlowsThePool() {
+        Outcome down = new Answers("{\"failedWhen\": {\"path\": \"\", \"in\": [1]}}").judge(503, "1");
+        Simulation sim = new Simulation(1, 8, null, (_, _) -> new Reaction(down, 5 * MS));
+        String id = sim.submit(1_000, POST);
+
+        sim.runFor(10 * SECOND);
+
+        assertThat(sim.batches.get(id).counts().failed()).isBetween(8, 30);
+    }
+
+    @Test
+    void changesThatDoNotConcernABrokenBackendCostNoProbe() {
+        Simulation sim = answering(1, job -> job.backend().endsWith(":1") ? 500 : 400);
+        IntStream.range(0, 40).forEach(_ -> sim.submit(1, POST));
+        String other = sim.submit(1, function(2, false));
+        sim.runFor(SECOND);
+
+        sim.pools.patch(sim.pool, settings -> settings);
+        sim.batches.retry(other, Set.of(ItemState.FAILED), null, null);
+        sim.wake();
+        sim.runFor(30 * SECOND);
+
+        assertThat(sim.pools.get(sim.pool).unknown()).isEqualTo(30);
     }
 
     @Test

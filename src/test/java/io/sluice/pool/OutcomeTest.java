@@ -186,6 +186,43 @@ class OutcomeTest extends PoolContract {
     }
 
     @Test
+    void aRetryThatWasSafeWhenItWasAskedForIsNotSentOnceTheKeyIsForgotten() {
+        pool.put("\"limit\": 1", "\"idempotent\": true", "\"idempotentFor\": \"1h\"");
+        answerAsTheItemSays();
+        String batch = pool.submit("[\"500 200\"]", "\"maxAttempts\": 1");
+        pool.outcome(batch);
+        api.post(pool.path + "/pause").expect(200);
+        api.post(batch + "/retry", "{\"states\": [\"unknown\"]}").expect(200);
+
+        server.store().advanceClock(Duration.ofHours(1));
+        api.post(pool.path + "/resume").expect(200);
+
+        assertThat(endings(batch)).containsExactly("unknown after 1");
+        assertThat(pool.items(batch).getFirst().get("error").asString()).contains("500", "idempotentFor");
+        api.post(batch + "/retry", "{\"states\": [\"unknown\"]}").expect(200);
+        assertThat(endings(batch)).containsExactly("succeeded after 2");
+    }
+
+    @Test
+    void aCorrected202GetsANewKeyUnlessItWasOnceInDoubt() {
+        pool.put("\"limit\": 1", "\"idempotent\": true");
+        answerAsTheItemSays();
+        String batch = pool.submit("[\"202\", \"500 202\"]");
+        pool.outcome(batch);
+
+        api.post(
+                        batch + "/resolve",
+                        "{\"indexes\": [0, 1], \"from\": \"succeeded\", \"state\": \"failed\", \"retry\": true}")
+                .expect(200);
+
+        pool.outcome(batch);
+        String id = batch.substring("/batches/".length());
+        assertThat(pool.backend.requests().stream()
+                        .map(call -> call.header("Idempotency-Key").replace(id, "")))
+                .containsExactlyInAnyOrder("-0", "-0-1", "-1", "-1", "-1");
+    }
+
+    @Test
     void onlyAFailedItemThatWasNeverInDoubtIsRetriedUnderANewKey() {
         pool.put("\"limit\": 1");
         answerAsTheItemSays();

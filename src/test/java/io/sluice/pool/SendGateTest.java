@@ -12,7 +12,7 @@ class SendGateTest {
 
     private void confirm(long version, long validUntil, long interval) {
         Report.Budget budget = new Report.Budget(1, interval, 0, Report.Taken.NONE, false, validUntil);
-        gate.confirm(new Report(version, 0, Map.of(), budget, List.of(), true, Times.NEVER));
+        gate.confirm(new Report(version, 0, Map.of(), budget, List.of(), true, null, Times.NEVER));
     }
 
     @Test

@@ -10,6 +10,7 @@ import io.sluice.testing.StoreKind;
 import io.sluice.testing.TestStore;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.Semaphore;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
@@ -25,7 +26,7 @@ class SlowConnectTest {
     });
     private static final Server SERVER = new Server(
             new TestStore(StoreKind.SQLITE),
-            Stream.of("cancel", "rate", "patience")
+            Stream.of("cancel", "rate", "patience", "revoked", "closed")
                     .flatMap(client -> Stream.of(
                             "registration." + client + ".authorization-grant-type=client_credentials",
                             "registration." + client + ".client-id=sluice",
@@ -70,6 +71,32 @@ class SlowConnectTest {
         List<Backend.Request> calls = pool.backend.requests();
         assertThat(calls).hasSize(6).allMatch(call -> call.attempt() == 1);
         assertThat(Duration.ofNanos(calls.getLast().nanos() - released)).isGreaterThan(Duration.ofMillis(950));
+    }
+
+    @Test
+    void theRepeatWithANewTokenUsesNoAttemptWhenTheRatePutsItOff() {
+        TOKENS.release(2);
+        pool.put("\"limit\": 1, \"rate\": \"3/s\"", "\"oauth2\": \"revoked\"");
+        pool.backend.behave(_ -> Response.status(pool.backend.requests().size() == 2 ? 401 : 200));
+
+        assertThat(pool.outcome(pool.submit(2, "\"maxAttempts\": 1")).number("/counts/succeeded"))
+                .isEqualTo(2);
+    }
+
+    @Test
+    void noneLeavesAfterARetryAfter() {
+        pool.api.put(pool.path, "{\"limit\": 6}").expect(201);
+        pool.backend.behave(_ -> new Response(429, Map.of("Retry-After", "3600"), new byte[0]));
+        String function = "\"function\": {\"type\": \"http\", \"url\": \"" + pool.backend.url() + "\"";
+        String waiting = pool.submit(5, function + ", \"oauth2\": \"closed\"}");
+        eventually(() -> ISSUER.open() == 1 && pool.api.get(waiting).number("/counts/running") == 5);
+
+        pool.submit(1, function + "}");
+        eventually(() -> pool.api.get(pool.path).json().hasNonNull("closedUntil"));
+        TOKENS.release();
+
+        eventually(() -> pool.api.get(waiting).number("/counts/running") == 0 && ISSUER.open() == 0);
+        assertThat(pool.backend.requests()).hasSize(1);
     }
 
     @Test
