@@ -1,5 +1,6 @@
 package io.sluice;
 
+import io.sluice.store.BackupCommands;
 import org.springframework.boot.SpringApplication;
 import org.springframework.boot.autoconfigure.SpringBootApplication;
 import org.springframework.boot.context.properties.ConfigurationPropertiesScan;
@@ -11,6 +12,10 @@ import org.springframework.scheduling.annotation.EnableScheduling;
 public class Sluice {
     public static void main(String[] args) {
         ExitOnOutOfMemory.enable();
-        SpringApplication.run(Sluice.class, args);
+        if (BackupCommands.isCommand(args)) {
+            BackupCommands.run(args);
+        } else {
+            SpringApplication.run(Sluice.class, args);
+        }
     }
 }

@@ -1,5 +1,6 @@
 package io.sluice.pool;
 
+import io.sluice.store.Sql;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -13,6 +14,15 @@ record Indexes(List<Integer> positions) {
         int found = Collections.binarySearch(positions, position);
         int start = found < 0 ? -found - 1 : found;
         return positions.subList(start, Math.min(positions.size(), start + most));
+    }
+
+    /** Those at or after that position that fit in one slice. */
+    List<Integer> sliceFrom(int position, Sql sql, BatchRow batch) {
+        List<Integer> next = from(position, SliceSize.ROWS);
+        return next.subList(
+                0,
+                SliceSize.fit(ItemPages.at(sql, batch, next), ItemPages.Found::bytes)
+                        .size());
     }
 
     /** Where to go on after those of them; {@code end} if none is left. */

@@ -28,7 +28,8 @@ final class ItemPages {
             SELECT position, stage, length(item) + coalesce(length(output), 0) FROM items
             WHERE id >= ? AND id < ? AND (1 << stage) & ? <> 0
             ORDER BY id LIMIT ?""";
-    private static final Bulk AT = new Bulk("SELECT position, stage, 0 FROM items WHERE id = ?number");
+    private static final Bulk AT = new Bulk(
+            "SELECT position, stage, length(item) + coalesce(length(output), 0) FROM items WHERE id = ?number");
     private static final Bulk LOAD = new Bulk("""
             SELECT position, stage, attempts, item, status, output, truncated, error, note, started_at, finished_at
             FROM items WHERE id >= ?number AND id <= ?number ORDER BY id""");

@@ -5,6 +5,7 @@ import static io.sluice.store.Bulk.params;
 import io.sluice.store.Bulk;
 import io.sluice.web.Problem;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.springframework.http.HttpStatus;
 
 /** Queues ended items again, because someone has asked. */
@@ -38,12 +39,15 @@ final class Requeue {
      * Before a cancelled batch can run again, its items must say for themselves that they were cancelled. This does a
      * slice of that, and returns false if there was nothing left to do.
      */
-    static boolean storeCancellation(Ledger ledger, BatchRow batch, int rows) {
+    static boolean storeCancellation(Ledger ledger, BatchRow batch) {
         if (!batch.isCancelled() || batch.waiting() == 0) {
             return false;
         }
         int from = batch.hasFreshItems() ? batch.nextPosition : 0;
-        int to = Math.min(from + rows, batch.spec.total());
+        List<Integer> positions = IntStream.range(from, Math.min(from + SliceSize.ROWS, batch.spec.total()))
+                .boxed()
+                .toList();
+        int to = new Indexes(positions).sliceFrom(from, ledger.tx, batch).getLast() + 1;
         ledger.change(batch, () -> {
             for (Stage stage : List.of(Stage.QUEUED, Stage.DOUBTED)) {
                 Stage stored = stage == Stage.QUEUED ? Stage.CANCELLED : Stage.UNKNOWN;

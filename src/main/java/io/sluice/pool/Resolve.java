@@ -64,14 +64,14 @@ final class Resolve implements SlicedChange.Work {
     }
 
     @Override
-    public int slice(Ledger ledger, BatchRow batch, int from, int rows) {
+    public int slice(Ledger ledger, BatchRow batch, int from) {
         if (request.retry() && from == 0) {
             Requeue.admit(ledger, batch, request.indexes().size());
-            if (Requeue.storeCancellation(ledger, batch, rows)) {
+            if (Requeue.storeCancellation(ledger, batch)) {
                 return 0;
             }
         }
-        List<Integer> positions = indexes.from(from, rows);
+        List<Integer> positions = indexes.sliceFrom(from, ledger.tx, batch);
         List<Stored> items = toChange(ledger.tx, batch, positions, from);
         int next = indexes.after(positions, batch.spec.total());
         ledger.tx.updateEach(

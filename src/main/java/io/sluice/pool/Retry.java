@@ -32,7 +32,7 @@ final class Retry implements SlicedChange.Work {
     }
 
     @Override
-    public int slice(Ledger ledger, BatchRow batch, int from, int rows) {
+    public int slice(Ledger ledger, BatchRow batch, int from) {
         int end = batch.spec.total();
         List<Stage> stages = ItemPages.stagesShownAs(states, batch);
         if (from == 0) {
@@ -41,7 +41,7 @@ final class Retry implements SlicedChange.Work {
             Requeue.admit(ledger, batch, matching);
             if (matching == 0) {
                 return end;
-            } else if (Requeue.storeCancellation(ledger, batch, rows)) {
+            } else if (Requeue.storeCancellation(ledger, batch)) {
                 return 0;
             }
         } else if (batch.isCancelled()) {
@@ -51,16 +51,18 @@ final class Retry implements SlicedChange.Work {
         List<ItemPages.Found> found;
         int next;
         if (indexes == null) {
-            found = ItemPages.find(
+            List<ItemPages.Found> candidates = ItemPages.find(
                     ledger.tx,
                     batch,
                     stages.stream().filter(stage -> !stage.isWaiting()).toList(),
                     from,
-                    rows);
-            next = found.size() < rows ? end : found.getLast().position() + 1;
+                    SliceSize.ROWS);
+            found = SliceSize.fit(candidates, ItemPages.Found::bytes);
+            boolean last = candidates.size() < SliceSize.ROWS && found.size() == candidates.size();
+            next = last ? end : found.getLast().position() + 1;
         } else {
             // From the first match, so that the first slice lifts a cancel that came before the retry.
-            List<Integer> positions = indexes.from(Math.max(from, firstMatch), rows);
+            List<Integer> positions = indexes.sliceFrom(Math.max(from, firstMatch), ledger.tx, batch);
             found = matchingAt(ledger.tx, batch, positions);
             next = indexes.after(positions, end);
         }

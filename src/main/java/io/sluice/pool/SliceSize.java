@@ -1,20 +1,24 @@
 package io.sluice.pool;
 
-import java.time.Duration;
-import java.util.function.IntFunction;
+import java.util.List;
+import java.util.function.ToIntFunction;
 
-/** How many rows of some long work go in one transaction. Rows differ a thousandfold, so it goes by the time taken. */
+/**
+ * How much of some long work goes in one transaction: so many rows, and so many bytes of items and outputs. Timing the
+ * last slice would say nothing of the next, whose rows may be a thousand times as large.
+ */
 final class SliceSize {
-    private static final long TARGET_NANOS = Duration.ofMillis(5).toNanos();
-    private static final int SMALLEST = 32;
-    private static final int LARGEST = 4_096;
+    static final int ROWS = 500;
+    static final int BYTES = 1 << 20;
 
-    private volatile int rows = 128;
+    private SliceSize() {}
 
-    <T> T run(IntFunction<T> slice) {
-        long started = System.nanoTime();
-        T result = slice.apply(rows);
-        rows = Math.clamp(System.nanoTime() - started > TARGET_NANOS ? rows / 2 : rows + rows / 4, SMALLEST, LARGEST);
-        return result;
+    /** The first of those rows that fit in one slice, and at least one if there are any. */
+    static <T> List<T> fit(List<T> rows, ToIntFunction<T> size) {
+        int taken = 0;
+        for (int bytes = 0; taken < rows.size() && bytes < BYTES; taken++) {
+            bytes += size.applyAsInt(rows.get(taken));
+        }
+        return rows.subList(0, taken);
     }
 }

@@ -14,14 +14,13 @@ final class SlicedChange {
     private final Ledgers ledgers;
     private final BatchId id;
     private final @Nullable Idempotency idempotency;
-    private final SliceSize sliceSize = new SliceSize();
 
     interface Work {
         /** Runs before the first slice, outside any write. It may read for long, and may refuse the request. */
         void prepare(Store store, BatchRow batch, int from);
 
-        /** Changes up to that many items from that position on, and returns the position to go on from. */
-        int slice(Ledger ledger, BatchRow batch, int from, int rows);
+        /** Changes one {@link SliceSize} of items from that position on, and returns the position to go on from. */
+        int slice(Ledger ledger, BatchRow batch, int from);
     }
 
     SlicedChange(Store store, Ledgers ledgers, BatchId id, @Nullable Idempotency idempotency) {
@@ -38,14 +37,14 @@ final class SlicedChange {
         LongWork.run(() -> work.prepare(store, before, start));
         for (int position = 0; ; ) {
             int known = position;
-            Progress progress = store.writeSlice(tx -> sliceSize.run(rows -> {
+            Progress progress = store.writeSlice(tx -> {
                 Ledger ledger = ledgers.of(tx);
                 BatchRow batch = ledger.batch(id);
                 int from = storedPosition(tx, known);
-                int reached = from == batch.spec.total() ? from : work.slice(ledger, batch, from, rows);
+                int reached = from == batch.spec.total() ? from : work.slice(ledger, batch, from);
                 remember(tx, reached);
                 return new Progress(reached, ledger.view(batch));
-            }));
+            });
             position = progress.position();
             if (position >= progress.batch().total()) {
                 return progress.batch();

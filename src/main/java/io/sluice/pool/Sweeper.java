@@ -7,15 +7,27 @@ import io.sluice.store.Replicas;
 import io.sluice.store.Row;
 import io.sluice.store.Sql;
 import io.sluice.store.Store;
+import io.sluice.store.StoreUnavailableException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.springframework.context.SmartLifecycle;
 import org.springframework.scheduling.annotation.Scheduled;
 import org.springframework.stereotype.Component;
 
 /** Frees the room of deleted batches, abandoned uploads, batches past their retention, and deleted pools. */
 @Component
-final class Sweeper {
+final class Sweeper implements SmartLifecycle {
+    private static final Logger log = LoggerFactory.getLogger(Sweeper.class);
+
+    /** Deleting a row costs about a quarter of what changing one does. */
+    private static final int ROWS_AT_ONCE = 4 * SliceSize.ROWS;
+
+    private static final Bulk SIZES = new Bulk("""
+            SELECT length(item) + coalesce(length(output), 0) FROM items WHERE id >= ?number AND id < ?number ORDER BY id""");
+
     private static final int BATCHES_AT_ONCE = 200;
     private static final Bulk DELETE_ITEMS = new Bulk("DELETE FROM items WHERE id >= ?number AND id < ?number");
     private static final Bulk DELETE_WAITS = new Bulk("DELETE FROM key_waits WHERE item >= ?number AND item < ?number");
@@ -29,6 +41,10 @@ final class Sweeper {
     private final Chores chores;
     private final Replicas replicas;
     private final Duration retention;
+    private volatile boolean running;
+
+    /** How many rows to measure for the next slice. Only a few large ones fit, so measuring more would be a waste. */
+    private volatile int lookAhead = SliceSize.ROWS;
 
     Sweeper(Store store, Ledgers ledgers, Chores chores, Replicas replicas, PoolProperties properties) {
         this.store = store;
@@ -46,15 +62,16 @@ final class Sweeper {
     }
 
     void sweep() {
-        SliceSize size = new SliceSize();
-        chores.run(
-                "sweep batches",
-                () -> !store.read(sql -> sweepable(sql, store.now())).isEmpty()
-                        && store.writeSlice(tx -> size.run(rows -> sweepSlice(ledgers.of(tx), rows))));
+        chores.run("sweep batches", this::sweepSomeBatches);
         chores.run(
                 "sweep pools",
                 () -> !store.read(sql -> sql.list(SPENT_POOLS, Row::text)).isEmpty()
                         && store.writeSlice(tx -> sweepPools(ledgers.of(tx))));
+    }
+
+    private boolean sweepSomeBatches() {
+        return !store.read(sql -> sweepable(sql, store.now())).isEmpty()
+                && store.writeSlice(tx -> sweepSlice(ledgers.of(tx)));
     }
 
     private static boolean sweepPools(Ledger ledger) {
@@ -78,12 +95,13 @@ final class Sweeper {
         };
     }
 
-    private boolean sweepSlice(Ledger ledger, int rows) {
+    private boolean sweepSlice(Ledger ledger) {
         ledger.flush();
         List<Bulk.Values> ranges = new ArrayList<>();
         List<Long> emptied = new ArrayList<>();
-        int left = rows;
-        for (BatchRow batch : ledger.adopt(sweepable(ledger.tx, ledger.tx.now()))) {
+        List<BatchRow> batches = ledger.adopt(sweepable(ledger.tx, ledger.tx.now()));
+        int left = rowsThatFit(ledger.tx, batches);
+        for (BatchRow batch : batches) {
             if (left == 0) {
                 break;
             }
@@ -99,10 +117,59 @@ final class Sweeper {
                 emptied.add(batch.number());
             }
         }
+        ledger.tx.noteErasure();
         ledger.tx.updateEach(DELETE_ITEMS, ranges, range -> range);
         ledger.tx.updateEach(DELETE_WAITS, ranges, range -> range);
         ledger.tx.updateEach(DELETE_RETRIES, emptied, Bulk::params);
         ledger.dropBatches(emptied);
         return !ranges.isEmpty();
+    }
+
+    private int rowsThatFit(Sql sql, List<BatchRow> batches) {
+        List<Bulk.Values> ranges = new ArrayList<>();
+        int rows = 0;
+        for (int i = 0; i < batches.size() && rows < lookAhead; i++) {
+            BatchRow batch = batches.get(i);
+            int from = batch.presence == BatchRow.Presence.DELETED ? batch.nextPosition : 0;
+            int to = Math.min(from + lookAhead - rows, batch.spec.total());
+            ranges.add(Bulk.params(batch.itemId(from), batch.itemId(to)));
+            rows += to - from;
+        }
+        List<Integer> sizes = sql.listEach(SIZES, ranges, range -> range, Row::integer);
+        int fitting = SliceSize.fit(sizes, Integer::intValue).size();
+        // An abandoned upload has fewer rows than positions, and the positions without a row cost nothing.
+        int taken = Math.max(fitting < sizes.size() ? fitting : rows, 1);
+        lookAhead = Math.clamp(2L * taken, 64, ROWS_AT_ONCE);
+        return taken;
+    }
+
+    @Override
+    public void start() {
+        running = true;
+    }
+
+    /** Nobody else can sweep the embedded store, and what was deleted must not stay in its file. */
+    @Override
+    public void stop() {
+        running = false;
+        try {
+            boolean more = !store.isShared();
+            while (more) {
+                more = sweepSomeBatches();
+            }
+        } catch (StoreUnavailableException e) {
+            log.warn("Deleted batches stay in the store until the next start: {}", e.detail());
+        }
+    }
+
+    @Override
+    public boolean isRunning() {
+        return running;
+    }
+
+    /** Stops after the last request, and while the store is still open. */
+    @Override
+    public int getPhase() {
+        return 1;
     }
 }

@@ -74,11 +74,11 @@ final class Backlog {
         commands.reversed().forEach(background::addFirst);
     }
 
-    /** One watch over all commands costs less than a timer for each. */
-    void failOverdue() {
+    /** One watch over all commands costs less than a timer for each. Returns whether any was overdue. */
+    boolean failOverdue() {
         long queuedBefore = System.nanoTime() - PATIENCE.toNanos();
         Predicate<Pending<?>> overdue = pending -> pending.queuedNanos() - queuedBefore < 0;
-        fail(
+        return fail(
                 Stream.concat(taken().filter(overdue), arrived.stream().takeWhile(overdue)),
                 "The store did not answer in time.");
     }
@@ -91,7 +91,9 @@ final class Backlog {
         return Stream.concat(inHand.stream(), background.stream());
     }
 
-    private static void fail(Stream<Pending<?>> commands, String cause) {
-        commands.toList().forEach(pending -> pending.fail(new StoreUnavailableException(cause)));
+    private static boolean fail(Stream<Pending<?>> commands, String cause) {
+        List<Pending<?>> failing = commands.toList();
+        failing.forEach(pending -> pending.fail(new StoreUnavailableException(cause)));
+        return !failing.isEmpty();
     }
 }

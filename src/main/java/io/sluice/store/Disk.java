@@ -5,6 +5,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import org.springframework.boot.diagnostics.FailureAnalyzedException;
 import org.springframework.http.HttpStatus;
 import org.springframework.scheduling.annotation.Scheduled;
 import org.springframework.stereotype.Component;
@@ -16,10 +17,21 @@ public final class Disk {
     private final long minFreeBytes;
     private volatile boolean low;
 
-    Disk(StoreSettings settings) throws IOException {
-        dataDir = Files.createDirectories(settings.dataPath());
+    Disk(StoreSettings settings) {
+        try {
+            dataDir = Files.createDirectories(settings.dataPath());
+        } catch (IOException e) {
+            throw unusable(settings.dataPath(), e);
+        }
         minFreeBytes = settings.minFreeDisk().toBytes();
         measure();
+    }
+
+    static FailureAnalyzedException unusable(Path dataDir, Throwable cause) {
+        return new FailureAnalyzedException(
+                "Sluice cannot write to " + dataDir + ": " + cause,
+                "Make the folder and its files writable for this user, on a disk with room, or set sluice.data-dir to"
+                        + " another folder.");
     }
 
     public Path dataDir() {

@@ -12,13 +12,14 @@ record Durability(
         String synchronousStandbyNames,
         int standbys) {
 
+    /** Backup tools are never promoted, nor are logical clients, which unlike standbys connect to one database. */
     private static final String QUERY = """
             SELECT current_setting('server_version_num')::int, current_setting('server_encoding'),
                    current_setting('fsync')::bool, current_setting('synchronous_commit'),
                    current_setting('synchronous_standby_names'),
-                   (SELECT count(*) FROM pg_stat_replication
-                    WHERE application_name NOT IN ('pg_basebackup', 'pg_receivewal')
-                      AND NOT EXISTS (SELECT FROM pg_replication_slots WHERE active_pid = pid AND slot_type = 'logical'))
+                   (SELECT count(*) FROM pg_stat_replication sender JOIN pg_stat_activity activity USING (pid)
+                    WHERE activity.datid IS NULL AND sender.application_name NOT IN
+                        ('pg_basebackup', 'pg_receivewal', 'barman_receive_wal', 'barman_streaming_backup'))
             """;
 
     static Durability of(Sql sql) {
@@ -29,7 +30,7 @@ record Durability(
                 .getFirst();
     }
 
-    void require(boolean allowAsyncReplicas) {
+    void require(StoreSettings settings) {
         if (version < 150_000) {
             throw new FailureAnalyzedException("This PostgreSQL is too old.", "Use version 15 or newer.");
         }
@@ -38,14 +39,15 @@ record Durability(
                     "This database's encoding is " + encoding + ", which cannot hold every key.",
                     "Create the database with ENCODING 'UTF8'.");
         }
-        if (!fsync || synchronousCommit.equals("off")) {
+        if ((!fsync && !settings.durableWithoutFsync()) || synchronousCommit.equals("off")) {
             throw new FailureAnalyzedException(
                     "This PostgreSQL can lose commits in a crash, so an item could be sent twice.",
-                    "Set fsync = on and synchronous_commit = on.");
+                    "Set fsync = on and synchronous_commit = on. If its storage keeps commits without fsync, as Neon's"
+                            + " does, set sluice.durable-without-fsync=true.");
         }
         boolean waitsForStandby = !synchronousStandbyNames.isBlank()
                 && Set.of("on", "remote_apply").contains(synchronousCommit);
-        if (standbys > 0 && !waitsForStandby && !allowAsyncReplicas) {
+        if (standbys > 0 && !waitsForStandby && !settings.allowAsyncReplicas()) {
             throw new FailureAnalyzedException(
                     "This PostgreSQL has standbys but does not wait for one, so a failover could lose commits.",
                     "Set synchronous_standby_names and synchronous_commit = on (in Patroni: synchronous_mode and"

@@ -6,10 +6,12 @@ import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.SQLTransientException;
+import java.sql.SQLWarning;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.postgresql.Driver;
 import org.postgresql.PGConnection;
 import org.postgresql.PGProperty;
@@ -21,22 +23,28 @@ import org.springframework.boot.diagnostics.FailureAnalyzedException;
  * replicas just as SQLite's single writer does, so no rule needs row locks and none can deadlock.
  */
 final class Postgres implements Engine {
-    private static final Map<String, String> SPELLINGS = Map.of(
+    static final Map<String, String> SPELLINGS = Map.of(
             "id", "BIGINT",
             "text", "TEXT COLLATE \"C\"",
             "bytes", "BYTEA",
             "clustered", "",
             "clock_function", """
                     CREATE FUNCTION clock_micros() RETURNS BIGINT LANGUAGE SQL
-                    AS 'SELECT (extract(epoch FROM clock_timestamp()) * 1000000)::BIGINT';""");
+                    AS 'SELECT (extract(epoch FROM clock_timestamp()) * 1000000)::BIGINT';""",
+            "retire_clock_micros", """
+                    ALTER FUNCTION clock_micros RENAME TO store_clock;
+                    CREATE FUNCTION clock_micros() RETURNS BIGINT LANGUAGE plpgsql
+                    AS 'BEGIN RAISE object_not_in_prerequisite_state
+                        USING MESSAGE = ''A newer version of Sluice has upgraded the store. Replace this replica.''; END';""");
 
     /**
-     * The timeouts cut off a replica that freezes inside the gate. The rest holds the planner to the indexes that every
+     * The timeouts cut off a replica that freezes inside the gate, and a commit must hear its warnings. The rest holds the planner to the indexes that every
      * query was written for: these tables go from empty to millions of rows and back faster than statistics follow.
      */
     private static final String SETTINGS = """
             SELECT set_config(name, value, %b) FROM (VALUES
                 ('idle_in_transaction_session_timeout', '2000'), ('lock_timeout', '700'),
+                ('client_min_messages', 'warning'),
                 ('enable_seqscan', 'off'), ('enable_bitmapscan', 'off'), ('enable_sort', 'off'),
                 ('enable_hashjoin', 'off'), ('enable_mergejoin', 'off'), ('max_parallel_workers_per_gather', '0'),
                 ('jit', 'off'), ('plan_cache_mode', 'force_generic_plan')) AS setting (name, value)""";
@@ -46,7 +54,7 @@ final class Postgres implements Engine {
 
     private static final String ENTER = """
             SELECT pg_advisory_xact_lock('gate'::regclass::oid::bigint);
-            SELECT clock_micros(), last_number FROM gate""";
+            SELECT store_clock(), last_number, schema_version FROM gate""";
 
     /** The idle timeout misses a replica that froze half-way through sending a statement or reading its answer. */
     private static final String EVICT_FROZEN_HOLDER = """
@@ -58,6 +66,8 @@ final class Postgres implements Engine {
     private static final Duration STALE_CLOCK = Duration.ofMillis(100);
     private static final int SPELLS_AT_THE_GATE = 5;
     private static final String LOCK_NOT_AVAILABLE = "55P03";
+    private static final String UPGRADED = "A newer version of Sluice has upgraded the store. Replace this replica.";
+    private static final String NOTICE = "00000";
     private static final String RESOLUTION_UNKNOWN = "08007";
     private static final List<String> OUTAGE_STATES =
             List.of("08", "25006", "25P03", "28", "3D", "40", "53", "55", "57", "58");
@@ -66,15 +76,17 @@ final class Postgres implements Engine {
     private final HikariDataSource readers = new HikariDataSource();
     private final boolean behindPooler;
     private final String begin;
-    private final boolean allowAsyncReplicas;
+    private final StoreSettings settings;
+    private final int schemaVersion;
+    private volatile @Nullable String unusable;
     private volatile long clockOffset = Long.MIN_VALUE;
 
-    Postgres(String url, String user, String password, boolean allowAsyncReplicas) throws SQLException {
-        this.allowAsyncReplicas = allowAsyncReplicas;
+    Postgres(String url, String user, String password, StoreSettings settings) throws SQLException {
+        this.settings = settings;
         database = dataSource(url, user, password);
         try (Session session = new Session(database.getConnection(), true)) {
             Sql sql = new Sql(session);
-            Durability.of(sql).require(allowAsyncReplicas);
+            Durability.of(sql).require(settings);
             // A pooler makes up the process id that it announces. Behind one, nothing may outlive a transaction.
             int announced = session.connection.unwrap(PGConnection.class).getBackendPID();
             behindPooler = sql.list("SELECT pg_backend_pid()", Row::integer).getFirst() != announced;
@@ -85,7 +97,9 @@ final class Postgres implements Engine {
         begin = BEGIN + (behindPooler ? SETTINGS.formatted(true) + "; " : "") + ENTER;
         int socketTimeout = database.getSocketTimeout();
         database.setSocketTimeout(0);
-        Engine.migrate(database, SPELLINGS);
+        Migrations migrations = new Migrations(database, SPELLINGS, Migrations.LOCATION);
+        new RollingUpgrade(database, migrations).run();
+        schemaVersion = migrations.latest();
         database.setSocketTimeout(socketTimeout);
 
         readers.setDataSource(database);
@@ -145,11 +159,36 @@ final class Postgres implements Engine {
                 writer.prepare(SETTINGS.formatted(false)).execute();
             }
             // After a failover this is another server, with settings of its own.
-            Durability.of(new Sql(writer)).require(allowAsyncReplicas);
+            requireUsable(writer);
             return writer;
-        } catch (SQLException | SqlFailure | FailureAnalyzedException e) {
+        } catch (SQLException | SqlFailure e) {
             Session.discard(writer);
-            throw new SQLTransientException(e.getMessage(), e);
+            throw e instanceof Unusable known ? known : new SQLTransientException(e.getMessage(), e);
+        }
+    }
+
+    /** A server that answers, but that this replica must not write to. */
+    private static final class Unusable extends SQLTransientException {
+        Unusable(String reason) {
+            super(reason);
+        }
+    }
+
+    /** Every heartbeat asks again, since a standby can join or a setting change at any time. */
+    void requireUsable(Session session) throws SQLException {
+        Sql sql = new Sql(session);
+        String reason;
+        try {
+            Durability.of(sql).require(settings);
+            reason = sql.list("SELECT schema_version FROM gate", Row::integer).getFirst() > schemaVersion
+                    ? UPGRADED
+                    : null;
+        } catch (FailureAnalyzedException e) {
+            reason = e.getMessage();
+        }
+        unusable = reason;
+        if (reason != null) {
+            throw new Unusable(reason);
         }
     }
 
@@ -167,11 +206,15 @@ final class Postgres implements Engine {
         }
         try (ResultSet gate = entering.getResultSet()) {
             gate.next();
+            String refusal = gate.getInt(3) > schemaVersion ? UPGRADED : unusable;
+            if (refusal != null) {
+                throw new Unusable(refusal);
+            }
             // After a long wait the answer may be old, if this process was frozen when it came.
             long now = gate.getLong(1);
             if (!heardClock(now, asked)) {
                 long askedAgain = System.nanoTime();
-                now = new Sql(writer).list("SELECT clock_micros()", Row::number).getFirst();
+                now = new Sql(writer).list("SELECT store_clock()", Row::number).getFirst();
                 heardClock(now, askedAgain);
             }
             return new Tx(writer, now, gate.getLong(2));
@@ -199,10 +242,25 @@ final class Postgres implements Engine {
     @Override
     public void commit(Tx tx) throws SQLException {
         PreparedStatement committing = tx.session.execute("UPDATE gate SET last_number = ?; COMMIT", tx.nextNumber());
-        if (committing.getWarnings() != null) {
-            // A cancelled wait for the standby looks like success, but for a warning.
-            throw new SQLException(committing.getWarnings().getMessage(), RESOLUTION_UNKNOWN);
+        for (SQLWarning warning = committing.getWarnings(); warning != null; warning = warning.getNextWarning()) {
+            // A cancelled wait for the standby looks like success, but for a warning. Notices and log lines are
+            // harmless.
+            if (!NOTICE.equals(warning.getSQLState())) {
+                throw new SQLException(warning.getMessage(), RESOLUTION_UNKNOWN);
+            }
         }
+    }
+
+    @Override
+    public String explain(SQLException e) {
+        return switch (String.valueOf(e.getSQLState())) {
+            case "53100" -> "The database's disk is full.";
+            case "25006" -> "The database is read-only.";
+            default ->
+                e instanceof Unusable
+                        ? String.valueOf(e.getMessage())
+                        : "The database cannot be reached, or takes no writes.";
+        };
     }
 
     @Override

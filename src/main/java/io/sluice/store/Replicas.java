@@ -32,8 +32,8 @@ public final class Replicas implements SmartLifecycle {
 
     /** Outside the gate, so that a replica frozen in there costs the others no lease. */
     private static final String BEAT = """
-            WITH beat AS (UPDATE replicas SET expires_at = clock_micros() + ? WHERE id = ? RETURNING id)
-            SELECT id, expires_at, clock_micros(), EXISTS (SELECT FROM beat) FROM replicas ORDER BY id""";
+            WITH beat AS (UPDATE replicas SET expires_at = store_clock() + ? WHERE id = ? RETURNING id)
+            SELECT id, expires_at, store_clock(), EXISTS (SELECT FROM beat) FROM replicas ORDER BY id""";
 
     private final Store store;
     private final Engine engine;
@@ -145,6 +145,8 @@ public final class Replicas implements SmartLifecycle {
     private List<Seen> renew(Postgres postgres, Replica replica) throws SQLException {
         if (session == null) {
             session = postgres.openWriter();
+        } else {
+            postgres.requireUsable(session);
         }
         return new Sql(session)
                 .list(

@@ -1,8 +1,5 @@
 package io.sluice.store;
 
-import static java.nio.file.StandardOpenOption.CREATE;
-import static java.nio.file.StandardOpenOption.WRITE;
-
 import com.zaxxer.hikari.HikariDataSource;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
@@ -16,19 +13,28 @@ import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 import org.springframework.boot.diagnostics.FailureAnalyzedException;
-import org.sqlite.SQLiteConfig;
 import org.sqlite.SQLiteDataSource;
 import org.sqlite.SQLiteErrorCode;
 
 /** The embedded engine: one file, which one process owns. */
 final class Sqlite implements Engine {
+    private static final Logger log = LoggerFactory.getLogger(Sqlite.class);
     private static final Map<String, String> SPELLINGS = Map.of(
-            "id", "INTEGER",
-            "text", "TEXT",
-            "bytes", "BLOB",
-            "clustered", "WITHOUT ROWID",
-            "clock_function", "");
+            "id",
+            "INTEGER",
+            "text",
+            "TEXT",
+            "bytes",
+            "BLOB",
+            "clustered",
+            "WITHOUT ROWID",
+            "clock_function",
+            "",
+            "retire_clock_micros",
+            "");
     private static final Set<Integer> OUTAGES = Stream.of(
                     SQLiteErrorCode.SQLITE_BUSY,
                     SQLiteErrorCode.SQLITE_READONLY,
@@ -38,34 +44,53 @@ final class Sqlite implements Engine {
             .map(error -> error.code)
             .collect(Collectors.toSet());
 
+    private final Path dataDir;
     private final InstantSource clock;
     private final FileChannel ownership;
     private final SQLiteDataSource database;
     private final HikariDataSource readers = new HikariDataSource();
 
     Sqlite(Path dataDir, InstantSource clock) throws IOException, SQLException {
+        this.dataDir = dataDir;
         this.clock = clock;
-        ownership = FileChannel.open(dataDir.resolve("sluice.lock"), CREATE, WRITE);
-        if (ownership.tryLock() == null) {
+        ownership = SqliteFile.own(dataDir);
+        SqliteFile file = SqliteFile.in(dataDir);
+        database = file.dataSource();
+        try {
+            if (file.exists()) {
+                file.requireWhole(SqliteFile.RESTORE);
+                migrate(database);
+            } else {
+                create(file);
+            }
+        } catch (IOException | SQLException | RuntimeException e) {
             ownership.close();
-            throw new FailureAnalyzedException(
-                    "Another Sluice process is using " + dataDir + ".",
-                    "Stop it, or set sluice.data-dir to another folder. To run replicas, set spring.datasource.url.");
+            throw e;
         }
-        SQLiteConfig config = new SQLiteConfig();
-        config.setSynchronous(SQLiteConfig.SynchronousMode.FULL);
-        config.enableFullSync(true);
-        config.setGetGeneratedKeys(false);
-        config.setTempStore(SQLiteConfig.TempStore.MEMORY);
-        database = new SQLiteDataSource(config);
-        database.setUrl("jdbc:sqlite:" + dataDir.resolve("sluice.db").toUri());
-        try (Connection connection = database.getConnection()) {
-            run(connection, "PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL");
-        }
-        Engine.migrate(database, SPELLINGS);
         readers.setDataSource(database);
         readers.setMaximumPoolSize(4);
         readers.setConnectionTimeout(8_000);
+    }
+
+    /** Builds it under another name, so that a first start which is killed leaves nothing that looks like a lost store. */
+    private static void create(SqliteFile file) throws IOException, SQLException {
+        if (file.withSuffix("-wal").exists()
+                || file.withSuffix(BackupCommands.RESTORING).exists()) {
+            throw new FailureAnalyzedException(
+                    file.path() + " is missing, though other files of the store are there.", SqliteFile.RESTORE);
+        }
+        SqliteFile draft = file.withSuffix(".new");
+        draft.delete();
+        migrate(draft.dataSource());
+        draft.renameTo(file);
+    }
+
+    private static void migrate(SQLiteDataSource database) throws SQLException {
+        try (Connection connection = database.getConnection()) {
+            // The last pragma is a write, as SQLite opens a file that it may not write without a word.
+            run(connection, "PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL; PRAGMA user_version = 0");
+        }
+        new Migrations(database, SPELLINGS, Migrations.LOCATION).apply();
     }
 
     @Override
@@ -92,14 +117,26 @@ final class Sqlite implements Engine {
 
     @Override
     public void commit(Tx tx) throws SQLException {
-        // A transaction that changed nothing then costs no sync.
-        tx.session.execute("UPDATE gate SET last_number = ?1 WHERE last_number < ?1", tx.lastNumber());
+        // A transaction that changed nothing then costs a sync at most once a second.
+        tx.session.execute("""
+                UPDATE gate SET last_number = ?1, written_at = ?2
+                WHERE last_number < ?1 OR abs(written_at - ?2) > 1000000""", tx.lastNumber(), tx.now());
         tx.session.execute("COMMIT");
     }
 
     @Override
     public boolean isOutage(SQLException e) {
         return e instanceof SQLTransientException || OUTAGES.contains(e.getErrorCode());
+    }
+
+    @Override
+    public String explain(SQLException e) {
+        if (e.getErrorCode() == SQLiteErrorCode.SQLITE_FULL.code) {
+            return "The store's disk is full.";
+        }
+        return e.getErrorCode() == SQLiteErrorCode.SQLITE_READONLY.code
+                ? "The store is read-only."
+                : "The store's disk could not be written, and may be full.";
     }
 
     @Override
@@ -110,7 +147,22 @@ final class Sqlite implements Engine {
     @Override
     public void close() throws IOException {
         readers.close();
-        ownership.close();
+        try (ownership;
+                Session session = new Session(database.getConnection(), false)) {
+            if (new Sql(session).list("SELECT has_remains FROM gate", Row::flag).getFirst()) {
+                rewrite(session.connection);
+            }
+        } catch (SQLException | SqlFailure e) {
+            log.warn("Remains of deleted batches may stay in the store's file until the next stop: {}", e.getMessage());
+        }
+    }
+
+    /** SQLite zeroes a deleted row, but not the copies that it left behind when it moved the row between pages. */
+    private void rewrite(Connection connection) throws SQLException {
+        log.info("Rewriting the store's file without the deleted batches");
+        run(connection, """
+                PRAGMA temp_store = FILE; PRAGMA temp_store_directory = '%s'; VACUUM; PRAGMA temp_store_directory = '';
+                UPDATE gate SET has_remains = FALSE; PRAGMA wal_checkpoint(TRUNCATE)""".formatted(dataDir.toString().replace("'", "''")));
     }
 
     static void run(Connection connection, String script) throws SQLException {

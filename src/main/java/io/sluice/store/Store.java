@@ -97,6 +97,10 @@ public final class Store implements AutoCloseable {
         return engine instanceof Postgres;
     }
 
+    boolean hasFailedSinceLastAsked() {
+        return writer.hasFailedSinceLastAsked();
+    }
+
     private RuntimeException translate(SQLException e) {
         return engine.isOutage(e) ? new StoreUnavailableException("The store could not be read.") : new SqlFailure(e);
     }

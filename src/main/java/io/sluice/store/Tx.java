@@ -76,6 +76,11 @@ public final class Tx extends Sql {
         afterCommit.add(action);
     }
 
+    /** Says that this transaction deletes users' data, of which the embedded store's file must then keep no remains. */
+    public void noteErasure() {
+        update("UPDATE gate SET has_remains = TRUE WHERE NOT has_remains");
+    }
+
     void flush() {
         // By index, since a flush may bring in another part.
         for (int i = 0; i < parts.size(); i++) {

@@ -11,6 +11,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -33,6 +34,7 @@ final class Writer implements AutoCloseable {
     private final Thread thread;
     private final ScheduledExecutorService watch = Executors.newSingleThreadScheduledExecutor(
             Thread.ofPlatform().name("store-watch").daemon().factory());
+    private final AtomicBoolean failedLately = new AtomicBoolean();
     private volatile boolean closed;
     private boolean failing;
     private @Nullable Session session;
@@ -50,7 +52,7 @@ final class Writer implements AutoCloseable {
         this.engine = engine;
         this.commits = commits;
         thread = Thread.ofPlatform().name("store-writer").daemon().start(this::run);
-        var _ = watch.scheduleWithFixedDelay(backlog::failOverdue, 0, WATCH_MILLIS, TimeUnit.MILLISECONDS);
+        var _ = watch.scheduleWithFixedDelay(this::failOverdue, 0, WATCH_MILLIS, TimeUnit.MILLISECONDS);
     }
 
     <T extends @Nullable Object> CompletableFuture<T> submit(Command<T> command, boolean background, int queueLimit) {
@@ -60,6 +62,16 @@ final class Writer implements AutoCloseable {
             backlog.failAll();
         }
         return result;
+    }
+
+    boolean hasFailedSinceLastAsked() {
+        return failedLately.getAndSet(false);
+    }
+
+    private void failOverdue() {
+        if (backlog.failOverdue()) {
+            failedLately.set(true);
+        }
     }
 
     private void run() {
@@ -74,7 +86,7 @@ final class Writer implements AutoCloseable {
                 // Such as running out of memory. Without this thread nothing would ever be written again.
                 log.error("The store's writer failed, and goes on", e);
                 disconnect();
-                failUnavailable(group);
+                failUnavailable(group, e);
             }
         }
         disconnect();
@@ -95,6 +107,8 @@ final class Writer implements AutoCloseable {
                 session = engine.openWriter();
             }
             tx = engine.begin(session);
+            // A caller that got 503 during the wait at the gate may since have written through another replica.
+            group.removeIf(pending -> pending.future().isDone());
             if (lastCommitted != null) {
                 tx.follow(lastCommitted);
             }
@@ -152,11 +166,11 @@ final class Writer implements AutoCloseable {
                 failing = true;
                 log.warn("The store takes no writes: {}", cause.toString());
             }
-            failUnavailable(group);
+            failUnavailable(group, cause);
         } else if (outage) {
             commit(group, tries - 1);
-        } else if (group.size() == 1) {
-            group.getFirst().fail(cause);
+        } else if (group.size() <= 1) {
+            group.forEach(pending -> pending.fail(cause));
         } else {
             // The command that threw goes alone. If that is not known, halving finds it.
             int suspect = phase == Phase.APPLYING && cause instanceof Problem ? applied : group.size() / 2;
@@ -166,8 +180,10 @@ final class Writer implements AutoCloseable {
         }
     }
 
-    private static void failUnavailable(List<Pending<?>> group) {
-        group.forEach(pending -> pending.fail(new StoreUnavailableException("The store could not be written.")));
+    private void failUnavailable(List<Pending<?>> group, Throwable cause) {
+        failedLately.set(true);
+        String reason = cause instanceof SQLException e ? engine.explain(e) : "The store could not be written.";
+        group.forEach(pending -> pending.fail(new StoreUnavailableException(reason)));
     }
 
     private static void runQuietly(Runnable action) {

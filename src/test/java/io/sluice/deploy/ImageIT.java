@@ -5,6 +5,7 @@ import static org.awaitility.Awaitility.await;
 
 import io.sluice.testing.Api;
 import io.sluice.testing.Backend;
+import io.sluice.testing.Programs;
 import io.sluice.testing.Scratch;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -60,6 +61,11 @@ class ImageIT {
                             {"items": [1], "function": {"type": "http", "url": "%s"}}""".formatted(backend.url()))
                     .text("/id");
             await().atMost(Duration.ofMinutes(1)).until(() -> backend.open() == 1);
+
+            ProcessBuilder backup = Image.command(Image.app(), "./start", "backup", volume + "/backup.db");
+            backup.environment().put("SLUICE_DATA_DIR", volume.toString());
+            assertThat(Programs.run(backup)).contains("Backed up");
+            assertNeedsOnlyItsVolume(container);
 
             container.process().destroy();
             assertThat(container.process().waitFor(Duration.ofSeconds(1))).isFalse();

@@ -1,6 +1,7 @@
 package io.sluice.faults;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIOException;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.sluice.testing.Answer;
@@ -10,21 +11,25 @@ import io.sluice.testing.JarServer;
 import io.sluice.testing.Programs;
 import io.sluice.testing.StoreKind;
 import io.sluice.testing.TestStore;
+import java.io.IOException;
+import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.UUID;
 import java.util.concurrent.CountDownLatch;
 import org.junit.jupiter.api.Test;
 
 /** The embedded store on a small disk: a tmpfs that only the server's own mount namespace has. */
 class FullDiskIT {
     private static final int MEGABYTE = 1 << 20;
+    private static final String READINESS = "/actuator/health/readiness";
 
     @Test
-    void aLowDiskStopsNewWorkUntilADeleteBringsRoomBack() throws Exception {
+    void aLowDiskStopsNewWorkAndAFullOneEndsReadinessUntilThereIsRoom() throws Exception {
         TestStore store = new TestStore(StoreKind.SQLITE);
         String dataDir = store.arguments().getFirst().split("=", 2)[1];
         List<String> command =
@@ -66,6 +71,24 @@ class FullDiskIT {
             api.delete(large).expect(204);
             assertThat(api.get(payments + "?wait=1m").text("/state")).isEqualTo("succeeded");
             submit(api, List.of("3")).expect(202);
+
+            Path rest = disk.resolve("rest");
+            assertThatIOException().isThrownBy(() -> fill(rest));
+            Timing.until(
+                    "a refusal", () -> api.post("/locks/" + UUID.randomUUID()).status() == 503);
+            Timing.until("unreadiness", () -> api.get(READINESS).status() == 503);
+            assertThat(api.get(READINESS).text("/description")).isEqualTo("The store's disk is full.");
+            api.get("/actuator/health/liveness").expect(200);
+            Files.delete(rest);
+            Timing.until("readiness", () -> api.get(READINESS).status() == 200);
+        }
+    }
+
+    private static void fill(Path file) throws IOException {
+        try (OutputStream out = Files.newOutputStream(file)) {
+            for (int written = 0; written <= 200; written++) {
+                out.write(new byte[MEGABYTE]);
+            }
         }
     }
 

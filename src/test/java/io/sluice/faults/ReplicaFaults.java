@@ -74,7 +74,7 @@ final class ReplicaFaults {
         }
         Timing.until("its return", () -> trial.cluster.query(REPLICAS) == 3);
         // A replica's id is the store's clock when it joined.
-        long age = trial.cluster.query("SELECT clock_micros() - max(id) FROM replicas");
+        long age = trial.cluster.query("SELECT store_clock() - max(id) FROM replicas");
         long rejoined = System.nanoTime() - age * 1_000;
         trial.traffic.awaitProgress(Cluster.ALL);
         othersWentOn(trial);

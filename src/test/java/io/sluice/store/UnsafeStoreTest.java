@@ -20,9 +20,11 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.springframework.util.unit.DataSize;
 
 /** The stores that Sluice will not start on. */
 class UnsafeStoreTest {
+    static final StoreSettings DEFAULTS = new StoreSettings("data", DataSize.ofMegabytes(128), false, false);
     private static final String FROM_THE_FUTURE = """
             INSERT INTO flyway_schema_history
                 (installed_rank, version, description, type, script, checksum, installed_by, execution_time, success)
@@ -40,7 +42,14 @@ class UnsafeStoreTest {
                 server.start();
                 running.api().post("/locks/key").expectProblem(503, "store-unavailable");
             }
+            assertThatThrownBy(() -> open(url))
+                    .extracting("action")
+                    .asString()
+                    .contains("sluice.durable-without-fsync=true");
             assertRefused(() -> open(url), "can lose commits in a crash");
+            try (Server allowed = new Server(new TestStore(url), "--sluice.durable-without-fsync=true")) {
+                allowed.api().post("/locks/other").expect(201);
+            }
         }
     }
 
@@ -49,7 +58,7 @@ class UnsafeStoreTest {
         try (PostgresServer server = new PostgresServer()) {
             String url = server.createDatabase();
             try (Connection standby = DriverManager.getConnection(
-                    url + "&replication=database&assumeMinServerVersion=15&preferQueryMode=simple")) {
+                    url + "&replication=true&assumeMinServerVersion=15&preferQueryMode=simple")) {
                 assertRefused(() -> open(url), "has standbys but does not wait for one");
                 try (Server allowed = new Server(new TestStore(url), "--sluice.allow-async-replicas=true")) {
                     allowed.api().post("/locks/key").expect(201);
@@ -60,9 +69,9 @@ class UnsafeStoreTest {
 
     @Test
     void namingAStandbyIsNotEnoughIfCommitsDoNotWaitForIt() {
-        new Durability(150_000, "UTF8", true, "on", "*", 1).require(false);
+        new Durability(150_000, "UTF8", true, "on", "*", 1).require(DEFAULTS);
         for (String level : List.of("local", "remote_write")) {
-            assertThatThrownBy(() -> new Durability(150_000, "UTF8", true, level, "*", 1).require(false))
+            assertThatThrownBy(() -> new Durability(150_000, "UTF8", true, level, "*", 1).require(DEFAULTS))
                     .hasMessageContaining("does not wait for one");
         }
     }
@@ -101,7 +110,7 @@ class UnsafeStoreTest {
     }
 
     private static Postgres open(String url) throws SQLException {
-        return new Postgres(url, "", "", false);
+        return new Postgres(url, "", "", DEFAULTS);
     }
 
     private static void assertRefused(Callable<Closeable> start, String reason) {

@@ -47,7 +47,7 @@ public final class TestStore {
         Duration total = ahead.accumulateAndGet(by, Duration::plus);
         if (!postgresUrl.isEmpty()) {
             PostgresServer.execute(postgresUrl, """
-                    CREATE OR REPLACE FUNCTION clock_micros() RETURNS BIGINT LANGUAGE SQL
+                    CREATE OR REPLACE FUNCTION store_clock() RETURNS BIGINT LANGUAGE SQL
                     AS 'SELECT (extract(epoch FROM clock_timestamp()) * 1000000)::BIGINT + %d';
                     UPDATE replicas SET expires_at = expires_at + %d
                     """.formatted(total.toNanos() / 1_000, by.toNanos() / 1_000));

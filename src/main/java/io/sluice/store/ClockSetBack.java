@@ -1,0 +1,48 @@
+package io.sluice.store;
+
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.beans.factory.SmartInitializingSingleton;
+import org.springframework.stereotype.Component;
+
+/**
+ * Notices at start-up that the embedded store was last written at a later time than it is now. It then moves the stored
+ * deadlines back as if no time had passed since that write, so that none comes early and none much too late.
+ */
+@Component
+public final class ClockSetBack implements SmartInitializingSingleton {
+    private static final Logger log = LoggerFactory.getLogger(ClockSetBack.class);
+
+    private final Store store;
+    private final ObjectProvider<Deadlines> features;
+
+    /** A bean that moves its feature's deadlines. A time that a user chose, such as {@code startAt}, stays. */
+    public interface Deadlines {
+        void moveBack(Tx tx, long micros);
+    }
+
+    ClockSetBack(Store store, ObjectProvider<Deadlines> features) {
+        this.store = store;
+        this.features = features;
+    }
+
+    @Override
+    public void afterSingletonsInstantiated() {
+        long moved = store.isShared() ? 0 : store.write(this::moveDeadlines);
+        if (moved > 0) {
+            log.warn(
+                    "The clock is {} behind the last write, so deadlines were moved back too",
+                    Micros.toDuration(moved));
+        }
+    }
+
+    private long moveDeadlines(Tx tx) {
+        long back = tx.list("SELECT written_at FROM gate", Row::number).getFirst() - tx.now();
+        if (back > 0) {
+            features.forEach(feature -> feature.moveBack(tx, back));
+            tx.update("UPDATE gate SET written_at = ?", tx.now());
+        }
+        return back;
+    }
+}

@@ -1,0 +1,158 @@
+package io.sluice.store;
+
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.concurrent.locks.LockSupport;
+import javax.sql.DataSource;
+import org.flywaydb.core.api.FlywayException;
+import org.flywaydb.core.api.callback.Callback;
+import org.flywaydb.core.api.callback.Context;
+import org.flywaydb.core.api.callback.Event;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Migrates a PostgreSQL store that replicas of an older version may still be using. It takes their pools away, waits
+ * until they have recorded their calls, and then migrates inside the gate, in the commit that also shuts them out.
+ *
+ * <p>Meanwhile it holds a replica's lease. If it dies the old replicas evict it, which deals the pools out again.
+ *
+ * <p>These statements run on the old schema, so no migration may rename or drop a column that they name.
+ */
+final class RollingUpgrade implements Callback {
+    private static final Logger log = LoggerFactory.getLogger(RollingUpgrade.class);
+    private static final Duration POLL = Duration.ofMillis(200);
+    private static final Duration LEASE = Duration.ofSeconds(10);
+    private static final int TRIES = 3;
+
+    /** After this long, the calls that can safely be sent again are no longer waited for. */
+    private static final Duration PATIENCE = Duration.ofMinutes(1);
+
+    /** The migration that gave the gate its primary key and its version, and the clock its name. */
+    private static final int GATE_MIGRATION = 5;
+
+    /** The timeouts free the gate if this process freezes in it, or a dump keeps a table locked. */
+    private static final String ENTER = """
+            SET LOCAL idle_in_transaction_session_timeout = '10s'; SET LOCAL lock_timeout = 0;
+            SELECT pg_advisory_xact_lock('gate'::regclass::oid::bigint); SET LOCAL lock_timeout = '5s'""";
+
+    /** A replica gets 10 s past its lease, as after an outage, and a call 30 s past its deadline to be recorded. */
+    private static final String OPEN_CALLS = """
+            SELECT count(*) FROM batches
+            JOIN items ON items.batch = batches.number AND stage = 2 AND stage <> 0 AND stage <> 3
+            JOIN replicas ON replicas.id = items.claimant
+            WHERE batches.running > 0 AND replicas.expires_at > CLOCK - 10000000 AND items.deadline > CLOCK - 30000000
+              AND (? OR effect NOT IN ('NONE', 'IDEMPOTENT') OR attempts - attempt_base >= max_attempts)""";
+
+    private final DataSource database;
+    private final Migrations migrations;
+    private final String clock;
+    private final long startedNanos = System.nanoTime();
+    private long replicaId;
+    private boolean insideGate;
+
+    RollingUpgrade(DataSource database, Migrations migrations) {
+        this.database = database;
+        this.migrations = migrations;
+        clock = migrations.stored() < GATE_MIGRATION ? "clock_micros()" : "store_clock()";
+    }
+
+    void run() throws SQLException {
+        for (int tried = 1; ; tried++) {
+            try {
+                if (migrations.stored() > 0 && migrations.stored() < migrations.latest()) {
+                    awaitOldCalls();
+                }
+                insideGate = false;
+                migrations.apply(this);
+                return;
+            } catch (FlywayException | SqlFailure e) {
+                if (tried == TRIES || migrations.stored() == 0) {
+                    throw e;
+                }
+            }
+        }
+    }
+
+    private void awaitOldCalls() throws SQLException {
+        try (Session session = new Session(database.getConnection(), true)) {
+            Sql sql = new Sql(session);
+            for (boolean first = true; ; first = false) {
+                sql.update("BEGIN ISOLATION LEVEL READ COMMITTED; " + ENTER);
+                long calls = 0;
+                // Another new replica may have migrated meanwhile, and then the pools are in the right hands.
+                if (storedVersion(sql) == migrations.stored() && count(sql, "SELECT count(*) FROM replicas") > 0) {
+                    takePools(sql);
+                    calls = openCalls(sql);
+                }
+                sql.update("COMMIT");
+                if (calls == 0) {
+                    return;
+                } else if (first) {
+                    log.info("The upgrade waits for {} calls that replicas of the old version have under way", calls);
+                }
+                LockSupport.parkNanos(POLL.toNanos());
+            }
+        }
+    }
+
+    /** Done at every look, since the old replicas deal the pools out again whenever one of them joins or leaves. */
+    private void takePools(Sql sql) {
+        if (replicaId == 0 && migrations.stored() < GATE_MIGRATION) {
+            // If these tables are in a publication, nobody can update them until this is done.
+            sql.update("ALTER TABLE gate REPLICA IDENTITY FULL; ALTER TABLE batch_numbers REPLICA IDENTITY FULL");
+        }
+        // The new number also tells the old replicas that the rows they remember are out of date.
+        long number = count(sql, "UPDATE gate SET last_number = last_number + 1 RETURNING last_number");
+        String leaseEnd = clock + " + " + Micros.of(LEASE);
+        if (sql.update("UPDATE replicas SET expires_at = " + leaseEnd + " WHERE id = ?", replicaId) == 0) {
+            replicaId = number;
+            sql.update("INSERT INTO replicas VALUES (?, " + leaseEnd + ", TRUE)", replicaId);
+        }
+        sql.update("UPDATE pools SET runner = 0, version = version + 1 WHERE runner <> 0");
+    }
+
+    private long openCalls(Sql sql) {
+        boolean patient = System.nanoTime() - startedNanos < PATIENCE.toNanos();
+        return count(sql, OPEN_CALLS.replace("CLOCK", clock), patient);
+    }
+
+    private static long storedVersion(Sql sql) {
+        return count(sql, "SELECT max(version::int) FROM flyway_schema_history");
+    }
+
+    private static long count(Sql sql, String query, Object... arguments) {
+        return sql.list(query, Row::number, arguments).getFirst();
+    }
+
+    /** Runs on the migrations' own connection, inside their transaction. */
+    @Override
+    public void handle(Event event, Context context) {
+        Sql sql = new Sql(new Session(context.getConnection(), true));
+        int version = context.getMigrationInfo().getVersion().getMajor().intValue();
+        if (event == Event.BEFORE_EACH_MIGRATE && !insideGate && migrations.stored() > 0) {
+            sql.update(ENTER);
+            insideGate = true;
+            if (count(sql, "SELECT count(*) FROM replicas") > 0 && openCalls(sql) > 0) {
+                throw new FlywayException("Replicas of the old version keep starting calls");
+            }
+        } else if (event == Event.AFTER_EACH_MIGRATE && version == migrations.latest()) {
+            sql.update("UPDATE gate SET schema_version = ?; DELETE FROM replicas", version);
+        }
+    }
+
+    @Override
+    public boolean supports(Event event, Context context) {
+        return event == Event.BEFORE_EACH_MIGRATE || event == Event.AFTER_EACH_MIGRATE;
+    }
+
+    @Override
+    public boolean canHandleInTransaction(Event event, Context context) {
+        return true;
+    }
+
+    @Override
+    public String getCallbackName() {
+        return "rolling upgrade";
+    }
+}
