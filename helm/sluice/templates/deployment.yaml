@@ -65,7 +65,8 @@ spec:
           startupProbe:
             httpGet: {path: /actuator/health/liveness, port: http}
             periodSeconds: 1
-            failureThreshold: 300
+            # Before it migrates the store, a new version waits for the old pods' calls.
+            failureThreshold: {{ add 300 .Values.terminationGracePeriodSeconds }}
           livenessProbe:
             httpGet: {path: /actuator/health/liveness, port: http}
             timeoutSeconds: 5
