@@ -1,7 +1,7 @@
 package io.sluice.access;
 
-import io.sluice.web.Origin;
-import io.sluice.web.Problem;
+import io.sluice.common.Origin;
+import io.sluice.common.Problem;
 import io.sluice.web.Problems;
 import java.util.List;
 import java.util.Set;
@@ -28,7 +28,7 @@ import org.springframework.security.web.util.matcher.AnyRequestMatcher;
 @Configuration(proxyBeanMethods = false)
 class AccessConfiguration {
     @Bean
-    Door door(
+    Authenticator door(
             AccessSettings settings,
             Environment environment,
             ObjectProvider<JwtDecoder> decoders,
@@ -39,12 +39,12 @@ class AccessConfiguration {
         JwtDecoder decoder = decoders.getIfAvailable();
         if (decoder != null) {
             JwtAuthenticationConverter converter = converters.getIfAvailable(JwtAuthenticationConverter::new);
-            return new TokenDoor(tokens, new Jwts(decoder, converter, resourceServer.getJwt(), targets));
+            return new TokenAuthenticator(tokens, new Jwts(decoder, converter, resourceServer.getJwt(), targets));
         }
         if (!tokens.isEmpty()) {
-            return new TokenDoor(tokens, null);
+            return new TokenAuthenticator(tokens, null);
         }
-        return settings.open() ? OpenDoor.toEveryone() : OpenDoor.onLoopback(environment);
+        return settings.open() ? OpenAuthenticator.toEveryone() : OpenAuthenticator.onLoopback(environment);
     }
 
     /** Takes the place of Spring's own, which refuses the type that RFC 9068 gives to access tokens. */
@@ -64,7 +64,7 @@ class AccessConfiguration {
     }
 
     @Bean
-    SecurityFilterChain accessChain(Door door, WebEndpointProperties actuator, Problems problems) {
+    SecurityFilterChain accessChain(Authenticator door, WebEndpointProperties actuator, Problems problems) {
         return new DefaultSecurityFilterChain(
                 AnyRequestMatcher.INSTANCE, new AccessFilter(door, new Areas(actuator.getBasePath()), problems));
     }

@@ -1,7 +1,7 @@
 package io.sluice.access;
 
-import io.sluice.web.Caller;
-import io.sluice.web.Problem;
+import io.sluice.common.Caller;
+import io.sluice.common.Problem;
 import io.sluice.web.Problems;
 import jakarta.servlet.FilterChain;
 import jakarta.servlet.ServletException;
@@ -14,11 +14,11 @@ import org.springframework.http.HttpStatus;
 
 /** Lets a request on if its token's scopes reach its area, and leaves its {@link Caller} for the controller. */
 final class AccessFilter extends HttpFilter {
-    private final Door door;
+    private final Authenticator door;
     private final Areas areas;
     private final Problems problems;
 
-    AccessFilter(Door door, Areas areas, Problems problems) {
+    AccessFilter(Authenticator door, Areas areas, Problems problems) {
         this.door = door;
         this.areas = areas;
         this.problems = problems;
@@ -50,7 +50,7 @@ final class AccessFilter extends HttpFilter {
             }
             chain.doFilter(request, response);
         } catch (Problem refusal) {
-            if (refusal.status() == HttpStatus.UNAUTHORIZED) {
+            if (refusal.status() == HttpStatus.UNAUTHORIZED.value()) {
                 response.setHeader(HttpHeaders.WWW_AUTHENTICATE, "Bearer realm=\"sluice\"");
             }
             problems.write(refusal, response);

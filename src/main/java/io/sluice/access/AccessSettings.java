@@ -1,7 +1,7 @@
 package io.sluice.access;
 
-import io.sluice.web.Origin;
-import io.sluice.web.Problem;
+import io.sluice.common.Origin;
+import io.sluice.common.Problem;
 import java.net.URI;
 import java.util.List;
 import java.util.Set;

@@ -3,7 +3,7 @@ package io.sluice.access;
 import static io.sluice.access.Scope.ADMIN;
 import static io.sluice.access.Scope.READ;
 
-import io.sluice.web.Problem;
+import io.sluice.common.Problem;
 import java.util.List;
 import java.util.stream.Collectors;
 

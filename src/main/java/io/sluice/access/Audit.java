@@ -1,7 +1,7 @@
 package io.sluice.access;
 
-import io.sluice.web.AuditNotes;
-import io.sluice.web.Caller;
+import io.sluice.common.AuditNotes;
+import io.sluice.common.Caller;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import org.jspecify.annotations.Nullable;

@@ -1,14 +1,14 @@
 package io.sluice.access;
 
-import io.sluice.web.Caller;
-import io.sluice.web.Origin;
-import io.sluice.web.Problem;
+import io.sluice.common.Caller;
+import io.sluice.common.ErrorCode;
+import io.sluice.common.Origin;
+import io.sluice.common.Problem;
 import java.util.Collections;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
-import org.springframework.http.HttpStatus;
 
 /** What a token proves. Its scopes decide which endpoints it reaches; controllers ask its caller for the rest. */
 record Bearer(Set<Scope> scopes, Caller caller) {
@@ -31,6 +31,6 @@ record Bearer(Set<Scope> scopes, Caller caller) {
     }
 
     static Problem unauthorized(String detail) {
-        return new Problem(HttpStatus.UNAUTHORIZED, "unauthorized", detail);
+        return new Problem(ErrorCode.UNAUTHORIZED, detail);
     }
 }

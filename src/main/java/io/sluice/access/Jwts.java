@@ -1,7 +1,8 @@
 package io.sluice.access;
 
-import io.sluice.web.Origin;
-import io.sluice.web.Problem;
+import io.sluice.common.ErrorCode;
+import io.sluice.common.Origin;
+import io.sluice.common.Problem;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.EnumSet;
@@ -13,7 +14,6 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.boot.security.oauth2.server.resource.autoconfigure.OAuth2ResourceServerProperties;
-import org.springframework.http.HttpStatus;
 import org.springframework.security.core.Authentication;
 import org.springframework.security.core.authority.AuthorityUtils;
 import org.springframework.security.oauth2.core.OAuth2Error;
@@ -92,10 +92,8 @@ final class Jwts {
         } catch (JwtException | JwtDecoderInitializationException e) {
             log.warn("Cannot get the keys of the JWT issuer: {}", String.valueOf(e.getCause()));
             throw new Problem(
-                            HttpStatus.SERVICE_UNAVAILABLE,
-                            "issuer-unavailable",
-                            "The keys of the token's issuer cannot be fetched. Try again shortly.")
-                    .retryAfter(Duration.ofSeconds(5));
+                    ErrorCode.ISSUER_UNAVAILABLE,
+                    "The keys of the token's issuer cannot be fetched. Try again shortly.");
         }
     }
 

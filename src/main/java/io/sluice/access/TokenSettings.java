@@ -1,6 +1,6 @@
 package io.sluice.access;
 
-import io.sluice.web.Origin;
+import io.sluice.common.Origin;
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.HashMap;

@@ -1,11 +1,11 @@
 package io.sluice.batch;
 
-import io.sluice.web.Problem;
-import io.sluice.web.RequestTurns;
+import io.sluice.common.ErrorCode;
+import io.sluice.common.Problem;
+import io.sluice.web.tomcat.RequestTurns;
 import java.time.Duration;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
-import org.springframework.http.HttpStatus;
 
 /** A share of the heap that requests of one kind take from, in order of arrival, so that no crowd can exhaust it. */
 final class Allowance {
@@ -14,11 +14,11 @@ final class Allowance {
 
     private final Semaphore units;
     private final Duration patience;
-    private final String code;
+    private final ErrorCode code;
     private final String detail;
 
     /** A request that cannot have its units within {@code patience} gets a 429 with that code and detail. */
-    Allowance(int units, Duration patience, String code, String detail) {
+    Allowance(int units, Duration patience, ErrorCode code, String detail) {
         this.units = new Semaphore(units, true);
         this.patience = patience;
         this.code = code;
@@ -34,7 +34,7 @@ final class Allowance {
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         }
-        throw new Problem(HttpStatus.TOO_MANY_REQUESTS, code, detail).retryAfter(Duration.ofSeconds(5));
+        throw new Problem(code, detail);
     }
 
     /** For a request whose answer has begun, and which a refusal would break off. */

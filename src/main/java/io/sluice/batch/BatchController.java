@@ -5,17 +5,19 @@ import static org.springframework.http.MediaType.APPLICATION_NDJSON_VALUE;
 
 import io.sluice.batch.Submissions.Accepted;
 import io.sluice.batch.Submissions.DryRun;
-import io.sluice.pool.Batch;
-import io.sluice.pool.BatchService;
-import io.sluice.pool.BatchState;
-import io.sluice.pool.WhenFull;
-import io.sluice.web.Caller;
+import io.sluice.batch.format.CsvFile;
+import io.sluice.batch.format.CsvLayout;
+import io.sluice.batch.format.NdjsonFile;
+import io.sluice.common.Caller;
+import io.sluice.common.EnumNames;
+import io.sluice.common.Page;
+import io.sluice.common.Problem;
+import io.sluice.common.Require;
+import io.sluice.queue.Batch;
+import io.sluice.queue.BatchState;
+import io.sluice.queue.WhenFull;
 import io.sluice.web.LongPolls;
-import io.sluice.web.Page;
-import io.sluice.web.Problem;
 import io.sluice.web.ReadsOwnBody;
-import io.sluice.web.Require;
-import io.sluice.web.Words;
 import io.swagger.v3.oas.annotations.Operation;
 import io.swagger.v3.oas.annotations.Parameter;
 import io.swagger.v3.oas.annotations.media.Content;
@@ -119,7 +121,7 @@ class BatchController {
                 name,
                 concurrency,
                 priority,
-                whenFull == null ? null : Words.parse("whenFull", whenFull, WhenFull.class),
+                whenFull == null ? null : EnumNames.parse("whenFull", whenFull, WhenFull.class),
                 blockFor,
                 maxAttempts,
                 lockKey,
@@ -189,7 +191,7 @@ class BatchController {
             caller.requirePool(Require.label("pool", pool, 200));
             pools = Set.of(pool);
         }
-        BatchState wanted = state == null || state.isEmpty() ? null : Words.parse("state", state, BatchState.class);
+        BatchState wanted = state == null || state.isEmpty() ? null : EnumNames.parse("state", state, BatchState.class);
         Page<Batch> page = batches.list(pools, wanted, after, Page.checkLimit(limit));
         return new BatchList(page.entries(), page.next());
     }

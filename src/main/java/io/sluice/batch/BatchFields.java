@@ -2,13 +2,13 @@ package io.sluice.batch;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.sluice.function.Json;
-import io.sluice.pool.Idempotency;
-import io.sluice.pool.NewBatch;
-import io.sluice.pool.WhenFull;
+import io.sluice.common.Problem;
+import io.sluice.common.Require;
+import io.sluice.json.Json;
+import io.sluice.queue.Idempotency;
+import io.sluice.queue.NewBatch;
+import io.sluice.queue.WhenFull;
 import io.sluice.web.LongPolls;
-import io.sluice.web.Problem;
-import io.sluice.web.Require;
 import io.swagger.v3.oas.annotations.media.Schema;
 import java.lang.reflect.RecordComponent;
 import java.time.Duration;

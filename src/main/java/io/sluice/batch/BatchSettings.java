@@ -11,10 +11,10 @@ import org.springframework.boot.context.properties.bind.DefaultValue;
  * @param maxUploads how many large bodies are read at once, each of which may take a few megabytes of heap
  */
 @ConfigurationProperties("sluice")
-record BatchSettings(
+public record BatchSettings(
         @Nullable String webhookSecret, @DefaultValue("16") int maxUploads) {
 
-    BatchSettings {
+    public BatchSettings {
         if (maxUploads < 1) {
             throw new IllegalArgumentException("sluice.max-uploads must be at least 1.");
         }

@@ -1,6 +1,6 @@
 package io.sluice.batch;
 
-import io.sluice.function.Json;
+import io.sluice.json.Json;
 import org.jspecify.annotations.Nullable;
 
 /**

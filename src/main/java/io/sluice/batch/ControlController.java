@@ -1,15 +1,14 @@
 package io.sluice.batch;
 
-import io.sluice.pool.Batch;
-import io.sluice.pool.BatchService;
-import io.sluice.pool.Idempotency;
-import io.sluice.pool.ItemState;
-import io.sluice.pool.Resolution;
-import io.sluice.web.AuditNotes;
-import io.sluice.web.Caller;
-import io.sluice.web.Problem;
-import io.sluice.web.Require;
-import io.sluice.web.Words;
+import io.sluice.common.AuditNotes;
+import io.sluice.common.Caller;
+import io.sluice.common.EnumNames;
+import io.sluice.common.Problem;
+import io.sluice.common.Require;
+import io.sluice.queue.Batch;
+import io.sluice.queue.Idempotency;
+import io.sluice.queue.ItemState;
+import io.sluice.queue.Resolution;
 import io.swagger.v3.oas.annotations.Operation;
 import io.swagger.v3.oas.annotations.media.Schema;
 import io.swagger.v3.oas.annotations.tags.Tag;
@@ -105,7 +104,7 @@ class ControlController {
         Idempotency idempotency =
                 key == null ? null : new Fingerprint(key, "retry " + found.id() + states + indexes).finish();
         Batch batch = batches.retry(found.id(), states, indexes, idempotency);
-        AuditNotes.add("states " + states.stream().map(Words::of).toList() + " at " + brief(indexes));
+        AuditNotes.add("states " + states.stream().map(EnumNames::of).toList() + " at " + brief(indexes));
         return batch;
     }
 
@@ -128,8 +127,8 @@ class ControlController {
         String request = "resolve " + found.id() + indexes + from + state + resolution.retry() + note;
         Batch batch =
                 batches.resolve(found.id(), resolution, key == null ? null : new Fingerprint(key, request).finish());
-        AuditNotes.add((from == ItemState.UNKNOWN ? "" : "from " + Words.of(from) + " ") + "as " + Words.of(state)
-                + (resolution.retry() ? " and retried" : "") + " at " + brief(indexes));
+        AuditNotes.add((from == ItemState.UNKNOWN ? "" : "from " + EnumNames.of(from) + " ") + "as "
+                + EnumNames.of(state) + (resolution.retry() ? " and retried" : "") + " at " + brief(indexes));
         return batch;
     }
 

@@ -1,8 +1,10 @@
 package io.sluice.batch;
 
+import io.sluice.batch.format.ScratchFiles;
+import io.sluice.common.ErrorCode;
+import io.sluice.common.LongWork;
+import io.sluice.common.Problem;
 import io.sluice.store.Disk;
-import io.sluice.web.LongWork;
-import io.sluice.web.Problem;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.BufferedOutputStream;
@@ -13,7 +15,6 @@ import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
 import java.time.Duration;
 import org.springframework.http.HttpHeaders;
-import org.springframework.http.HttpStatus;
 import org.springframework.stereotype.Component;
 
 /**
@@ -28,7 +29,10 @@ final class Downloads {
 
     private final Disk disk;
     private final Allowance turns = new Allowance(
-            AT_ONCE, Duration.ofSeconds(30), "too-many-exports", "Too many exports are under way. Try again shortly.");
+            AT_ONCE,
+            Duration.ofSeconds(30),
+            ErrorCode.TOO_MANY_EXPORTS,
+            "Too many exports are under way. Try again shortly.");
 
     interface Content {
         void writeTo(OutputStream out) throws IOException;
@@ -89,11 +93,9 @@ final class Downloads {
             public void write(byte[] bytes, int offset, int length) throws IOException {
                 if (disk.isLow()) {
                     throw new Problem(
-                                    HttpStatus.SERVICE_UNAVAILABLE,
-                                    "disk-low",
-                                    "Sluice's disk is nearly full, and an export over HTTP/1.0 needs room on it. Ask"
-                                            + " over HTTP/1.1 (in nginx, proxy_http_version 1.1), or make room.")
-                            .retryAfter(Duration.ofSeconds(30));
+                            ErrorCode.DISK_LOW,
+                            "Sluice's disk is nearly full, and an export over HTTP/1.0 needs room on it. Ask"
+                                    + " over HTTP/1.1 (in nginx, proxy_http_version 1.1), or make room.");
                 }
                 out.write(bytes, offset, length);
             }

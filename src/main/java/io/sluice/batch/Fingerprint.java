@@ -2,8 +2,8 @@ package io.sluice.batch;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.sluice.pool.Idempotency;
-import io.sluice.web.Problem;
+import io.sluice.common.Problem;
+import io.sluice.queue.Idempotency;
 import java.io.InputStream;
 import java.security.DigestInputStream;
 import java.security.MessageDigest;

@@ -3,13 +3,13 @@ package io.sluice.batch;
 import static org.springframework.http.MediaType.APPLICATION_JSON_VALUE;
 import static org.springframework.http.MediaType.APPLICATION_NDJSON_VALUE;
 
-import io.sluice.pool.Batch;
-import io.sluice.pool.BatchService;
-import io.sluice.pool.Item;
-import io.sluice.pool.ItemState;
-import io.sluice.web.Caller;
-import io.sluice.web.Page;
-import io.sluice.web.Words;
+import io.sluice.batch.format.CsvExport;
+import io.sluice.common.Caller;
+import io.sluice.common.EnumNames;
+import io.sluice.common.Page;
+import io.sluice.queue.Batch;
+import io.sluice.queue.Item;
+import io.sluice.queue.ItemState;
 import io.swagger.v3.oas.annotations.Operation;
 import io.swagger.v3.oas.annotations.Parameter;
 import io.swagger.v3.oas.annotations.media.Content;
@@ -141,7 +141,7 @@ class ItemController {
         Set<ItemState> states = EnumSet.noneOf(ItemState.class);
         if (!parameter.isEmpty()) {
             for (String word : parameter.split(",", -1)) {
-                states.add(Words.parse("state", word, ItemState.class));
+                states.add(EnumNames.parse("state", word, ItemState.class));
             }
         }
         return states;

@@ -1,10 +1,10 @@
 package io.sluice.batch;
 
-import io.sluice.pool.BatchService;
-import io.sluice.pool.Item;
-import io.sluice.pool.ItemState;
-import io.sluice.web.LongWork;
-import io.sluice.web.Page;
+import io.sluice.common.ErrorCode;
+import io.sluice.common.LongWork;
+import io.sluice.common.Page;
+import io.sluice.queue.Item;
+import io.sluice.queue.ItemState;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Set;
@@ -23,7 +23,7 @@ final class ItemFeed {
     private final Allowance heap = new Allowance(
             ALL_PAGES_BYTES,
             Duration.ofSeconds(30),
-            "too-many-exports",
+            ErrorCode.TOO_MANY_EXPORTS,
             "Too many clients are reading large pages or exports of items. Try again shortly.");
 
     interface Sink {

@@ -1,8 +1,10 @@
 package io.sluice.batch;
 
-import io.sluice.function.Json;
-import io.sluice.web.BadJson;
-import io.sluice.web.Problem;
+import io.sluice.batch.format.Spool;
+import io.sluice.common.Problem;
+import io.sluice.json.BadJson;
+import io.sluice.json.Json;
+import io.sluice.json.VerbatimJson;
 import java.io.IOException;
 import java.io.Reader;
 import java.util.HashSet;

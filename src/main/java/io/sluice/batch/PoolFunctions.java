@@ -1,8 +1,8 @@
 package io.sluice.batch;
 
-import io.sluice.function.Json;
+import io.sluice.common.Problem;
+import io.sluice.json.Json;
 import io.sluice.pool.PoolService;
-import io.sluice.web.Problem;
 import java.io.IOException;
 import java.util.Map;
 import java.util.Optional;
@@ -32,7 +32,7 @@ final class PoolFunctions {
             try {
                 return attempt.with(function.orElse(null));
             } catch (Problem refusal) {
-                Optional<Json> current = refusal.status().is4xxClientError() ? reread(pool) : function;
+                Optional<Json> current = refusal.status() < 500 ? reread(pool) : function;
                 if (current.equals(function)) {
                     throw refusal;
                 }

@@ -1,8 +1,7 @@
 package io.sluice.batch;
 
-import io.sluice.pool.Batch;
-import io.sluice.pool.BatchService;
-import io.sluice.web.Caller;
+import io.sluice.common.Caller;
+import io.sluice.queue.Batch;
 
 /** A caller's right to a batch is their right to its pool. */
 final class Rights {

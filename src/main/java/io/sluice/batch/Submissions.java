@@ -3,21 +3,23 @@ package io.sluice.batch;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
-import io.sluice.function.Functions;
-import io.sluice.function.Json;
+import io.sluice.batch.callback.Webhooks;
+import io.sluice.batch.format.Spool;
+import io.sluice.batch.format.UploadText;
+import io.sluice.common.Caller;
+import io.sluice.common.LongWork;
+import io.sluice.common.Problem;
 import io.sluice.function.Task;
-import io.sluice.function.Template;
+import io.sluice.function.run.Functions;
+import io.sluice.function.template.Template;
+import io.sluice.json.Json;
 import io.sluice.lock.LockKeys;
-import io.sluice.pool.Batch;
-import io.sluice.pool.BatchService;
-import io.sluice.pool.Idempotency;
-import io.sluice.pool.NewBatch;
-import io.sluice.pool.NewItem;
 import io.sluice.pool.PoolService;
+import io.sluice.queue.Batch;
+import io.sluice.queue.Idempotency;
+import io.sluice.queue.NewBatch;
+import io.sluice.queue.NewItem;
 import io.sluice.store.Disk;
-import io.sluice.web.Caller;
-import io.sluice.web.LongWork;
-import io.sluice.web.Problem;
 import jakarta.servlet.http.HttpServletRequest;
 import java.io.IOException;
 import java.io.InputStream;
@@ -110,7 +112,7 @@ final class Submissions {
                     fields.poolName(), pooled -> checkAndStore(contents, items, pooled, idempotency, caller, dryRun));
         } catch (Problem refusal) {
             // A repeat can fail a check that the first request passed, if the pool has changed since.
-            boolean mayRepeat = !dryRun && refusal.status().is4xxClientError();
+            boolean mayRepeat = !dryRun && refusal.status() < 500;
             Batch first = mayRepeat && idempotency != null ? batches.findRepeat(idempotency) : null;
             if (first == null) {
                 throw refusal;
@@ -182,10 +184,7 @@ final class Submissions {
             LockKeys.check(key);
             caller.requireLock(key);
         } catch (Problem e) {
-            throw new Problem(
-                    e.status(),
-                    e.code(),
-                    "lockKey %s gives \"%.100s\". %s".formatted(fields.lockKey(), key, e.detail()));
+            throw e.reworded("lockKey %s gives \"%.100s\". %s".formatted(fields.lockKey(), key, e.detail()));
         }
     }
 }

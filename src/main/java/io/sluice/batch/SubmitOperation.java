@@ -4,8 +4,8 @@ import static org.springframework.http.MediaType.APPLICATION_JSON_VALUE;
 import static org.springframework.http.MediaType.APPLICATION_NDJSON_VALUE;
 
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
-import io.sluice.function.Json;
-import io.sluice.pool.Batch;
+import io.sluice.json.Json;
+import io.sluice.queue.Batch;
 import io.swagger.v3.oas.annotations.Operation;
 import io.swagger.v3.oas.annotations.Parameter;
 import io.swagger.v3.oas.annotations.enums.ParameterIn;

@@ -1,13 +1,13 @@
 package io.sluice.batch;
 
-import io.sluice.web.Problem;
+import io.sluice.common.ErrorCode;
+import io.sluice.common.Problem;
 import io.sluice.web.Problems;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
 import org.springframework.core.Ordered;
 import org.springframework.core.annotation.Order;
-import org.springframework.http.HttpStatus;
 import org.springframework.web.HttpMediaTypeNotSupportedException;
 import org.springframework.web.bind.annotation.ControllerAdvice;
 import org.springframework.web.bind.annotation.ExceptionHandler;
@@ -29,7 +29,7 @@ final class UnreadBodies {
         problems.write(
                 request.getContentLengthLong() <= 0 && request.getHeader("Transfer-Encoding") == null
                         ? Problem.badRequest("This request needs a body. " + advice)
-                        : new Problem(HttpStatus.UNSUPPORTED_MEDIA_TYPE, "unsupported-media-type", advice),
+                        : new Problem(ErrorCode.UNSUPPORTED_MEDIA_TYPE, advice),
                 response);
     }
 }

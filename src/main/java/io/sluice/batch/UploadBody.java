@@ -1,20 +1,20 @@
 package io.sluice.batch;
 
-import io.sluice.web.Problem;
+import io.sluice.common.ErrorCode;
+import io.sluice.common.Problem;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.PushbackInputStream;
 import java.net.SocketTimeoutException;
 import java.time.Duration;
 import org.springframework.core.NestedExceptionUtils;
-import org.springframework.http.HttpStatus;
 
 /**
  * A request's body, held to a size. Once it proves large it needs one of a few turns, which it keeps until
  * it is closed; that bounds the heap however many uploads there are.
  */
-final class UploadBody extends InputStream {
-    static final long MAX_BYTES = 2L << 30;
+public final class UploadBody extends InputStream {
+    public static final long MAX_BYTES = 2L << 30;
 
     private static final int SMALL_BYTES = 16 * 1024;
     private static final long SLOWEST_NANOS_PER_BYTE = 1_000_000;
@@ -79,8 +79,7 @@ final class UploadBody extends InputStream {
         nanosBehind = Math.max(0, nanosBehind + nanos - count * SLOWEST_NANOS_PER_BYTE);
         if (nanosBehind > mostNanosBehind) {
             throw new Problem(
-                    HttpStatus.REQUEST_TIMEOUT,
-                    "request-timeout",
+                    ErrorCode.REQUEST_TIMEOUT,
                     "The body fell behind 1 kB a second, so nothing was stored. Write it to a file, then send that.");
         }
     }
@@ -90,20 +89,20 @@ final class UploadBody extends InputStream {
             return body.read(into, offset, length);
         } catch (IOException e) {
             throw NestedExceptionUtils.getMostSpecificCause(e) instanceof SocketTimeoutException
-                    ? cutOff(HttpStatus.REQUEST_TIMEOUT, "request-timeout", "came too slowly")
-                    : cutOff(HttpStatus.BAD_REQUEST, "invalid-request", "broke off before its end");
+                    ? cutOff(ErrorCode.REQUEST_TIMEOUT, "came too slowly")
+                    : cutOff(ErrorCode.INVALID_REQUEST, "broke off before its end");
         }
     }
 
-    private static Problem cutOff(HttpStatus status, String code, String cause) {
-        return new Problem(status, code, "The body " + cause + ", so nothing was stored. Send it again.");
+    private static Problem cutOff(ErrorCode code, String cause) {
+        return new Problem(code, "The body " + cause + ", so nothing was stored. Send it again.");
     }
 
     static Allowance turns(int count, Duration patience) {
         return new Allowance(
                 count,
                 patience,
-                "too-many-uploads",
+                ErrorCode.TOO_MANY_UPLOADS,
                 "Too many large uploads are under way. Send this one again, or raise sluice.max-uploads.");
     }
 

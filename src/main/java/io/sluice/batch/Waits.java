@@ -1,8 +1,7 @@
 package io.sluice.batch;
 
-import io.sluice.pool.Batch;
-import io.sluice.pool.BatchService;
-import io.sluice.pool.BatchState;
+import io.sluice.queue.Batch;
+import io.sluice.queue.BatchState;
 import io.sluice.store.StoreUnavailableException;
 import io.sluice.web.LongPolls;
 import java.time.Duration;

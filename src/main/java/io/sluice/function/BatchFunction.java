@@ -10,7 +10,7 @@ public interface BatchFunction {
     /**
      * Checks the function's other fields and binds them. The task is cached and shared between threads.
      *
-     * @throws io.sluice.web.Problem if a field is wrong, naming it
+     * @throws io.sluice.common.Problem if a field is wrong, naming it
      */
     Task prepare(JsonNode settings);
 }

@@ -1,5 +1,6 @@
 package io.sluice.function;
 
+import io.sluice.json.Json;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -28,7 +28,7 @@ public sealed interface Outcome {
      * @param retryAfter how long the backend asked to be left alone; zero if it did not
      */
     record NotApplied(Reply reply, String error, boolean overloaded, Duration retryAfter) implements Outcome {
-        static final Duration LONGEST_RETRY_AFTER = Duration.ofHours(1);
+        public static final Duration LONGEST_RETRY_AFTER = Duration.ofHours(1);
     }
 
     /** The backend did not apply it and never will. */

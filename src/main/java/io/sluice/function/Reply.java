@@ -2,6 +2,8 @@ package io.sluice.function;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.sluice.common.Text;
+import io.sluice.json.Json;
 import org.jspecify.annotations.Nullable;
 
 /**

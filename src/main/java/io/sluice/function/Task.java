@@ -1,6 +1,7 @@
 package io.sluice.function;
 
-import io.sluice.web.Caller;
+import io.sluice.common.Caller;
+import io.sluice.json.Json;
 
 /** A function with its settings bound, ready to be called for any item. */
 @FunctionalInterface
@@ -33,14 +34,14 @@ public interface Task {
     /**
      * Checks, when a caller supplies the function, that they may use it and that whatever it names exists.
      *
-     * @throws io.sluice.web.Problem if not
+     * @throws io.sluice.common.Problem if not
      */
     default void admit(Caller caller) {}
 
     /**
      * Checks an item before its batch is accepted.
      *
-     * @throws io.sluice.web.Problem if the item does not fit, naming the field and the cause
+     * @throws io.sluice.common.Problem if the item does not fit, naming the field and the cause
      */
     default void check(Json item) {}
 

@@ -18,7 +18,7 @@ public record Terms(
         Stop stop,
         @Nullable Duration idempotentFor) {
     /** Backends commonly remember a key for a day. */
-    static final Duration USUAL_KEY_LIFE = Duration.ofHours(23);
+    public static final Duration USUAL_KEY_LIFE = Duration.ofHours(23);
 
     public static final Terms CAUTIOUS =
             new Terms(Effect.ONCE_ONLY, Duration.ofSeconds(30), Duration.ofSeconds(10), Stop.NEVER);

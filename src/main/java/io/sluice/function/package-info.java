@@ -1,4 +1,4 @@
-/** What is done with each item, and how a call can end. Knows no store. */
+/** The interface that a function type implements. */
 @NullMarked
 package io.sluice.function;
 

@@ -1,11 +1,12 @@
 package io.sluice.lock;
 
+import io.sluice.common.ErrorCode;
+import io.sluice.common.Problem;
 import io.sluice.lock.LockMetrics.Event;
 import io.sluice.store.Micros;
 import io.sluice.store.Store;
 import io.sluice.web.LongPolls;
 import io.sluice.web.LongPolls.Ending;
-import io.sluice.web.Problem;
 import io.sluice.web.Problems;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
@@ -91,10 +92,7 @@ final class Acquisitions {
         if (ending == Ending.CLIENT_LEFT || ending == Ending.STOPPING) {
             metrics.count(Event.ACQUIRE_ABANDONED);
             throw new Problem(
-                            HttpStatus.SERVICE_UNAVAILABLE,
-                            "stopping",
-                            "Sluice is stopping, and the lock was not granted. Send the request again.")
-                    .retryAfter(Duration.ofSeconds(1));
+                    ErrorCode.STOPPING, "Sluice is stopping, and the lock was not granted. Send the request again.");
         }
         throw ending == Ending.TIMED_OUT && cutShort ? tooManyWaiters() : lockHeld((Outcome.Refused) outcome);
     }
@@ -113,7 +111,7 @@ final class Acquisitions {
                 "That lease is in use here with another owner, mode or set of keys. Use a new lease for each acquisition.";
             case TAKEN_OVER -> "A later request with the same lease took over this one's place in line.";
         };
-        return new Problem(HttpStatus.CONFLICT, "lock-held", detail)
+        return new Problem(ErrorCode.LOCK_HELD, detail)
                 .with("key", refused.key())
                 .with(
                         "holders",
@@ -127,9 +125,7 @@ final class Acquisitions {
     private Problem tooManyWaiters() {
         metrics.count(Event.ACQUIRE_REJECTED);
         return new Problem(
-                        HttpStatus.TOO_MANY_REQUESTS,
-                        "too-many-waiters",
-                        "The lock is held, and too many requests are waiting already. Try again later, or add replicas.")
-                .retryAfter(Duration.ofSeconds(1));
+                ErrorCode.TOO_MANY_WAITERS,
+                "The lock is held, and too many requests are waiting already. Try again later, or add replicas.");
     }
 }

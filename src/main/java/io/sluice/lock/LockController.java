@@ -3,11 +3,12 @@ package io.sluice.lock;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.sluice.common.Caller;
+import io.sluice.common.ErrorCode;
+import io.sluice.common.Page;
+import io.sluice.common.Problem;
+import io.sluice.common.Require;
 import io.sluice.store.Store;
-import io.sluice.web.Caller;
-import io.sluice.web.Page;
-import io.sluice.web.Problem;
-import io.sluice.web.Require;
 import io.swagger.v3.oas.annotations.Operation;
 import io.swagger.v3.oas.annotations.Parameter;
 import io.swagger.v3.oas.annotations.enums.ParameterIn;
@@ -212,7 +213,7 @@ final class LockController {
     HeldLock get(Caller caller, HttpServletRequest request) {
         HeldLock lock = directory.find(key(request, caller));
         if (lock == null) {
-            throw new Problem(HttpStatus.NOT_FOUND, "lock-not-found", "Nobody holds this lock. POST here to take it.");
+            throw new Problem(ErrorCode.LOCK_NOT_FOUND, "Nobody holds this lock. POST here to take it.");
         }
         return lock;
     }

@@ -4,11 +4,11 @@ import static io.sluice.store.Bulk.params;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.groupingBy;
 
+import io.sluice.common.Page;
 import io.sluice.store.Bulk;
 import io.sluice.store.Row;
 import io.sluice.store.Sql;
 import io.sluice.store.Store;
-import io.sluice.web.Page;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Base64;

@@ -2,7 +2,8 @@ package io.sluice.lock;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.sluice.web.Problem;
+import io.sluice.common.Problem;
+import io.sluice.common.Text;
 
 /** The rules for keys. They leave only what every proxy and server passes on unchanged, so no two keys merge. */
 public final class LockKeys {
@@ -18,6 +19,9 @@ public final class LockKeys {
         if (key.length() > MAX_BYTES || key.getBytes(UTF_8).length > MAX_BYTES) {
             throw Problem.badRequest("A lock key must be at most 512 bytes of UTF-8. Hash a longer one.");
         }
+        if (!Text.isStorable(key)) {
+            throw Problem.badRequest("A lock key must be Unicode text without control characters.");
+        }
         key.codePoints().forEach(LockKeys::checkCharacter);
         for (String segment : key.split("/", -1)) {
             if (segment.isEmpty() || segment.equals(".") || segment.equals("..")) {
@@ -28,9 +32,6 @@ public final class LockKeys {
     }
 
     private static void checkCharacter(int c) {
-        if (Character.isISOControl(c) || Character.getType(c) == Character.SURROGATE) {
-            throw Problem.badRequest("A lock key must be Unicode text without control characters.");
-        }
         if (c == ';' || c == '\\' || c == '%') {
             throw Problem.badRequest("A lock key must not contain \"%c\". Leave out ; \\ and %%.".formatted(c));
         }

@@ -1,10 +1,10 @@
 package io.sluice.lock;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
+import io.sluice.common.Problem;
+import io.sluice.common.Require;
 import io.sluice.store.Micros;
 import io.sluice.web.LongPolls;
-import io.sluice.web.Problem;
-import io.sluice.web.Require;
 import io.swagger.v3.oas.annotations.media.Schema;
 import java.time.Duration;
 import java.util.HashSet;

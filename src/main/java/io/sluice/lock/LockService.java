@@ -3,17 +3,17 @@ package io.sluice.lock;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toList;
 
+import io.sluice.common.AuditNotes;
+import io.sluice.common.Caller;
+import io.sluice.common.ErrorCode;
+import io.sluice.common.Problem;
 import io.sluice.lock.LockMetrics.Event;
 import io.sluice.store.Store;
-import io.sluice.web.AuditNotes;
-import io.sluice.web.Caller;
-import io.sluice.web.Problem;
 import java.util.List;
 import java.util.TreeMap;
 import java.util.function.BiFunction;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
-import org.springframework.http.HttpStatus;
 import org.springframework.stereotype.Service;
 
 /** What callers do to locks, waiting aside: that is the {@link WaitingRoom}'s. A null key means all of the lease's. */
@@ -79,7 +79,7 @@ final class LockService {
             @Nullable String key,
             Function<LockRules, List<Hold>> reach,
             BiFunction<LockRules, List<Hold>, List<Hold>> change) {
-        List<Hold> holds = store.writeUrgently(locks.command(key == null ? List.of() : List.of(key), rules -> {
+        List<Hold> holds = store.write(locks.command(key == null ? List.of() : List.of(key), rules -> {
             List<Hold> reached = reach.apply(rules);
             boolean allowed = reached.stream().allMatch(hold -> caller.mayUseLock(hold.key()));
             return allowed ? change.apply(rules, reached) : reached;
@@ -96,8 +96,7 @@ final class LockService {
         if (holds.isEmpty()) {
             metrics.count(lost);
             throw new Problem(
-                    HttpStatus.CONFLICT,
-                    "lease-lost",
+                    ErrorCode.LEASE_LOST,
                     "That lease does not hold the lock: it has expired, was released or never held it."
                             + " Stop the work that it guarded, and acquire again with a new lease.");
         }

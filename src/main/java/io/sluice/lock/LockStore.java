@@ -34,17 +34,7 @@ final class LockStore implements Roster.Listener {
 
     /** A command whose keys are loaded along with those of the rest of its group. */
     <T extends @Nullable Object> Command<T> command(Collection<String> keys, Function<LockRules, T> rule) {
-        return new Command<T>() {
-            @Override
-            public void announce(Tx tx) {
-                in(tx).announce(keys);
-            }
-
-            @Override
-            public T apply(Tx tx) {
-                return rule.apply(in(tx));
-            }
-        };
+        return Command.of(tx -> in(tx).announce(keys), tx -> rule.apply(in(tx)));
     }
 
     /** When this replica's waiters on those keys should look, found without a write. */

@@ -2,12 +2,12 @@ package io.sluice.lock;
 
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
+import io.sluice.common.LongWork;
 import io.sluice.store.Chores;
 import io.sluice.store.Replicas;
 import io.sluice.store.Row;
 import io.sluice.store.Store;
 import io.sluice.store.StoreUnavailableException;
-import io.sluice.web.LongWork;
 import java.time.Duration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

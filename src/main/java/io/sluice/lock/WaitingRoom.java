@@ -100,7 +100,7 @@ final class WaitingRoom {
             List<Waiter> some = abandoned.stream().limit(WAITERS_A_RETRY).toList();
             List<String> keys =
                     some.stream().flatMap(waiter -> waiter.ask.keys().stream()).toList();
-            List<Outcome> outcomes = store.writeUrgently(locks.command(
+            List<Outcome> outcomes = store.write(locks.command(
                     keys,
                     rules -> some.stream()
                             .map(waiter -> rules.withdraw(waiter.ask, waiter.seat, false))
@@ -145,7 +145,7 @@ final class WaitingRoom {
     }
 
     private Outcome urgently(Waiter waiter, Function<LockRules, Outcome> rule) {
-        return store.writeUrgently(locks.command(waiter.ask.keys(), rule));
+        return store.write(locks.command(waiter.ask.keys(), rule));
     }
 
     /** Stands in for calls from other replicas that were lost. With nobody waiting here it asks the store nothing. */

@@ -1,6 +1,6 @@
 package io.sluice.lock;
 
-import io.sluice.web.Problem;
+import io.sluice.common.Problem;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;

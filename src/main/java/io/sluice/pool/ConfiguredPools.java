@@ -2,11 +2,11 @@ package io.sluice.pool;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.sluice.function.Functions;
-import io.sluice.function.Json;
-import io.sluice.web.BadJson;
-import io.sluice.web.Caller;
-import io.sluice.web.Problem;
+import io.sluice.common.Caller;
+import io.sluice.common.Problem;
+import io.sluice.function.run.Functions;
+import io.sluice.json.BadJson;
+import io.sluice.json.Json;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -33,7 +33,7 @@ final class ConfiguredPools implements SmartLifecycle {
 
     /** Most property sources know only text. */
     private static final List<String> TYPED_FIELDS =
-            List.of("limit", "queueCapacity", "idempotent", "times", "retryOn");
+            List.of("limit", "queueCapacity", "idempotent", "moment", "retryOn");
 
     private final Map<String, Object> configured;
     private final PoolService pools;

@@ -1,9 +1,10 @@
 package io.sluice.pool;
 
-import io.sluice.function.Functions;
-import io.sluice.function.Json;
-import io.sluice.web.Caller;
-import io.sluice.web.Page;
+import io.sluice.common.Caller;
+import io.sluice.common.Page;
+import io.sluice.function.run.Functions;
+import io.sluice.json.Json;
+import io.sluice.queue.Pool;
 import io.swagger.v3.oas.annotations.Operation;
 import io.swagger.v3.oas.annotations.Parameter;
 import io.swagger.v3.oas.annotations.media.Content;

@@ -6,12 +6,17 @@ import io.prometheus.metrics.model.snapshots.GaugeSnapshot;
 import io.prometheus.metrics.model.snapshots.GaugeSnapshot.GaugeDataPointSnapshot;
 import io.prometheus.metrics.model.snapshots.Labels;
 import io.prometheus.metrics.model.snapshots.MetricSnapshots;
+import io.sluice.common.EnumNames;
+import io.sluice.dispatch.PoolMeters;
+import io.sluice.queue.BatchState;
+import io.sluice.queue.Pool;
+import io.sluice.queue.PoolRow;
+import io.sluice.queue.PoolTable;
 import io.sluice.store.Bulk;
 import io.sluice.store.Replicas;
 import io.sluice.store.Sql;
 import io.sluice.store.Store;
 import io.sluice.store.StoreUnavailableException;
-import io.sluice.web.Words;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -55,23 +60,25 @@ final class PoolGauges implements MultiCollector {
 
     private MetricSnapshots read(Sql sql) {
         List<PoolRow> all = PoolTable.all(sql);
-        all.removeIf(pool -> pool.deleted);
+        all.removeIf(pool -> pool.isDeleted());
         meters.keepOnly(all.stream().map(pool -> pool.name).collect(Collectors.toSet()));
-        List<PoolRow> mine =
-                all.stream().filter(pool -> pool.runner == replicas.self().id()).toList();
+        List<PoolRow> mine = all.stream()
+                .filter(pool -> pool.runner() == replicas.self().id())
+                .toList();
         List<Pool> pools = mine.stream().map(pool -> pool.view(store.now())).toList();
         Map<String, Double> ages = oldestQueuedSeconds(sql, mine);
 
         GaugeSnapshot.Builder batches = gauge("sluice_batches", "Stored batches");
         for (PoolRow pool : mine) {
-            pool.batches.forEach(
-                    (state, count) -> batches.dataPoint(point(count, pool.name, "state", Words.of(state))));
+            for (BatchState state : BatchState.values()) {
+                batches.dataPoint(point(pool.batches(state), pool.name, "state", EnumNames.of(state)));
+            }
         }
         GaugeSnapshot.Builder waiting =
                 gauge("sluice_pool_waiting", "1 for the reason that queued items are not starting");
         for (Pool pool : pools) {
             if (pool.waitingOn() != null) {
-                waiting.dataPoint(point(1, pool.name(), "on", Words.of(pool.waitingOn())));
+                waiting.dataPoint(point(1, pool.name(), "on", EnumNames.of(pool.waitingOn())));
             }
         }
         return MetricSnapshots.of(
@@ -96,7 +103,7 @@ final class PoolGauges implements MultiCollector {
         List<Bulk.Values> ranges = new ArrayList<>();
         for (PoolRow pool : pools) {
             BatchState.ACTIVE.stream()
-                    .filter(state -> pool.queued > 0 && pool.batches(state) > 0)
+                    .filter(state -> pool.queued() > 0 && pool.batches(state) > 0)
                     .forEach(state -> ranges.add(Bulk.params(pool.name, state.name(), now)));
         }
         Map<String, Double> ages = new HashMap<>();

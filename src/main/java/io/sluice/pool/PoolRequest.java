@@ -1,7 +1,10 @@
 package io.sluice.pool;
 
-import io.sluice.function.Json;
-import io.sluice.web.Problem;
+import io.sluice.common.Problem;
+import io.sluice.json.Json;
+import io.sluice.json.Verbatim;
+import io.sluice.queue.PoolSettings;
+import io.sluice.queue.Rate;
 import io.swagger.v3.oas.annotations.media.Schema;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;

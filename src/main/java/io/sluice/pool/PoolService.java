@@ -1,16 +1,26 @@
 package io.sluice.pool;
 
-import io.sluice.store.Roster;
+import io.sluice.common.ErrorCode;
+import io.sluice.common.Page;
+import io.sluice.common.Problem;
+import io.sluice.dispatch.Runners;
+import io.sluice.queue.BatchRow;
+import io.sluice.queue.BatchState;
+import io.sluice.queue.BatchTable;
+import io.sluice.queue.Pool;
+import io.sluice.queue.PoolRow;
+import io.sluice.queue.PoolSettings;
+import io.sluice.queue.PoolTable;
+import io.sluice.queue.PoolTransitions;
+import io.sluice.queue.QueueStore;
+import io.sluice.queue.QueueTx;
 import io.sluice.store.Store;
-import io.sluice.web.Page;
-import io.sluice.web.Problem;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
-import java.util.function.Consumer;
+import java.util.function.BiConsumer;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
-import org.springframework.http.HttpStatus;
 import org.springframework.stereotype.Service;
 
 /** All that can be done with pools. Refusals are thrown as {@link Problem}s. The caller checks rights. */
@@ -19,14 +29,14 @@ public final class PoolService {
     private static final int CANCELLED_AT_ONCE = 200;
 
     private final Store store;
-    private final Ledgers ledgers;
+    private final QueueStore queues;
     private final Runners runners;
 
     record Put(Pool pool, boolean created) {}
 
-    PoolService(Store store, Ledgers ledgers, Runners runners) {
+    PoolService(Store store, QueueStore queues, Runners runners) {
         this.store = store;
-        this.ledgers = ledgers;
+        this.queues = queues;
         this.runners = runners;
     }
 
@@ -46,7 +56,7 @@ public final class PoolService {
                 : PoolTable.named(sql, new TreeSet<>(names).tailSet(after, false)));
         return Page.of(
                 rows.stream()
-                        .filter(pool -> !pool.deleted)
+                        .filter(pool -> !pool.isDeleted())
                         .map(pool -> pool.view(store.now()))
                         .toList(),
                 limit,
@@ -54,67 +64,36 @@ public final class PoolService {
     }
 
     /** {@code configured} is the digest of a configuration. A pool that it has put before is left as it is. */
-    Put put(String name, PoolSettings settings, @Nullable String configured) {
+    public Put put(String name, PoolSettings settings, @Nullable String configured) {
         if (!PoolRow.NAME.matcher(name).matches()) {
             throw Problem.badRequest("A pool's name is up to 64 of A-Z, a-z, 0-9, '.', '_' and '-', and begins with a"
                     + " letter or digit.");
         }
-        Put put = store.write(tx -> {
-            Ledger ledger = ledgers.of(tx);
-            PoolRow pool = ledger.findPool(name);
-            boolean created = pool == null || pool.deleted;
-            if (pool == null) {
-                pool = ledger.adopt(new PoolRow(name, PoolTable.nextSeat(tx), settings));
-                pool.runner = Seating.runnerOf(pool, Roster.read(tx));
-            }
-            if (created || configured == null || !configured.equals(pool.configured)) {
-                pool.deleted = false;
-                pool.configured = configured == null ? pool.configured : configured;
-                set(ledger, pool, settings);
-            }
-            return new Put(pool.view(tx.now()), created);
+        Put put = queues.write(queue -> {
+            PoolRow found = queue.findPool(name);
+            boolean created = found == null || found.isDeleted();
+            PoolRow pool = found == null ? queue.addPool(name, settings) : found;
+            queue.change(pool, it -> it.configure(settings, configured));
+            return new Put(pool.view(queue.tx.now()), created);
         });
         awaitVoidClaims(put.pool());
         return put;
     }
 
-    Pool patch(String name, UnaryOperator<PoolSettings> change) {
-        return awaitVoidClaims(store.write(tx -> {
-            Ledger ledger = ledgers.of(tx);
-            PoolRow pool = ledger.pool(name);
-            set(ledger, pool, change.apply(pool.settings));
-            return pool.view(tx.now());
+    public Pool patch(String name, UnaryOperator<PoolSettings> change) {
+        return change(name, (pool, it) -> it.configure(change.apply(pool.settings()), null));
+    }
+
+    public Pool setPaused(String name, boolean paused) {
+        return change(name, paused ? (_, it) -> it.pause() : (_, it) -> it.resume());
+    }
+
+    private Pool change(String name, BiConsumer<PoolRow, PoolTransitions> change) {
+        return awaitVoidClaims(queues.write(queue -> {
+            PoolRow pool = queue.pool(name);
+            queue.change(pool, it -> change.accept(pool, it));
+            return pool.view(queue.tx.now());
         }));
-    }
-
-    private static void set(Ledger ledger, PoolRow pool, PoolSettings settings) {
-        if (pool.settings.function() != null && settings.function() == null && pool.unfinished() > 0) {
-            throw busy(pool, "which need its function. Give a function, or let them end first.");
-        }
-        pool.settings = settings;
-        pool.voidUnsentClaims();
-        ledger.changed(pool);
-        PoolTable.writeSettings(ledger.tx, pool);
-    }
-
-    Pool setPaused(String name, boolean paused) {
-        return awaitVoidClaims(change(name, pool -> {
-            pool.paused = paused;
-            if (!paused) {
-                pool.clearBackoff();
-            }
-        }));
-    }
-
-    private Pool change(String name, Consumer<PoolRow> change) {
-        return store.writeUrgently(tx -> {
-            Ledger ledger = ledgers.of(tx);
-            PoolRow pool = ledger.pool(name);
-            change.accept(pool);
-            pool.voidUnsentClaims();
-            ledger.changed(pool);
-            return pool.view(tx.now());
-        });
     }
 
     private Pool awaitVoidClaims(Pool pool) {
@@ -128,47 +107,33 @@ public final class PoolService {
     void delete(String name, boolean force) {
         if (name.equals(PoolRow.DEFAULT)) {
             throw new Problem(
-                    HttpStatus.CONFLICT,
-                    "pool-permanent",
-                    "The pool \"default\" always exists. Cancel its batches instead.");
+                    ErrorCode.POOL_PERMANENT, "The pool \"default\" always exists. Cancel its batches instead.");
         }
         Pool deleted = null;
         while (deleted == null) {
-            deleted = store.<@Nullable Pool>writeSlice(tx -> deleteSlice(ledgers.of(tx), name, force));
+            deleted = queues.<@Nullable Pool>writeSlice(queue -> deleteSlice(queue, name, force));
         }
         awaitVoidClaims(deleted);
     }
 
     /** Null while there are batches left to cancel. */
-    private static @Nullable Pool deleteSlice(Ledger ledger, String name, boolean force) {
-        PoolRow pool = ledger.pool(name);
-        if (pool.unfinished() > 0 && !force) {
-            throw busy(pool, "so it stays. Let them end, or add ?force=true to cancel them and interrupt their calls.");
+    private static @Nullable Pool deleteSlice(QueueTx queue, String name, boolean force) {
+        PoolRow pool = queue.pool(name);
+        if (!force) {
+            pool.requireIdle("so it stays. Let them end, or add ?force=true to cancel them and interrupt their calls.");
         }
-        ledger.flush();
+        queue.flush();
         for (BatchState state : BatchState.ACTIVE) {
             if (pool.batches(state) > 0) {
-                interrupt(ledger, ledger.adopt(BatchTable.inState(ledger.tx, name, state, CANCELLED_AT_ONCE)));
+                interrupt(queue, queue.adopt(BatchTable.inState(queue.tx, name, state, CANCELLED_AT_ONCE)));
             }
         }
-        interrupt(ledger, ledger.withClaims(pool));
-        pool.deleted = pool.activeBatches() == 0;
-        // So that what has yet to be cancelled does not start meanwhile.
-        pool.paused = !pool.deleted;
-        pool.clearBackoff();
-        pool.voidUnsentClaims();
-        ledger.changed(pool);
-        return pool.deleted ? pool.view(ledger.tx.now()) : null;
+        interrupt(queue, queue.withClaims(pool));
+        queue.change(pool, PoolTransitions::deleteIfNoBatchIsActive);
+        return pool.isDeleted() ? pool.view(queue.tx.now()) : null;
     }
 
-    private static void interrupt(Ledger ledger, List<BatchRow> batches) {
-        batches.forEach(batch -> ledger.change(batch, () -> batch.cancel(BatchRow.Cancel.INTERRUPT_CALLS)));
-    }
-
-    private static Problem busy(PoolRow pool, String consequence) {
-        return new Problem(
-                HttpStatus.CONFLICT,
-                "pool-busy",
-                "The pool \"%s\" has %d unfinished items, %s".formatted(pool.name, pool.unfinished(), consequence));
+    private static void interrupt(QueueTx queue, List<BatchRow> batches) {
+        batches.forEach(batch -> queue.change(batch, it -> it.cancel(BatchRow.Cancel.INTERRUPT_CALLS)));
     }
 }

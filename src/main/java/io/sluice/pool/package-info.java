@@ -1,4 +1,4 @@
-/** Admission, the overflow queue and the bounded executor. Sole writer of pools, batches and items. */
+/** What operators do with pools, and the gauges that show them. */
 @NullMarked
 package io.sluice.pool;
 

@@ -1,5 +1,7 @@
 package io.sluice.store;
 
+import java.util.function.Consumer;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,4 +17,18 @@ public interface Command<T extends @Nullable Object> {
     default void announce(Tx tx) {}
 
     T apply(Tx tx);
+
+    static <T extends @Nullable Object> Command<T> of(Consumer<Tx> announce, Function<Tx, T> apply) {
+        return new Command<T>() {
+            @Override
+            public void announce(Tx tx) {
+                announce.accept(tx);
+            }
+
+            @Override
+            public T apply(Tx tx) {
+                return apply.apply(tx);
+            }
+        };
+    }
 }

@@ -1,12 +1,11 @@
 package io.sluice.store;
 
-import io.sluice.web.Problem;
+import io.sluice.common.ErrorCode;
+import io.sluice.common.Problem;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
 import org.springframework.boot.diagnostics.FailureAnalyzedException;
-import org.springframework.http.HttpStatus;
 import org.springframework.scheduling.annotation.Scheduled;
 import org.springframework.stereotype.Component;
 
@@ -46,10 +45,8 @@ public final class Disk {
     public void requireRoom() {
         if (low) {
             throw new Problem(
-                            HttpStatus.SERVICE_UNAVAILABLE,
-                            "disk-low",
-                            "Sluice's disk is nearly full. Delete ended batches or give sluice.data-dir more room.")
-                    .retryAfter(Duration.ofSeconds(30));
+                    ErrorCode.DISK_LOW,
+                    "Sluice's disk is nearly full. Delete ended batches or give sluice.data-dir more room.");
         }
     }
 

@@ -176,7 +176,7 @@ public final class Replicas implements SmartLifecycle {
     }
 
     private <T> T change(Command<T> command) {
-        return store.writeUrgently(tx -> {
+        return store.write(tx -> {
             T result = command.apply(tx);
             Roster roster = Roster.read(tx);
             listeners.orderedStream().forEach(listener -> listener.rosterChanged(tx, roster));

@@ -37,6 +37,11 @@ public final class Row {
         return value == 0 && results.wasNull() ? null : value;
     }
 
+    public long numberOr(long ifNull) throws SQLException {
+        long value = number();
+        return results.wasNull() ? ifNull : value;
+    }
+
     public int integer() throws SQLException {
         return results.getInt(++column);
     }

@@ -19,7 +19,6 @@ import org.springframework.stereotype.Component;
  */
 @Component
 public final class Store implements AutoCloseable {
-    private static final int QUEUE_LIMIT = 20_000;
 
     private final Engine engine;
     private final Writer writer;
@@ -40,20 +39,15 @@ public final class Store implements AutoCloseable {
     }
 
     public <T extends @Nullable Object> T write(Command<T> command) {
-        return await(writer.submit(command, false, QUEUE_LIMIT));
-    }
-
-    /** For renewals and releases, which get in even when new work has filled the queue. */
-    public <T extends @Nullable Object> T writeUrgently(Command<T> command) {
-        return await(writer.submit(command, false, 2 * QUEUE_LIMIT));
+        return await(writer.submit(command, false));
     }
 
     /**
-     * For work that no request waits on. It gets in like an urgent write, but lets others go first. The future completes
+     * For work that no request waits on. It lets other writes go first. The future completes
      * on the writer's thread, so what follows it must be quick.
      */
     public <T extends @Nullable Object> CompletableFuture<T> writeInBackground(Command<T> command) {
-        return writer.submit(command, true, 2 * QUEUE_LIMIT);
+        return writer.submit(command, true);
     }
 
     /** For a few milliseconds' worth of some long work. Slices go one at a time, so that other writes stay quick. */

@@ -54,7 +54,7 @@ final class StoreHealthIndicator implements HealthIndicator {
         byte[] incompressible = new byte[PROBE_BYTES];
         ThreadLocalRandom.current().nextBytes(incompressible);
         try {
-            store.writeUrgently(tx -> tx.update("UPDATE gate SET probe = ?", (Object) incompressible)
+            store.write(tx -> tx.update("UPDATE gate SET probe = ?", (Object) incompressible)
                     + tx.update("UPDATE gate SET probe = NULL"));
             return null;
         } catch (StoreUnavailableException e) {

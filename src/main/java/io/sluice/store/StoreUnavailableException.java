@@ -1,8 +1,7 @@
 package io.sluice.store;
 
-import io.sluice.web.Problem;
-import java.time.Duration;
-import org.springframework.http.HttpStatus;
+import io.sluice.common.ErrorCode;
+import io.sluice.common.Problem;
 
 /** The store did not answer. A write that ends this way may have happened, but cannot happen after a later write. */
 public final class StoreUnavailableException extends Problem {
@@ -10,10 +9,9 @@ public final class StoreUnavailableException extends Problem {
 
     StoreUnavailableException(String reason) {
         super(
-                HttpStatus.SERVICE_UNAVAILABLE,
-                "store-unavailable",
+                ErrorCode.STORE_UNAVAILABLE,
                 reason + " A write may or may not have happened: repeat it with the same lease or Idempotency-Key.");
-        retryAfter(Duration.ofSeconds(1));
+
         this.reason = reason;
     }
 

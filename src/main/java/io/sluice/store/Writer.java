@@ -1,8 +1,8 @@
 package io.sluice.store;
 
 import io.micrometer.core.instrument.Timer;
-import io.sluice.store.Backlog.Pending;
-import io.sluice.web.Problem;
+import io.sluice.common.Problem;
+import io.sluice.store.WriteQueue.Pending;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -30,7 +30,7 @@ final class Writer implements AutoCloseable {
 
     private final Engine engine;
     private final Timer commits;
-    private final Backlog backlog = new Backlog();
+    private final WriteQueue backlog = new WriteQueue();
     private final Thread thread;
     private final ScheduledExecutorService watch = Executors.newSingleThreadScheduledExecutor(
             Thread.ofPlatform().name("store-watch").daemon().factory());
@@ -55,8 +55,8 @@ final class Writer implements AutoCloseable {
         var _ = watch.scheduleWithFixedDelay(this::failOverdue, 0, WATCH_MILLIS, TimeUnit.MILLISECONDS);
     }
 
-    <T extends @Nullable Object> CompletableFuture<T> submit(Command<T> command, boolean background, int queueLimit) {
-        CompletableFuture<T> result = backlog.add(command, background, queueLimit);
+    <T extends @Nullable Object> CompletableFuture<T> submit(Command<T> command, boolean background) {
+        CompletableFuture<T> result = backlog.add(command, background);
         // Looked at last, so that either this or close() sees the command.
         if (closed) {
             backlog.failAll();

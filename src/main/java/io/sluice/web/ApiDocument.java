@@ -2,6 +2,8 @@ package io.sluice.web;
 
 import com.fasterxml.jackson.annotation.JsonRawValue;
 import com.fasterxml.jackson.annotation.JsonValue;
+import io.sluice.common.Caller;
+import io.sluice.common.EnumNames;
 import io.swagger.v3.core.converter.ModelConverter;
 import io.swagger.v3.core.util.Json;
 import io.swagger.v3.oas.annotations.OpenAPIDefinition;
@@ -65,7 +67,7 @@ class ApiDocument {
         if (type == Duration.class) {
             return new StringSchema().example("30s");
         } else if (type.isEnum()) {
-            return new StringSchema()._enum(Words.all(type));
+            return new StringSchema()._enum(EnumNames.all(type));
         }
         return type == Object.class || JsonNode.class.isAssignableFrom(type) || isRawJson(type)
                 ? new JsonSchema().description("Any JSON value.")

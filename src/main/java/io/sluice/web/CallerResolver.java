@@ -1,5 +1,6 @@
 package io.sluice.web;
 
+import io.sluice.common.Caller;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.MethodParameter;
 import org.springframework.web.bind.support.WebDataBinderFactory;

@@ -1,5 +1,10 @@
 package io.sluice.web;
 
+import io.sluice.common.Problem;
+import io.sluice.common.Require;
+import io.sluice.web.tomcat.ConnectionLimit;
+import io.sluice.web.tomcat.ParkedConnection;
+import io.sluice.web.tomcat.ParkingProtocol;
 import java.time.Duration;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -94,7 +99,7 @@ public final class LongPolls implements SmartLifecycle {
             headers.setContentType(MediaType.APPLICATION_JSON);
         } catch (RuntimeException e) {
             Problem problem = Problems.explain(e);
-            status = problem.status();
+            status = HttpStatus.valueOf(problem.status());
             body = problems.render(problem);
             Problems.describe(problem, headers::set);
         }

@@ -1,5 +1,6 @@
 package io.sluice.web;
 
+import io.sluice.common.LongWork;
 import jakarta.servlet.FilterChain;
 import jakarta.servlet.ServletException;
 import jakarta.servlet.http.HttpFilter;

@@ -1,5 +1,9 @@
 package io.sluice.web;
 
+import io.sluice.common.ErrorCode;
+import io.sluice.common.Problem;
+import io.sluice.json.BadJson;
+import io.sluice.web.tomcat.ProblemValve;
 import jakarta.servlet.RequestDispatcher;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
@@ -28,7 +32,7 @@ import tools.jackson.databind.json.JsonMapper;
 /** Answers every failure as an RFC 9457 problem, whatever the request said that it accepts. */
 @RestControllerAdvice
 public final class Problems {
-    static final String OUR_FAULT = "Sluice failed. Its log has the cause.";
+    public static final String OUR_FAULT = "Sluice failed. Its log has the cause.";
 
     private static final Logger log = LoggerFactory.getLogger(Problems.class);
 
@@ -40,7 +44,7 @@ public final class Problems {
 
     public void write(Problem problem, HttpServletResponse response) throws IOException {
         response.resetBuffer();
-        response.setStatus(problem.status().value());
+        response.setStatus(problem.status());
         describe(problem, response::setHeader);
         byte[] body = render(problem);
         response.setContentLength(body.length);
@@ -59,19 +63,12 @@ public final class Problems {
     byte[] render(Problem problem) {
         Map<String, Object> body = new LinkedHashMap<>();
         body.put("type", "urn:sluice:problem:" + problem.code());
-        body.put("title", problem.status().getReasonPhrase());
-        body.put("status", problem.status().value());
+        body.put("title", HttpStatus.valueOf(problem.status()).getReasonPhrase());
+        body.put("status", problem.status());
         body.put("code", problem.code());
         body.put("detail", problem.detail());
         body.putAll(problem.members());
         return json.writeValueAsBytes(body);
-    }
-
-    /** A problem whose code is just the name of its status. */
-    static Problem plain(HttpStatus status, String detail) {
-        return status == HttpStatus.BAD_REQUEST
-                ? Problem.badRequest(detail)
-                : new Problem(status, Words.of(status), detail);
     }
 
     /**
@@ -119,14 +116,14 @@ public final class Problems {
                                 ? mismatch.getName() + " must be a duration with a unit, such as 500ms or 30s."
                                 : "%s cannot be \"%s\".".formatted(mismatch.getName(), mismatch.getValue()));
             case NoResourceFoundException _ ->
-                plain(HttpStatus.NOT_FOUND, "There is no such endpoint. /swagger-ui.html lists them.");
+                new Problem(ErrorCode.NOT_FOUND, "There is no such endpoint. /swagger-ui.html lists them.");
             case ErrorResponse refusal ->
-                plain(
-                        HttpStatus.valueOf(refusal.getStatusCode().value()),
+                new Problem(
+                        ErrorCode.ofStatus(refusal.getStatusCode().value()),
                         String.valueOf(refusal.getBody().getDetail()));
             default -> {
                 log.error("A request failed", e);
-                yield plain(HttpStatus.INTERNAL_SERVER_ERROR, OUR_FAULT);
+                yield new Problem(ErrorCode.INTERNAL_SERVER_ERROR, OUR_FAULT);
             }
         };
     }

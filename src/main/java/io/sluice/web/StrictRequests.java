@@ -2,6 +2,8 @@ package io.sluice.web;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.sluice.common.ErrorCode;
+import io.sluice.common.Problem;
 import jakarta.servlet.DispatcherType;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
@@ -16,7 +18,6 @@ import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.MethodParameter;
 import org.springframework.http.HttpHeaders;
-import org.springframework.http.HttpStatus;
 import org.springframework.http.InvalidMediaTypeException;
 import org.springframework.http.MediaType;
 import org.springframework.web.bind.annotation.RequestBody;
@@ -93,8 +94,7 @@ final class StrictRequests implements HandlerInterceptor {
         if (!isJson(request.getContentType())) {
             if (request.getInputStream().read() >= 0) {
                 throw new Problem(
-                        HttpStatus.UNSUPPORTED_MEDIA_TYPE,
-                        "unsupported-media-type",
+                        ErrorCode.UNSUPPORTED_MEDIA_TYPE,
                         "The body must be JSON. Send the header \"Content-Type: application/json\".");
             }
         } else if (request.getContentLengthLong() > WebConfiguration.MAX_JSON_BYTES) {

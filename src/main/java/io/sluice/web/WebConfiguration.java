@@ -1,5 +1,6 @@
 package io.sluice.web;
 
+import io.sluice.common.Durations;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;

@@ -3,8 +3,8 @@ package io.sluice.access;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.sluice.common.Problem;
 import io.sluice.testing.Backend;
-import io.sluice.web.Problem;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;

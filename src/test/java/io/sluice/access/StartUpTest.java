@@ -3,9 +3,9 @@ package io.sluice.access;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.sluice.web.Caller;
-import io.sluice.web.Origin;
-import io.sluice.web.Problem;
+import io.sluice.common.Caller;
+import io.sluice.common.Origin;
+import io.sluice.common.Problem;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -81,16 +81,16 @@ class StartUpTest {
             """)
     void withoutTokensOnlyLoopbackWillDo(String settings, String message) {
         MockEnvironment environment = environment(("server.address=127.0.0.1 " + settings).split(" "));
-        assertThatThrownBy(() -> OpenDoor.onLoopback(environment)).hasMessageStartingWith(message);
+        assertThatThrownBy(() -> OpenAuthenticator.onLoopback(environment)).hasMessageStartingWith(message);
     }
 
     @Test
     void anOpenServerTakesAnyHostButStillNoForeignOrigin() {
         MockHttpServletRequest request = new MockHttpServletRequest();
         request.addHeader("Host", "sluice.example");
-        OpenDoor.toEveryone().screen(request);
+        OpenAuthenticator.toEveryone().screen(request);
         request.addHeader("Origin", "https://other.example");
-        assertThatThrownBy(() -> OpenDoor.toEveryone().screen(request)).isInstanceOf(Problem.class);
+        assertThatThrownBy(() -> OpenAuthenticator.toEveryone().screen(request)).isInstanceOf(Problem.class);
     }
 
     @ParameterizedTest

@@ -13,23 +13,23 @@ import tools.jackson.dataformat.csv.CsvMapper;
 import tools.jackson.dataformat.csv.CsvReadFeature;
 
 /** A pool of a test's own, and the requests that these tests keep making of it. */
-record Batches(Api api, String pool) {
+public record Batches(Api api, String pool) {
     static final String CSV = "text/csv";
     static final String NDJSON = "application/x-ndjson";
-    static final String ECHO = "{\"type\":\"sleep\",\"duration\":\"0s\"}";
+    public static final String ECHO = "{\"type\":\"sleep\",\"duration\":\"0s\"}";
 
-    static Batches inNewPool(Api api, String function) {
+    public static Batches inNewPool(Api api, String function) {
         return inNewPool(api, function, 8);
     }
 
-    static Batches inNewPool(Api api, String function, int limit) {
+    public static Batches inNewPool(Api api, String function, int limit) {
         String pool = "p" + UUID.randomUUID();
         api.put("/pools/" + pool, "{\"limit\":%d,\"function\":%s}".formatted(limit, function))
                 .expect(201);
         return new Batches(api, pool);
     }
 
-    static String http(String url) {
+    public static String http(String url) {
         return "{\"type\":\"http\",\"url\":\"" + url + "\"}";
     }
 
@@ -48,7 +48,7 @@ record Batches(Api api, String pool) {
     }
 
     /** Returns the path of the batch, once it has ended. */
-    String run(String fields) {
+    public String run(String fields) {
         return submit("?wait=60s", fields).expect(200).header("Location");
     }
 

@@ -3,7 +3,7 @@ package io.sluice.batch;
 import static io.sluice.batch.Batches.CSV;
 import static io.sluice.batch.Batches.NDJSON;
 import static io.sluice.batch.Batches.http;
-import static io.sluice.batch.CallbacksTest.until;
+import static io.sluice.batch.callback.CallbacksTest.until;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sluice.testing.Api;

@@ -3,7 +3,10 @@ package io.sluice.batch;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.sluice.function.Json;
+import io.sluice.batch.format.Formulas;
+import io.sluice.batch.format.UploadText;
+import io.sluice.json.Json;
+import io.sluice.json.VerbatimJson;
 import java.io.ByteArrayInputStream;
 import java.io.InputStream;
 import java.util.ArrayList;

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.microsoft.playwright.Download;
 import com.microsoft.playwright.Route;
-import io.sluice.pool.WaitingOn;
+import io.sluice.queue.WaitingOn;
 import io.sluice.testing.Backend.Response;
 import java.nio.file.Path;
 import java.util.ArrayList;

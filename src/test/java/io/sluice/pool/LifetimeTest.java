@@ -1,19 +1,25 @@
 package io.sluice.pool;
 
-import static io.sluice.pool.TestPool.eventually;
+import static io.sluice.testing.TestPool.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.sluice.batch.BatchService;
 import io.sluice.function.BatchFunction;
-import io.sluice.function.Json;
 import io.sluice.function.Outcome;
 import io.sluice.function.Reply;
 import io.sluice.function.Task;
+import io.sluice.json.Json;
+import io.sluice.queue.NewBatch;
+import io.sluice.queue.NewItem;
+import io.sluice.queue.Sweeper;
+import io.sluice.queue.WhenFull;
 import io.sluice.testing.Answer;
 import io.sluice.testing.Api;
 import io.sluice.testing.Backend.Response;
 import io.sluice.testing.Server;
 import io.sluice.testing.StoreKind;
+import io.sluice.testing.TestPool;
 import io.sluice.testing.TestStore;
 import java.time.Duration;
 import java.util.Iterator;

@@ -3,6 +3,7 @@ package io.sluice.pool;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sluice.testing.Answer;
+import io.sluice.testing.PoolContract;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

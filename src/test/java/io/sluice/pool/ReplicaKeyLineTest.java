@@ -1,6 +1,6 @@
 package io.sluice.pool;
 
-import static io.sluice.pool.TestPool.eventually;
+import static io.sluice.testing.TestPool.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sluice.testing.Answer;
@@ -8,6 +8,7 @@ import io.sluice.testing.Api;
 import io.sluice.testing.Backend.Response;
 import io.sluice.testing.Server;
 import io.sluice.testing.StoreKind;
+import io.sluice.testing.TestPool;
 import io.sluice.testing.TestStore;
 import java.util.List;
 import java.util.Map;

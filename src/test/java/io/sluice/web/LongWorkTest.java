@@ -3,6 +3,9 @@ package io.sluice.web;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.sluice.common.AuditNotes;
+import io.sluice.common.LongWork;
+import io.sluice.common.Problem;
 import io.sluice.testing.Api;
 import io.sluice.testing.Server;
 import io.sluice.testing.StoreKind;

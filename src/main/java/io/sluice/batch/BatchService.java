@@ -1,0 +1,206 @@
+package io.sluice.batch;
+
+import io.sluice.common.Page;
+import io.sluice.common.Problem;
+import io.sluice.dispatch.Runners;
+import io.sluice.json.Json;
+import io.sluice.queue.Admission;
+import io.sluice.queue.Batch;
+import io.sluice.queue.BatchId;
+import io.sluice.queue.BatchLists;
+import io.sluice.queue.BatchRow;
+import io.sluice.queue.BatchState;
+import io.sluice.queue.BatchTable;
+import io.sluice.queue.BatchTransitions;
+import io.sluice.queue.BatchWatch;
+import io.sluice.queue.Idempotency;
+import io.sluice.queue.Indexes;
+import io.sluice.queue.Item;
+import io.sluice.queue.ItemPages;
+import io.sluice.queue.ItemState;
+import io.sluice.queue.NewBatch;
+import io.sluice.queue.NewItem;
+import io.sluice.queue.PoolRow;
+import io.sluice.queue.PoolTable;
+import io.sluice.queue.QueueStore;
+import io.sluice.queue.Resolution;
+import io.sluice.queue.Resolve;
+import io.sluice.queue.Retry;
+import io.sluice.queue.SlicedChange;
+import io.sluice.queue.Sweeper;
+import io.sluice.queue.Upload;
+import io.sluice.store.Disk;
+import io.sluice.store.Store;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+import org.springframework.stereotype.Service;
+
+/** All that can be done with batches. Refusals are thrown as {@link Problem}s. The caller checks rights. */
+@Service
+public final class BatchService {
+    private final Store store;
+    private final Disk disk;
+    private final QueueStore queues;
+    private final BatchWatch watch;
+    private final Runners runners;
+    private final Sweeper sweeper;
+
+    BatchService(Store store, Disk disk, QueueStore queues, BatchWatch watch, Runners runners, Sweeper sweeper) {
+        this.store = store;
+        this.disk = disk;
+        this.queues = queues;
+        this.watch = watch;
+        this.runners = runners;
+        this.sweeper = sweeper;
+    }
+
+    /** The batch that this same request made before. It goes as a write, as a read proves no replication. */
+    public @Nullable Batch findRepeat(Idempotency idempotency) {
+        return queues.<@Nullable Batch>write(queue -> Upload.findRepeat(queue, idempotency));
+    }
+
+    /** Refuses what {@link #submit} would refuse just now. */
+    public void checkRoom(NewBatch batch) {
+        disk.requireRoom();
+        PoolRow pool = store.read(sql -> PoolRow.require(PoolTable.find(sql, batch.pool()), batch.pool()));
+        Admission.require(pool, batch);
+    }
+
+    /** Stores the batch whole. If the iterator throws, nothing is stored. */
+    public Batch submit(NewBatch batch, Iterator<NewItem> items) {
+        return new Upload(store, disk, queues, watch, batch).run(items);
+    }
+
+    public Batch get(String id) {
+        return store
+                .read(sql -> BatchLists.numbered(sql, List.of(BatchId.parse(id).number())))
+                .stream()
+                .filter(batch -> batch.id().equals(id))
+                .findFirst()
+                .orElseThrow(BatchId::notFound);
+    }
+
+    /** The header of the CSV that the batch came from, if it did. */
+    public @Nullable Json columns(String id) {
+        BatchId batch = BatchId.parse(id);
+        return store.<@Nullable Json>read(sql -> sql.first(
+                "SELECT csv_columns FROM batches WHERE number = ? AND salt = ? AND csv_columns IS NOT NULL",
+                row -> new Json(row.bytes()),
+                batch.number(),
+                batch.salt()));
+    }
+
+    /** Newest first. Null stands for any pool, or any state. */
+    public Page<Batch> list(
+            @Nullable Set<String> pools, @Nullable BatchState state, @Nullable String after, int limit) {
+        long before = after == null ? Long.MAX_VALUE : cursor(after);
+        return store.read(sql -> BatchLists.newest(sql, pools, state, before, limit));
+    }
+
+    /** In input order; no states means all. A page is also bounded in bytes, so a short one need not be the last. */
+    public Page<Item> items(String id, Set<ItemState> states, @Nullable String after, int limit) {
+        BatchId batch = BatchId.parse(id);
+        int from = after == null ? 0 : (int) Math.min(cursor(after) + 1, NewBatch.MAX_ITEMS);
+        return store.read(sql -> {
+            Page<Item> page = ItemPages.read(sql, BatchTable.require(sql, batch), states, from, limit);
+            // Had it been deleted meanwhile, the page could be short and pass for the end.
+            BatchTable.require(sql, batch);
+            return page;
+        });
+    }
+
+    private static long cursor(String after) {
+        if (!after.matches("[0-9]{1,18}")) {
+            throw Page.badCursor();
+        }
+        return Long.parseLong(after);
+    }
+
+    /** Completes once the condition holds. It is tested now and at each change of state. Cancel it to stop watching. */
+    public CompletableFuture<Batch> when(String id, Predicate<Batch> condition) {
+        return watch.when(BatchId.parse(id), condition, false);
+    }
+
+    /** The same, and quicker, for the request that has just submitted the batch. */
+    public CompletableFuture<Batch> whenSubmitted(String id, Predicate<Batch> condition) {
+        return watch.when(BatchId.parse(id), condition, true);
+    }
+
+    /** Ends the wait of {@code whenFull: block}. Either the batch has started and is returned, or it never will. */
+    public Batch withdrawUnlessStarted(String id) {
+        BatchId batchId = BatchId.parse(id);
+        Batch started = queues.<@Nullable Batch>write(queue -> {
+            BatchRow batch = queue.findBatch(batchId.number());
+            if (batch == null || batch.state() == null || !batch.spec.id().equals(batchId)) {
+                return null;
+            } else if (batch.isBlocking()) {
+                queue.change(batch, BatchTransitions::withdraw);
+                return null;
+            }
+            return queue.view(batch);
+        });
+        if (started == null) {
+            throw Admission.poolFull("No slot came free within blockFor, so the batch was dropped and will not run.");
+        }
+        return started;
+    }
+
+    public Batch pause(String id) {
+        return restrain(id, batch -> batch.pause("Paused on request."));
+    }
+
+    public Batch resume(String id) {
+        return restrain(id, BatchTransitions::resume);
+    }
+
+    public Batch cancel(String id) {
+        return restrain(id, batch -> batch.cancel(BatchRow.Cancel.LET_CALLS_FINISH));
+    }
+
+    /** Null leaves a setting as it is. */
+    public Batch adjust(String id, @Nullable Integer concurrency, @Nullable Integer priority) {
+        return restrain(id, batch -> batch.adjust(concurrency, priority));
+    }
+
+    /** Makes a change, and returns only once no call can start under the old terms. */
+    private Batch restrain(String id, Consumer<BatchTransitions> change) {
+        BatchId batchId = BatchId.parse(id);
+        Batch changed = queues.write(queue -> {
+            BatchRow batch = queue.batch(batchId);
+            queue.change(batch, change);
+            return queue.view(batch);
+        });
+        if (changed.counts().running() == 0) {
+            return changed;
+        }
+        runners.awaitVoidClaims(changed.pool());
+        return get(id);
+    }
+
+    /** The states are among failed, unknown and cancelled; the indexes exist, and rise. */
+    public Batch retry(
+            String id, Set<ItemState> states, @Nullable List<Integer> indexes, @Nullable Idempotency idempotency) {
+        return new SlicedChange(store, queues, BatchId.parse(id), idempotency)
+                .run(new Retry(states, indexes == null ? null : new Indexes(indexes)));
+    }
+
+    public Batch resolve(String id, Resolution resolution, @Nullable Idempotency idempotency) {
+        return new SlicedChange(store, queues, BatchId.parse(id), idempotency).run(new Resolve(resolution));
+    }
+
+    /** The batch is gone when this returns; its room is freed in the background. */
+    public void delete(String id) {
+        BatchId batchId = BatchId.parse(id);
+        queues.write(queue -> {
+            BatchRow batch = queue.batch(batchId);
+            queue.change(batch, BatchTransitions::delete);
+            return true;
+        });
+        Thread.startVirtualThread(sweeper::sweep);
+    }
+}

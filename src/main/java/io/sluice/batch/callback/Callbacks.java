@@ -1,0 +1,202 @@
+package io.sluice.batch.callback;
+
+import io.sluice.common.Backoff;
+import io.sluice.common.Origin;
+import io.sluice.function.Outcome;
+import io.sluice.queue.Batch;
+import io.sluice.queue.EndListener;
+import io.sluice.store.Chores;
+import io.sluice.store.Micros;
+import io.sluice.store.Store;
+import io.sluice.store.StoreUnavailableException;
+import io.sluice.store.Tx;
+import java.net.URI;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.springframework.context.SmartLifecycle;
+import org.springframework.http.HttpStatus;
+import org.springframework.scheduling.annotation.Scheduled;
+import org.springframework.stereotype.Component;
+import tools.jackson.databind.json.JsonMapper;
+
+/**
+ * Delivers callbacks at least once. Each origin that is owed some has a lane: a thread that sends them a few at a time.
+ * Lanes take turns round by round, so a dead receiver holds up only itself.
+ */
+@Component
+final class Callbacks implements EndListener, SmartLifecycle {
+    private static final Logger log = LoggerFactory.getLogger(Callbacks.class);
+    private static final int CALLS_A_ROUND = 8;
+    private static final int ROUNDS_AT_ONCE = 32;
+    private static final Duration LEASE = Webhooks.TIMEOUT.plusSeconds(5);
+    private static final Backoff BACKOFF = new Backoff(Duration.ofSeconds(1), 2, Duration.ofMinutes(10));
+    private static final Duration GIVE_UP = Duration.ofDays(3);
+    private static final Duration GRACE = Duration.ofSeconds(2);
+
+    /** How often the store is asked for callbacks that another replica left behind. */
+    private static final Duration POLL = Duration.ofSeconds(5);
+
+    private final Store store;
+    private final Chores chores;
+    private final Webhooks webhooks;
+    private final JsonMapper json;
+    private final Semaphore rounds = new Semaphore(ROUNDS_AT_ONCE, true);
+    private final AtomicLong nextLook = new AtomicLong();
+
+    /** The origins that have a lane, and whether it was woken since its round began. */
+    private final Map<String, Boolean> lanes = new ConcurrentHashMap<>();
+
+    private volatile boolean running;
+
+    Callbacks(Store store, Chores chores, Webhooks webhooks, JsonMapper json) {
+        this.store = store;
+        this.chores = chores;
+        this.webhooks = webhooks;
+        this.json = json;
+    }
+
+    @Override
+    public void batchEnded(Tx tx, Batch batch, String callbackUrl) {
+        String origin = Origin.of(URI.create(callbackUrl)).toString();
+        Outbox.add(tx, origin, callbackUrl, batch.id(), json.writeValueAsBytes(batch));
+        tx.afterCommit(() -> wake(origin));
+    }
+
+    @Scheduled(fixedRate = 250)
+    void lookForDue() {
+        long now = store.now();
+        if (running && now >= nextLook.get()) {
+            chores.run("look for callbacks", () -> {
+                nextLook.set(now + Micros.of(POLL));
+                for (Outbox.Receiver receiver : store.read(Outbox::receivers)) {
+                    if (receiver.dueAt() <= now) {
+                        wake(receiver.origin());
+                        // Those that are due hide when the receiver's others will be.
+                        lookAt(now + Micros.of(BACKOFF.first()));
+                    } else {
+                        lookAt(receiver.dueAt());
+                    }
+                }
+                return false;
+            });
+        }
+    }
+
+    private void lookAt(long time) {
+        nextLook.accumulateAndGet(time, Math::min);
+    }
+
+    private void wake(String origin) {
+        if (running && lanes.put(origin, true) == null) {
+            Thread.ofVirtual().name("callbacks").start(() -> runLane(origin));
+        }
+    }
+
+    private void runLane(String origin) {
+        try {
+            do {
+                lanes.put(origin, false);
+            } while (runRound(origin) || !lanes.remove(origin, false));
+        } catch (StoreUnavailableException e) {
+            lanes.remove(origin);
+            log.debug("Callbacks to {} wait for the store: {}", origin, e.detail());
+        } catch (RuntimeException e) {
+            lanes.remove(origin);
+            log.error("Callbacks to {} failed, and will be tried again", origin, e);
+        }
+    }
+
+    /** Returns whether more may be due. */
+    private boolean runRound(String origin) {
+        rounds.acquireUninterruptibly();
+        try {
+            List<Outbox.Callback> due =
+                    running ? store.write(tx -> Outbox.claim(tx, origin, CALLS_A_ROUND, LEASE)) : List.of();
+            CompletableFuture.allOf(due.stream()
+                            .map(callback -> CompletableFuture.runAsync(
+                                    () -> attempt(origin, callback), Thread::startVirtualThread))
+                            .toArray(CompletableFuture[]::new))
+                    .join();
+            return due.size() == CALLS_A_ROUND;
+        } finally {
+            rounds.release();
+        }
+    }
+
+    private void attempt(String origin, Outbox.Callback callback) {
+        Outcome outcome = webhooks.send(callback, Micros.toInstant(store.now()));
+        boolean delivered = outcome instanceof Outcome.Succeeded;
+        // In Standard Webhooks, 410 is how a receiver says that it wants no more.
+        boolean gone = Objects.equals(outcome.reply().status(), HttpStatus.GONE.value());
+        boolean hopeless = gone || store.now() - callback.createdAt() > Micros.of(GIVE_UP);
+        // Only the origin is logged, as the rest of the URL may hold a secret.
+        if (!delivered && (hopeless || callback.attempt() == 1)) {
+            log.warn(
+                    "The callback of batch {} to {} failed, and {}: {}",
+                    callback.batch(),
+                    origin,
+                    hopeless ? "is given up" : "will be tried again",
+                    outcome.error());
+        }
+        long dueAt = store.now() + delay(callback.attempt(), outcome);
+        try {
+            store.write(tx -> {
+                if (delivered || hopeless) {
+                    Outbox.remove(tx, callback);
+                } else {
+                    Outbox.postpone(tx, callback, dueAt);
+                    tx.afterCommit(() -> lookAt(dueAt));
+                }
+                return true;
+            });
+        } catch (StoreUnavailableException e) {
+            log.debug("The callback of batch {} will be sent again: {}", callback.batch(), e.detail());
+        }
+    }
+
+    private static long delay(int attempt, Outcome outcome) {
+        long doubled = Micros.of(BACKOFF.after(attempt));
+        long asked = outcome instanceof Outcome.NotApplied later ? Micros.of(later.retryAfter()) : 0;
+        long jittered = ThreadLocalRandom.current().nextLong(doubled / 2, doubled);
+        return Math.min(Math.max(jittered, asked), Micros.of(BACKOFF.longest()));
+    }
+
+    @Override
+    public void start() {
+        running = true;
+    }
+
+    /** Calls under way get a moment to finish. One that does not is sent again once its lease has run out. */
+    @Override
+    public void stop() {
+        running = false;
+        try {
+            if (rounds.tryAcquire(ROUNDS_AT_ONCE, GRACE.toNanos(), TimeUnit.NANOSECONDS)) {
+                rounds.release(ROUNDS_AT_ONCE);
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+    }
+
+    @Override
+    public boolean isRunning() {
+        return running;
+    }
+
+    /** Stops after the pools, whose last batches may end as they drain. */
+    @Override
+    public int getPhase() {
+        return 1;
+    }
+}

@@ -1,0 +1,73 @@
+package io.sluice.batch.callback;
+
+import io.sluice.json.Json;
+import io.sluice.store.Micros;
+import io.sluice.store.Sql;
+import io.sluice.store.Tx;
+import java.time.Duration;
+import java.util.List;
+
+/** The callbacks that are still owed, as the store keeps them. */
+final class Outbox {
+    /** Steps from one origin to the next in the index, so the cost does not grow with a dead receiver's backlog. */
+    private static final String RECEIVERS = """
+            WITH RECURSIVE origins(origin) AS (
+                SELECT min(origin) FROM callbacks
+                UNION ALL
+                SELECT (SELECT min(origin) FROM callbacks WHERE origin > origins.origin)
+                FROM origins WHERE origins.origin IS NOT NULL)
+            SELECT origin, (SELECT min(due_at) FROM callbacks WHERE origin = origins.origin)
+            FROM origins WHERE origin IS NOT NULL""";
+
+    private static final String CLAIM = """
+            UPDATE callbacks SET attempts = attempts + 1, due_at = ?
+            WHERE id IN (SELECT id FROM callbacks WHERE origin = ? AND due_at <= ? ORDER BY due_at LIMIT ?)
+            RETURNING id, url, batch, body, attempts, created_at""";
+
+    record Callback(long id, String url, String batch, Json body, int attempt, long createdAt) {}
+
+    /** An origin that is owed callbacks, and when the first is due. */
+    record Receiver(String origin, long dueAt) {}
+
+    private Outbox() {}
+
+    static void add(Tx tx, String origin, String url, String batch, byte[] body) {
+        tx.update(
+                "INSERT INTO callbacks VALUES (?, ?, ?, ?, ?, 0, ?, ?)",
+                tx.nextNumber(),
+                origin,
+                url,
+                batch,
+                body,
+                tx.now(),
+                tx.now());
+    }
+
+    static List<Receiver> receivers(Sql sql) {
+        return sql.list(RECEIVERS, row -> new Receiver(row.text(), row.number()));
+    }
+
+    /** Takes callbacks that are due. They fall due again after the lease, unless they are settled by then. */
+    static List<Callback> claim(Tx tx, String origin, int most, Duration lease) {
+        return tx.list(
+                CLAIM,
+                row -> new Callback(
+                        row.number(), row.text(), row.text(), new Json(row.bytes()), row.integer(), row.number()),
+                tx.now() + Micros.of(lease),
+                origin,
+                tx.now(),
+                most);
+    }
+
+    static void remove(Tx tx, Callback callback) {
+        tx.update("DELETE FROM callbacks WHERE id = ?", callback.id());
+    }
+
+    static void postpone(Tx tx, Callback callback, long dueAt) {
+        tx.update(
+                "UPDATE callbacks SET due_at = ? WHERE id = ? AND attempts = ?",
+                dueAt,
+                callback.id(),
+                callback.attempt());
+    }
+}

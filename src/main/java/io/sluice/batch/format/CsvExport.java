@@ -1,0 +1,191 @@
+package io.sluice.batch.format;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.sluice.common.EnumNames;
+import io.sluice.json.Json;
+import io.sluice.json.VerbatimJson;
+import io.sluice.queue.Item;
+import java.io.OutputStream;
+import java.io.OutputStreamWriter;
+import java.io.StringReader;
+import java.nio.charset.CodingErrorAction;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.core.JsonGenerator;
+import tools.jackson.core.JsonToken;
+import tools.jackson.core.json.JsonFactory;
+import tools.jackson.databind.ObjectWriter;
+import tools.jackson.databind.json.JsonMapper;
+import tools.jackson.dataformat.csv.CsvMapper;
+import tools.jackson.dataformat.csv.CsvSchema;
+import tools.jackson.dataformat.csv.CsvWriteFeature;
+
+/** Writes items as rows: the input's columns, then the result's. */
+public final class CsvExport {
+    static final String STATE = "sluice_state";
+    static final String INDEX = "sluice_index";
+
+    /** Holds, as JSON, an item that the input's columns cannot. */
+    static final String ITEM = "sluice_item";
+
+    private record Column(String name, Function<Item, @Nullable Object> value) {}
+
+    private static final List<Column> RESULT = List.of(
+            new Column(STATE, item -> EnumNames.of(item.state())),
+            new Column(INDEX, Item::index),
+            new Column("sluice_attempts", Item::attempts),
+            new Column("sluice_status", Item::status),
+            new Column(
+                    "sluice_output",
+                    item -> item.output() == null ? null : text(item.output().toString())),
+            new Column("sluice_truncated", item -> item.truncated() ? "true" : null),
+            new Column("sluice_error", Item::error),
+            new Column("sluice_note", Item::note),
+            new Column("sluice_started_at", Item::startedAt),
+            new Column("sluice_finished_at", Item::finishedAt));
+
+    private static final int MOST_INFERRED_COLUMNS = 1_000;
+    private static final int LONGEST_INFERRED_NAME = 200;
+    private static final JsonFactory JSON = VerbatimJson.factory(0);
+    private static final ObjectWriter CSV = CsvMapper.builder()
+            .enable(CsvWriteFeature.STRICT_CHECK_FOR_QUOTING)
+            .build()
+            .writer(CsvSchema.emptySchema().withLineSeparator("\r\n"));
+
+    private final JsonGenerator csv;
+    private final Set<String> fields = new LinkedHashSet<>();
+    private final boolean fromJson;
+    private final Supplier<List<Item>> standIns;
+    private boolean begun;
+
+    /**
+     * Writes nothing yet.
+     *
+     * @param columns those of the file that the items came from; if none, the fields of the first items written
+     * @param standIns the items to take the fields from, should there be none to write
+     */
+    public CsvExport(OutputStream out, @Nullable Json columns, Supplier<List<Item>> standIns) {
+        this.standIns = standIns;
+        // JSON can spell half a surrogate pair, which UTF-8 cannot.
+        csv = CSV.createGenerator(new OutputStreamWriter(
+                out,
+                UTF_8.newEncoder().onMalformedInput(CodingErrorAction.REPLACE).replaceWith("\uFFFD".getBytes(UTF_8))));
+        fromJson = columns == null;
+        if (columns != null) {
+            fields.addAll(List.of(JsonMapper.shared().readValue(columns.bytes(), String[].class)));
+        }
+    }
+
+    static boolean isOwnColumn(String name) {
+        return name.equals(ITEM)
+                || RESULT.stream().anyMatch(column -> column.name().equals(name));
+    }
+
+    public void write(List<Item> items) {
+        if (!begun) {
+            begun = true;
+            writeHeader(items);
+        }
+        for (Item item : items) {
+            Members members = Members.of(item.item());
+            List<String> cells = new ArrayList<>(fields.size());
+            for (String field : fields) {
+                cells.add(text(members.values().getOrDefault(field, "null")));
+            }
+            boolean fits =
+                    members.complete() && fields.containsAll(members.values().keySet());
+            writeRow(
+                    cells,
+                    fits ? "" : item.item().toString(),
+                    column -> Objects.toString(column.value().apply(item), ""));
+        }
+        csv.flush();
+    }
+
+    private void writeHeader(List<Item> first) {
+        if (fromJson) {
+            inferFields(first.isEmpty() ? standIns.get() : first);
+        }
+        Set<String> taken = new HashSet<>(fields);
+        writeRow(fields.stream().map(field -> distinct(field, taken)).toList(), ITEM, Column::name);
+    }
+
+    private void writeRow(Collection<String> input, String wholeItem, Function<Column, String> result) {
+        csv.writeStartArray();
+        input.forEach(this::writeCell);
+        if (fields.isEmpty()) {
+            writeCell(wholeItem);
+        }
+        RESULT.forEach(column -> writeCell(result.apply(column)));
+        if (fromJson && !fields.isEmpty()) {
+            writeCell(wholeItem);
+        }
+        csv.writeEndArray();
+    }
+
+    private void writeCell(String cell) {
+        csv.writeString(Formulas.guard(cell));
+    }
+
+    /** The result's columns keep their names, so an input column that has one of them gives way. */
+    private static String distinct(String field, Set<String> taken) {
+        String name = field;
+        if (isOwnColumn(field)) {
+            while (!taken.add(name)) {
+                name = "input_" + name;
+            }
+        }
+        return name;
+    }
+
+    private void inferFields(List<Item> sample) {
+        sample.stream()
+                .flatMap(item -> Members.of(item.item()).values().keySet().stream())
+                .filter(name -> !name.isBlank() && name.length() <= LONGEST_INFERRED_NAME)
+                .distinct()
+                .limit(MOST_INFERRED_COLUMNS)
+                .forEachOrdered(fields::add);
+    }
+
+    /** A string's content, nothing for null, and any other value as it was written. */
+    private static String text(String json) {
+        if (!json.startsWith("\"")) {
+            return json.equals("null") ? "" : json;
+        }
+        return json.endsWith("\"") && json.indexOf('\\') < 0
+                ? json.substring(1, json.length() - 1)
+                : JsonMapper.shared().readValue(json, String.class);
+    }
+
+    /**
+     * An item's fields, each as JSON.
+     *
+     * @param complete false if the item is not an object, or repeats a key
+     */
+    private record Members(Map<String, String> values, boolean complete) {
+        static Members of(Json item) {
+            Map<String, String> values = new LinkedHashMap<>();
+            try (VerbatimJson json = new VerbatimJson(JSON, new StringReader(item.toString()))) {
+                if (json.next() != JsonToken.START_OBJECT) {
+                    return new Members(values, false);
+                }
+                boolean complete = true;
+                while (json.next() != JsonToken.END_OBJECT) {
+                    complete &= values.put(json.name(), json.value()) == null;
+                }
+                return new Members(values, complete);
+            }
+        }
+    }
+}

@@ -1,0 +1,36 @@
+package io.sluice.batch.format;
+
+import java.util.regex.Pattern;
+
+/** Keeps a spreadsheet from running a cell, with a leading apostrophe that can be taken off again without doubt. */
+public final class Formulas {
+    /** With their full-width forms, which some spreadsheets take for the same. */
+    private static final String OPENERS = "=+-@\uFF1D\uFF0B\uFF0D\uFF20";
+
+    private static final Pattern NUMBER = Pattern.compile("[-+][0-9]++(?:[.,][0-9]++)?(?:[eE][-+]?[0-9]++)?");
+
+    private Formulas() {}
+
+    public static String guard(String cell) {
+        return needsGuard(cell) ? "'" + cell : cell;
+    }
+
+    public static String undoGuard(String cell) {
+        return cell.startsWith("'") && needsGuard(cell.substring(1)) ? cell.substring(1) : cell;
+    }
+
+    /** Apostrophes are looked past, so that text which only looks guarded is told from text which is. */
+    private static boolean needsGuard(String cell) {
+        for (int i = 0; i < cell.length(); i++) {
+            char c = cell.charAt(i);
+            if (c == '\t' || c == '\r') {
+                return true;
+            }
+            if (c != '\'' && c > ' ' && !Character.isSpaceChar(c) && c != UploadText.BOM) {
+                return OPENERS.indexOf(c) >= 0
+                        && !NUMBER.matcher(cell).region(i, cell.length()).matches();
+            }
+        }
+        return false;
+    }
+}

@@ -1,0 +1,34 @@
+package io.sluice.common;
+
+import java.time.Duration;
+
+/** Checks on a caller's values, each refusing with a 400 that names the field. */
+public final class Require {
+    private Require() {}
+
+    public static int between(String field, int value, int least, int most) {
+        if (value < least || value > most) {
+            throw Problem.badRequest("%s must be from %d to %d, not %d.".formatted(field, least, most, value));
+        }
+        return value;
+    }
+
+    public static Duration between(String field, Duration value, Duration least, Duration most) {
+        if (value.compareTo(least) < 0 || value.compareTo(most) > 0) {
+            throw Problem.badRequest(
+                    "%s must be from %s to %s.".formatted(field, Durations.format(least), Durations.format(most)));
+        }
+        return value;
+    }
+
+    /** Text for people, which every store and log can hold as it is. */
+    public static String label(String field, String value, int longest) {
+        if (value.length() > longest) {
+            throw Problem.badRequest("%s must be at most %d characters long.".formatted(field, longest));
+        }
+        if (!Text.isStorable(value)) {
+            throw Problem.badRequest(field + " must be Unicode text without control characters.");
+        }
+        return value;
+    }
+}

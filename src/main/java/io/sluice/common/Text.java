@@ -1,0 +1,50 @@
+package io.sluice.common;
+
+import java.nio.ByteBuffer;
+import java.nio.CharBuffer;
+import java.nio.charset.Charset;
+import java.nio.charset.CodingErrorAction;
+
+/** Other people's text, made fit to keep and show. */
+public final class Text {
+    private Text() {}
+
+    /** The whole characters in the first bytes. */
+    public static String beginning(byte[] bytes, int length, Charset charset) {
+        CharBuffer text = CharBuffer.allocate(length);
+        charset.newDecoder()
+                .onMalformedInput(CodingErrorAction.REPLACE)
+                .onUnmappableCharacter(CodingErrorAction.REPLACE)
+                .decode(ByteBuffer.wrap(bytes, 0, length), text, false);
+        return text.flip().toString();
+    }
+
+    public static boolean isUnicode(String text) {
+        return text.codePoints().noneMatch(c -> Character.getType(c) == Character.SURROGATE);
+    }
+
+    public static String error(String text) {
+        return line(text, 500);
+    }
+
+    /** One bounded line that any log or store can hold. */
+    public static String line(String text, int longest) {
+        StringBuilder line = new StringBuilder();
+        text.codePoints().limit(longest).forEach(c -> line.appendCodePoint(isPrintable(c) ? c : ' '));
+        return line.length() < text.length() ? line + "..." : line.toString();
+    }
+
+    /** Stores refuse NUL and half a surrogate pair, and other control characters could forge a line of the log. */
+    public static boolean isStorable(String text) {
+        return text.codePoints().allMatch(Text::isStorable);
+    }
+
+    private static boolean isStorable(int c) {
+        return !Character.isISOControl(c) && Character.getType(c) != Character.SURROGATE;
+    }
+
+    private static boolean isPrintable(int c) {
+        int type = Character.getType(c);
+        return isStorable(c) && type != Character.LINE_SEPARATOR && type != Character.PARAGRAPH_SEPARATOR;
+    }
+}

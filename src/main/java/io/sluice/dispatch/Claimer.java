@@ -1,0 +1,202 @@
+package io.sluice.dispatch;
+
+import static io.sluice.store.Bulk.params;
+
+import io.sluice.function.Call;
+import io.sluice.function.Slot;
+import io.sluice.function.Task;
+import io.sluice.function.Terms;
+import io.sluice.lock.Attempt;
+import io.sluice.queue.BatchRow;
+import io.sluice.queue.BatchTransitions;
+import io.sluice.queue.ItemIds;
+import io.sluice.queue.KeyOrder;
+import io.sluice.queue.Keyed;
+import io.sluice.queue.Moment;
+import io.sluice.queue.Pick;
+import io.sluice.queue.PoolRow;
+import io.sluice.queue.QueueTx;
+import io.sluice.queue.ReadyItems;
+import io.sluice.queue.ReadyItems.Ready;
+import io.sluice.queue.ReadyItems.Taking;
+import io.sluice.queue.Stage;
+import io.sluice.store.Bulk;
+import io.sluice.store.Micros;
+import io.sluice.store.Tx;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Marks items as claimed, which must be on disk before they are sent. */
+final class Claimer {
+    private static final long SPARED_FOR = Micros.of(Duration.ofSeconds(5));
+
+    private static final Bulk CLAIM = new Bulk("""
+            UPDATE items
+            SET stage = 2, ready_at = NULL, attempts = ?number, claim = ?number, claimant = ?number, in_doubt = ?flag,
+                effect = ?text, deadline = ?number, cooldown = ?number, started_at = ?number, key_sent_at = ?number
+            WHERE id = ?number""");
+    private static final Bulk GIVE_UP = new Bulk("""
+            UPDATE items
+            SET stage = 5, ready_at = NULL, finished_at = ?number, error = coalesce(error || ' ', '') || ?text
+            WHERE id = ?number""");
+    private static final String NOT_REPEATED =
+            "It was not sent again, as its function is not idempotent or idempotentFor has passed.";
+    private static final Bulk SPARE_ATTEMPT =
+            new Bulk("UPDATE items SET attempt_base = attempt_base + 1 WHERE id = ?number");
+    private static final Bulk PUT_OFF = new Bulk("UPDATE items SET ready_at = ?number WHERE id = ?number");
+
+    private final QueueTx queue;
+    private final Tx tx;
+    private final PoolRow pool;
+    private final KeyLocks keys;
+    private final StepRequest request;
+    private final long startBy;
+
+    private final List<Job> jobs = new ArrayList<>();
+    private final List<Bulk.Values> claimed = new ArrayList<>();
+    private final List<Long> spared = new ArrayList<>();
+    private final List<Ready> givenUp = new ArrayList<>();
+    private final List<Bulk.Values> putOff = new ArrayList<>();
+    private final List<Keyed> lockedOut = new ArrayList<>();
+
+    /** A batch that is being claimed from. */
+    private record Target(BatchRow row, BatchTransitions change, String id, Task task, long claimNumber) {}
+
+    Claimer(QueueTx queue, PoolRow pool, KeyLocks keys, StepRequest request, Moment moment) {
+        this.queue = queue;
+        this.tx = queue.tx;
+        this.pool = pool;
+        this.keys = keys;
+        this.request = request;
+        startBy = moment.nanos() + Claim.GOOD_FOR.toNanos();
+    }
+
+    /** Claims up to that many items of each batch. It may be fewer, as when their lock keys are held. */
+    List<Job> claim(Map<BatchRow, Integer> wanted, Function<BatchRow, Task> tasks) {
+        if (keys.backAfterAMiss() != null) {
+            // An item is waiting for a slot and its lock key at once. The next step keeps this slot free for it.
+            return List.of();
+        }
+        queue.writeNewItems();
+        List<Taking> takings = ReadyItems.take(tx, wanted, batch -> pick(batch, tasks.apply(batch)));
+        List<Keyed> keyed = keyed(takings.stream().flatMap(taking -> taking.items.stream()));
+        if (!keyed.isEmpty()) {
+            keys.announce(keyed);
+        }
+        Set<Long> firstOfKey = new KeyOrder(queue).firstOfTheirKeys(keyed);
+        long number = tx.nextNumber();
+        for (Taking taking : takings) {
+            BatchRow batch = taking.batch;
+
+            queue.change(batch, it -> {
+                it.advance(taking.cursor());
+                Target target = new Target(batch, it, batch.spec.id().toString(), tasks.apply(batch), number);
+                taking.items.forEach(item -> consider(target, item, firstOfKey));
+            });
+        }
+        write();
+        return jobs;
+    }
+
+    /** A lock key is kept for an item only for a moment, so an item that has been offered one goes first. */
+    private Pick pick(BatchRow batch, Task task) {
+        return batch.cursor().dueAt() == KeyWaits.OFFERED
+                ? Pick.RETRIES_FIRST
+                : request.backend(task.backend()).pick();
+    }
+
+    private static List<Keyed> keyed(Stream<Ready> items) {
+        return items.<Keyed>mapMulti((item, keyed) -> {
+                    if (item.lockKey() != null) {
+                        keyed.accept(new Keyed(item.id(), item.lockKey()));
+                    }
+                })
+                .toList();
+    }
+
+    private void consider(Target batch, Ready item, Set<Long> firstOfKey) {
+        String key = item.lockKey();
+        StepRequest.Backend backend = request.backend(batch.task.backend());
+        boolean lastInOutage = ClaimRules.isLastAttemptInOutage(item, batch.row.spec.maxAttempts(), backend);
+        boolean free = lastInOutage
+                && ClaimRules.mayProbeForFree(item, backend)
+                && new KeyOrder(queue).holdsItemsBack(batch.row.number());
+        Claim claim = claim(item, batch.task.terms(), batch.claimNumber, free);
+        if (!ClaimRules.isSafeToSend(item, batch.task.terms(), tx.now())) {
+            batch.change.move(item.stage(), Stage.UNKNOWN, 1);
+            givenUp.add(item);
+        } else if (lastInOutage && batch.row.hasFreshItems()) {
+            putOff(batch, item, tx.now() + SPARED_FOR);
+        } else if (key == null) {
+            grant(batch, item, claim, null);
+        } else if (!firstOfKey.contains(item.id())) {
+            putOff(batch, item, Moment.NEVER);
+        } else {
+            switch (keys.tryLock(claim, key, "batch " + batch.id + " item " + ItemIds.position(item.id()))) {
+                case Attempt.Granted granted -> grant(batch, item, claim, granted.fence());
+                case Attempt.Held held -> {
+                    putOff(batch, item, keys.nextLook(held, pool));
+                    lockedOut.add(new Keyed(item.id(), key));
+                }
+            }
+        }
+    }
+
+    private Claim claim(Ready item, Terms terms, long number, boolean usesNoAttempt) {
+        return new Claim(
+                item.id(),
+                number,
+                request.replica(),
+                item.attempts() + 1,
+                item.attemptBase() + (usesNoAttempt ? 1 : 0),
+                item.stage() == Stage.DOUBTED,
+                item.repeats(),
+                terms.effect(),
+                tx.now() + Micros.of(Claim.GOOD_FOR) + Micros.of(terms.timeout()),
+                Micros.of(terms.cooldown()),
+                item.lockKey());
+    }
+
+    private void grant(Target batch, Ready item, Claim claim, @Nullable Long fence) {
+        batch.change.claim(item.stage());
+        int index = ItemIds.position(item.id());
+        String key = batch.id + "-" + index + (item.keyBase() == 0 ? "" : "-" + item.keyBase());
+        Call call = new Call(batch.id, index, claim.attempt(), item.item(), fence, key, Slot.UNGOVERNED);
+        claimed.add(params(
+                claim.attempt(),
+                claim.number(),
+                claim.claimant(),
+                claim.inDoubt(),
+                claim.effect().name(),
+                claim.deadline(),
+                claim.cooldown(),
+                tx.now(),
+                ClaimRules.keySentAt(item, tx.now()),
+                claim.item()));
+        if (claim.attemptBase() != item.attemptBase()) {
+            spared.add(item.id());
+        }
+        int cap = batch.row.cap(pool.settings().limit());
+        jobs.add(new Job(claim, batch.task, batch.task.backend(), call, cap, batch.row.priority(), startBy));
+    }
+
+    private void putOff(Target batch, Ready item, long until) {
+        putOff.add(params(Moment.orNull(until), item.id()));
+        batch.change.noteReady(until);
+    }
+
+    private void write() {
+        tx.updateEach(CLAIM, claimed, values -> values);
+        tx.updateEach(SPARE_ATTEMPT, spared, Bulk::params);
+        tx.updateEach(PUT_OFF, putOff, values -> values);
+        tx.updateEach(GIVE_UP, givenUp, item -> params(tx.now(), NOT_REPEATED, item.id()));
+        keys.awaitKeys(lockedOut);
+        new KeyOrder(queue).promoteAfter(keyed(givenUp.stream()));
+    }
+}

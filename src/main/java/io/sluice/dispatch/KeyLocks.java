@@ -1,0 +1,137 @@
+package io.sluice.dispatch;
+
+import io.sluice.dispatch.KeyWaits.Wait;
+import io.sluice.lock.Attempt;
+import io.sluice.lock.ItemLocks;
+import io.sluice.lock.WaitingItem;
+import io.sluice.queue.BatchRow;
+import io.sluice.queue.ItemIds;
+import io.sluice.queue.Keyed;
+import io.sluice.queue.PoolRow;
+import io.sluice.queue.QueueTx;
+import io.sluice.store.Micros;
+import io.sluice.store.Row;
+import io.sluice.store.Tx;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The locks of items that have a {@code lockKey}, during one step. An item takes its lock with its claim, so one that
+ * must wait holds no slot and one hot key cannot hold up the others.
+ */
+final class KeyLocks {
+    /** An item that waits for its lock key is woken by an offer. In case that is lost, it also asks this often. */
+    static final long LOOK_AGAIN = Micros.of(Duration.ofSeconds(10));
+
+    private final QueueTx queue;
+    private final Tx tx;
+    private final ItemLocks locks;
+
+    /** The announced items that were waiting already, by id. */
+    private final Map<Long, Wait> waits = new HashMap<>();
+
+    private @Nullable Wait backAfterAMiss;
+
+    record Release(Claim claim, long notBefore) {
+        Keyed keyed() {
+            return new Keyed(claim.item(), Objects.requireNonNull(claim.lockKey()));
+        }
+    }
+
+    KeyLocks(QueueTx queue, ItemLocks locks) {
+        this.queue = queue;
+        this.tx = queue.tx;
+        this.locks = locks;
+    }
+
+    /** Names the items that are about to be claimed, so that their locks and tickets are loaded together. */
+    void announce(List<Keyed> items) {
+        locks.announce(tx, items.stream().map(Keyed::key).toList());
+        KeyWaits.of(queue)
+                .find(items.stream().map(Keyed::item).toList())
+                .forEach(wait -> waits.put(wait.waiting().item(), wait));
+    }
+
+    Attempt tryLock(Claim claim, String key, String owner) {
+        return locks.tryAcquire(tx, key, claim.item(), claim.lockLease(), owner, claim.deadline() + claim.cooldown());
+    }
+
+    /** When the item should ask again. With many batches each asks less often, so the total effort stays the same. */
+    long nextLook(Attempt.Held held, PoolRow pool) {
+        long soonest = tx.now() + 1_000 + pool.activeBatches() / 100 * 1_000_000;
+        return Math.clamp(held.until(), soonest, soonest + LOOK_AGAIN);
+    }
+
+    /** Puts those items in their keys' lines. The other announced items stop waiting, and their successors move up. */
+    void awaitKeys(List<Keyed> lockedOut) {
+        if (lockedOut.isEmpty() && waits.isEmpty()) {
+            return;
+        }
+        List<WaitingItem> newcomers = new ArrayList<>();
+        Map<WaitingItem, Wait> stillWaiting = new HashMap<>();
+        for (Keyed item : lockedOut) {
+            Wait wait = waits.remove(item.item());
+            if (wait == null) {
+                newcomers.add(withNewTicket(item));
+            } else {
+                stillWaiting.put(wait.waiting(), wait);
+            }
+        }
+        List<WaitingItem> done = waits.values().stream().map(Wait::waiting).toList();
+        waits.clear();
+
+        KeyWaits tickets = KeyWaits.of(queue);
+        tickets.add(newcomers);
+        tickets.remove(done);
+        List<WaitingItem> joining = new ArrayList<>(newcomers);
+        joining.addAll(stillWaiting.keySet());
+        joining.addAll(tickets.after(done, 1));
+        for (WaitingItem placed : locks.join(tx, joining)) {
+            Wait wait = stillWaiting.get(placed);
+            if (wait != null && wait.misses() > 0) {
+                backAfterAMiss = wait;
+            }
+        }
+    }
+
+    private WaitingItem withNewTicket(Keyed item) {
+        BatchRow batch = Objects.requireNonNull(queue.findBatch(ItemIds.batch(item.item())));
+        return new WaitingItem(item.key(), batch.spec.pool(), item.item(), tx.nextNumber());
+    }
+
+    /** An item that has missed an offer of its key, and that this step put back in line. See {@link KeptSlots}. */
+    @Nullable
+    Wait backAfterAMiss() {
+        return backAfterAMiss;
+    }
+
+    static boolean isLockedOut(Tx tx, BatchRow batch) {
+        return !tx.list(
+                        "SELECT item FROM key_waits WHERE item >= ? AND item < ? ORDER BY item LIMIT 1",
+                        Row::number,
+                        batch.itemId(0),
+                        batch.itemId(batch.spec.total()))
+                .isEmpty();
+    }
+
+    void release(List<Release> releases) {
+        if (releases.isEmpty()) {
+            return;
+        }
+        locks.announce(
+                tx, releases.stream().map(release -> release.keyed().key()).toList());
+        for (Release release : releases) {
+            locks.release(tx, release.keyed().key(), release.claim().lockLease(), release.notBefore());
+        }
+    }
+
+    /** Makes the items ready that have been offered their keys, so that this step can claim them. */
+    void wakeWaiting() {
+        KeyWaits.of(queue).wake();
+    }
+}

@@ -1,0 +1,55 @@
+package io.sluice.dispatch;
+
+import io.sluice.common.Backoff;
+import io.sluice.function.Outcome;
+import io.sluice.queue.Pick;
+import java.time.Duration;
+import java.util.Objects;
+
+/** When the next single call goes to a backend that seems down, and with which item. Times are on the runner's clock. */
+final class Probes {
+    private static final Backoff BACKOFF = new Backoff(Duration.ofMillis(100), 1.5, Duration.ofSeconds(6));
+    private static final long COSTLY_DELAY = Duration.ofMinutes(1).toNanos();
+
+    private long nextAt = Long.MIN_VALUE;
+    private int rounds;
+    private boolean itemsMayBeToBlame;
+
+    /** Every call under way has failed. */
+    void roundFailed(Outcome last, long now) {
+        rounds++;
+        itemsMayBeToBlame = !(last instanceof Outcome.NeverSent)
+                && !Objects.equals(last.reply().status(), 429);
+        nextAt = Math.max(nextAt, now + BACKOFF.after(rounds).toNanos());
+    }
+
+    /** For probes that each leave an item unknown if they fail. */
+    void slowDown(long now) {
+        nextAt = now + COSTLY_DELAY;
+    }
+
+    void bringForward() {
+        nextAt = Long.MIN_VALUE;
+    }
+
+    void end() {
+
+        nextAt = Long.MIN_VALUE;
+        rounds = 0;
+    }
+
+    long nextAt() {
+        return nextAt;
+    }
+
+    /**
+     * Every third probe takes a new item, in case only some rows are bad. The two after it repeat that item, in case
+     * the backend refuses every item's first tries.
+     */
+    Pick pick() {
+        if (rounds % 3 != 1) {
+            return Pick.LATEST_RETRY;
+        }
+        return itemsMayBeToBlame ? Pick.ELSEWHERE : Pick.RETRIES_FIRST;
+    }
+}

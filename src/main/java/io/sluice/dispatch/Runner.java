@@ -1,0 +1,316 @@
+package io.sluice.dispatch;
+
+import io.sluice.function.Outcome;
+import io.sluice.function.Terms;
+import io.sluice.function.run.Functions;
+import io.sluice.queue.BatchRow;
+import io.sluice.queue.Moment;
+import io.sluice.queue.WaitingOn;
+import io.sluice.store.Disk;
+import io.sluice.store.Replica;
+import io.sluice.store.Store;
+import io.sluice.store.StoreUnavailableException;
+import io.sluice.store.Tx;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Future;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.ThreadFactory;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Does the I/O that one pool's {@link Dispatcher} decides on. It has no thread of its own: each event takes the lock,
+ * tells the dispatcher, and sets off the step and the calls that are then due. Each call has a virtual thread.
+ */
+final class Runner {
+    private static final Logger log = LoggerFactory.getLogger(Runner.class);
+    private static final ThreadFactory CALLERS = Thread.ofVirtual().name("call").factory();
+
+    /** While calls are still connecting, steps come this often, so that {@link SendGate} stays open for them. */
+    private static final long CONFIRM_EVERY = Claim.GOOD_FOR.toNanos() / 3;
+
+    /** What all runners work with. */
+    record Tools(
+            Store store,
+            Steps steps,
+            Functions functions,
+            Disk disk,
+            PoolMeters meters,
+            ScheduledExecutorService timer,
+            HeapBudget heap) {}
+
+    private final String pool;
+    private final Replica replica;
+    private final Tools tools;
+
+    private final Lock lock = new ReentrantLock();
+    private final Dispatcher dispatcher;
+    private final SendGate gate = new SendGate();
+    private final Map<RunningCall, Thread> calls = new HashMap<>();
+    private final List<CompletableFuture<Void>> awaitingNextStep = new ArrayList<>();
+    private @Nullable Future<?> alarm;
+    private long alarmAt = Moment.NEVER;
+    private long confirmAt = Moment.NEVER;
+    private long itemBytes;
+    private long answerBytes;
+    private int recalled;
+    private boolean draining;
+    private boolean closed;
+
+    Runner(String pool, Replica replica, Tools tools) {
+        this.pool = pool;
+        this.replica = replica;
+        this.tools = tools;
+        dispatcher = new Dispatcher(pool, replica.id());
+    }
+
+    /** Returns false if this runner has closed, and another must be made. */
+    boolean wake() {
+        return locked(() -> {
+            dispatcher.wake();
+            pump();
+            return !closed;
+        });
+    }
+
+    /** Completes once every claim made before now has started or been given back, if this runner can tell. */
+    CompletableFuture<Void> nextStep() {
+        CompletableFuture<Void> stepped = new CompletableFuture<>();
+        event(() -> {
+            awaitingNextStep.add(stepped);
+            dispatcher.wake();
+        });
+        return stepped;
+    }
+
+    /** Starts nothing more. Calls under way go on, unless their function asks to be stopped, as sleep and nag do. */
+    void drain() {
+        event(() -> {
+            draining = true;
+            dispatcher.withdraw(_ -> true, System.nanoTime());
+            interrupt(job -> job.task().terms().stop() != Terms.Stop.NEVER);
+        });
+    }
+
+    /** Aborts the calls shortly before the other replicas will take them to have ended. Called every second. */
+    void abortIfCutOff() {
+        if (replica.hasLapsedFor(Claim.CALLS_OUTLIVE_REPLICA.minusSeconds(2))) {
+            event(() -> interrupt(_ -> true));
+        }
+    }
+
+    boolean hasSeen(long version) {
+        return locked(() -> dispatcher.version() == version);
+    }
+
+    boolean hasCalls() {
+        return locked(() -> !calls.isEmpty());
+    }
+
+    boolean isSettled() {
+        return locked(dispatcher::isSettled);
+    }
+
+    /** Closes it if it has no work and no prospect of any. */
+    boolean closeIfSpent() {
+        return locked(() -> {
+            closed |= dispatcher.isSpent();
+            return closed;
+        });
+    }
+
+    void close() {
+        event(() -> {
+            closed = true;
+            interrupt(_ -> true);
+        });
+    }
+
+    private void event(Runnable change) {
+        locked(() -> {
+            change.run();
+            pump();
+            return true;
+        });
+    }
+
+    private <T> T locked(Supplier<T> action) {
+        lock.lock();
+        try {
+            return action.get();
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    private void pump() {
+        if (closed) {
+            return;
+        }
+        long now = System.nanoTime();
+        if (draining) {
+            dispatcher.withdraw(_ -> true, now);
+        }
+        List<Job> starting = dispatcher.start(now);
+        if (now >= confirmAt) {
+            confirmAt = now + CONFIRM_EVERY;
+            if (calls.keySet().stream().anyMatch(RunningCall::isConnecting)) {
+                dispatcher.wake();
+            }
+        }
+        countBytes();
+        StepRequest request = dispatcher.plan(now, blockedBy());
+        // The step is queued first, so that the store works while the calls are being made.
+        CompletableFuture<StepReport> report = request == null
+                ? null
+                : tools.store()
+                        .writeInBackground(tools.steps()
+                                .of(
+                                        request,
+                                        Tx::startedNanos,
+                                        () -> tools.heap().isFullOfItems(false)));
+        start(starting);
+        setAlarm(Math.min(dispatcher.nextDeadline(now), calls.isEmpty() ? Moment.NEVER : confirmAt), now);
+        if (request != null && report != null) {
+            // A pause is answered only after a step has recorded every recalled call, so that its counts are exact.
+            List<CompletableFuture<Void>> awaiting = recalled > 0 ? List.of() : List.copyOf(awaitingNextStep);
+            awaitingNextStep.subList(0, awaiting.size()).clear();
+            var _ = report.whenComplete((stepped, failure) -> afterStep(request, stepped, failure, awaiting));
+        }
+    }
+
+    private void start(List<Job> jobs) {
+        List<Thread> threads = new ArrayList<>(jobs.size());
+        for (Job job : jobs) {
+            RunningCall call = new RunningCall(job, dispatcher.version(), replica, gate, tools.heap());
+            threads.add(CALLERS.newThread(() -> run(call)));
+            calls.put(call, threads.getLast());
+        }
+        if (threads.size() == 1) {
+            threads.getFirst().start();
+        } else if (!threads.isEmpty()) {
+            // This may be the store's writer thread, which must not spend its time on starting many threads.
+            Thread.startVirtualThread(() -> threads.forEach(Thread::start));
+        }
+    }
+
+    private void countBytes() {
+        tools.heap().addItems(dispatcher.itemBytes() - itemBytes);
+        tools.heap().addAnswers(dispatcher.answerBytes() - answerBytes);
+        itemBytes = dispatcher.itemBytes();
+        answerBytes = dispatcher.answerBytes();
+    }
+
+    private @Nullable WaitingOn blockedBy() {
+        if (draining || !replica.isLive()) {
+            return WaitingOn.REPLICA;
+        } else if (tools.disk().isLow() && !tools.store().isShared()) {
+            return WaitingOn.DISK;
+        }
+        HeapBudget heap = tools.heap();
+        boolean full = heap.isFullOfItems(itemBytes > StepRequest.MOST_BYTES / 2)
+                || (answerBytes > StepRequest.MOST_BYTES / 2 && heap.hasWaitingAnswers());
+        return full ? WaitingOn.MEMORY : null;
+    }
+
+    /** An alarm is only ever moved earlier. One that rings too soon costs less than moving it for every call. */
+    private void setAlarm(long at, long now) {
+        if (at < alarmAt) {
+            if (alarm != null) {
+                alarm.cancel(false);
+            }
+            alarmAt = at;
+            alarm = tools.timer()
+                    .schedule(() -> event(() -> alarmAt = Moment.NEVER), Math.max(at, now) - now, TimeUnit.NANOSECONDS);
+        }
+    }
+
+    private void run(RunningCall call) {
+        long startedAt = System.nanoTime();
+        Outcome outcome = call.run(tools.functions(), startedAt);
+        long endedAt = System.nanoTime();
+        event(() -> {
+            calls.remove(call);
+            recalled -= call.isRecalled() ? 1 : 0;
+            dispatcher.finished(call.job, outcome, startedAt, endedAt);
+            if (outcome instanceof Outcome.NotApplied refusal
+                    && refusal.retryAfter().isPositive()) {
+                recall(other -> other.job.backend().equals(call.job.backend()));
+            }
+        });
+        // The dispatcher now counts the output's size, so the reservation is no longer needed.
+        call.giveRoomBack();
+        tools.meters().called(pool, call.job.claim().interpret(outcome), endedAt - startedAt);
+    }
+
+    private void afterStep(
+            StepRequest request,
+            @Nullable StepReport report,
+            @Nullable Throwable failure,
+            List<CompletableFuture<Void>> awaiting) {
+        if (failure != null && !(failure instanceof StoreUnavailableException)) {
+            log.error("A step of the pool {} failed", pool, failure);
+        }
+        try {
+            event(
+                    report == null
+                            ? () -> dispatcher.stepFailed(System.nanoTime())
+                            : () -> stepped(request, report, awaiting));
+        } catch (RuntimeException e) {
+            // This runs in a future's callback, where an exception would vanish unseen.
+            log.error("The runner of the pool {} failed", pool, e);
+        }
+    }
+
+    private void stepped(StepRequest request, StepReport report, List<CompletableFuture<Void>> awaiting) {
+        long now = System.nanoTime();
+        dispatcher.stepped(report, now);
+        gate.confirm(report);
+        confirmAt = now + CONFIRM_EVERY;
+        if (report.version() != request.version()) {
+            recall(call -> !call.startedUnder(report.version()));
+        }
+        if (!report.cancelled().isEmpty()) {
+            interrupt(job -> isStoppedBy(report.cancelled().get(job.claim().batch()), job));
+        }
+        if (report.version() != request.version() && !awaiting.isEmpty()) {
+            // One more step, so that the answer shows the claims that were just given back.
+            awaitingNextStep.addAll(awaiting);
+            dispatcher.wake();
+        } else if (report.holdsAllClaims()) {
+            awaiting.forEach(stepped -> stepped.complete(null));
+        }
+    }
+
+    private void recall(Predicate<RunningCall> which) {
+        calls.forEach((call, thread) -> {
+            if (which.test(call) && call.recall()) {
+                recalled++;
+                thread.interrupt();
+            }
+        });
+    }
+
+    private static boolean isStoppedBy(BatchRow.@Nullable Cancel cancel, Job job) {
+        return cancel == BatchRow.Cancel.INTERRUPT_CALLS
+                || (cancel != null && job.task().terms().stop() == Terms.Stop.AT_SHUTDOWN_OR_CANCEL);
+    }
+
+    private void interrupt(Predicate<Job> which) {
+        calls.forEach((call, thread) -> {
+            if (which.test(call.job)) {
+                thread.interrupt();
+            }
+        });
+    }
+}

@@ -1,0 +1,90 @@
+package io.sluice.dispatch;
+
+import io.sluice.function.Outcome;
+import io.sluice.function.Slot;
+import io.sluice.function.run.Functions;
+import io.sluice.store.Replica;
+import java.time.Duration;
+import java.util.OptionalLong;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReference;
+
+/** A job from its start to its end. It answers what the function asks of its pool meanwhile. */
+final class RunningCall implements Slot {
+    /** A timer is not this exact, so a shorter wait is left out. */
+    private static final long SHORTEST_WAIT = Duration.ofMillis(1).toNanos();
+
+    final Job job;
+
+    private final long version;
+    private final Replica replica;
+    private final SendGate gate;
+    private final HeapBudget heap;
+    private final AtomicInteger reservedBytes = new AtomicInteger();
+    private final AtomicReference<Phase> phase;
+
+    private enum Phase {
+        CONNECTING,
+        SENT,
+        RECALLED
+    }
+
+    RunningCall(Job job, long version, Replica replica, SendGate gate, HeapBudget heap) {
+        this.job = job;
+        this.version = version;
+        this.replica = replica;
+        this.gate = gate;
+        this.heap = heap;
+        phase = new AtomicReference<>(job.task().asksBeforeSending() ? Phase.CONNECTING : Phase.SENT);
+    }
+
+    Outcome run(Functions functions, long now) {
+        // This process may have been frozen since the dispatcher decided.
+        return now < job.startBy() && replica.isLive() && !Thread.interrupted()
+                ? functions.call(job.task(), job.call().in(this))
+                : new Outcome.Withdrawn();
+    }
+
+    /** Whether it has started but sent nothing yet. */
+    boolean isConnecting() {
+        return phase.get() == Phase.CONNECTING;
+    }
+
+    boolean startedUnder(long poolVersion) {
+        return version == poolVersion;
+    }
+
+    /** Takes it back if it has sent nothing. It can then never send. */
+    boolean recall() {
+        return phase.compareAndSet(Phase.CONNECTING, Phase.RECALLED);
+    }
+
+    boolean isRecalled() {
+        return phase.get() == Phase.RECALLED;
+    }
+
+    @Override
+    public boolean maySend() throws InterruptedException {
+        long now = System.nanoTime();
+        OptionalLong wait = gate.isOpen(version, now) ? gate.reserve(now) : OptionalLong.empty();
+        if (wait.isEmpty()) {
+            return false;
+        } else if (wait.getAsLong() >= SHORTEST_WAIT) {
+            Thread.sleep(Duration.ofNanos(wait.getAsLong()));
+        }
+        return gate.isOpen(version, System.nanoTime())
+                && replica.isLive()
+                && phase.compareAndExchange(Phase.CONNECTING, Phase.SENT) != Phase.RECALLED;
+    }
+
+    @Override
+    public void awaitRoom(int bytes) throws InterruptedException {
+        giveRoomBack();
+        heap.reserveAnswer(bytes);
+        reservedBytes.addAndGet(bytes);
+    }
+
+    void giveRoomBack() {
+        heap.addAnswers(-reservedBytes.getAndSet(0));
+    }
+}

@@ -1,0 +1,88 @@
+package io.sluice.dispatch;
+
+import io.sluice.queue.Pick;
+import io.sluice.queue.WaitingOn;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a runner brings to its next {@linkplain Steps step}. Times are on the runner's clock.
+ *
+ * @param held how many claims it has besides those of the results
+ * @param unsent how many of those wait for a slot
+ * @param lastClaim the number of the latest claim that it has heard of
+ * @param lastStepInDoubt whether its last step may have committed without its hearing
+ * @param version of the pool, when it last looked
+ * @param lastStart when its last call started; null unless it already runs the pool
+ *  @param backends how it stands with each backend that it has called lately
+ * @param blockedBy why it wants no claims, if so
+ */
+record StepRequest(
+        String pool,
+        long replica,
+        List<CallResult> results,
+        int held,
+        int unsent,
+        long lastClaim,
+        boolean lastStepInDoubt,
+        long version,
+        @Nullable Long lastStart,
+        Map<String, Backend> backends,
+        @Nullable WaitingOn blockedBy) {
+
+    /** About the most that a step reads of items, or writes of outputs, so that it stays short. */
+    static final int MOST_BYTES = 2 << 20;
+
+    /**
+     * How the runner stands with one backend.
+     *
+     * @param claims how many it has for it
+     * @param mostClaims how many it may have just now
+     * @param window how many calls the backend is thought to bear at once; 0 while it is taken to be down
+     * @param downFor for how long it has been down
+     */
+    record Backend(int claims, int mostClaims, int window, long downFor, Streaks streaks, Pick pick) {
+        static final Backend HEALTHY =
+                new Backend(0, Throttle.UNLIMITED, Throttle.UNLIMITED, 0, Streaks.NONE, Pick.RETRIES_FIRST);
+
+        boolean isThrottled() {
+            return window != Throttle.UNLIMITED;
+        }
+
+        /** One item's few attempts cannot close the window, so several "unavailable" answers in a row count too. */
+        boolean seemsDownAfter(int triesOfOneItem) {
+            return window == 0 || streaks.unavailable() >= Math.max(3, triesOfOneItem);
+        }
+
+        Backend closed() {
+            return new Backend(claims, 0, 0, downFor, streaks, pick);
+        }
+    }
+
+    Backend backend(String name) {
+        return backends.getOrDefault(name, Backend.HEALTHY);
+    }
+
+    /** The narrowest window of any backend that is being throttled. */
+    @Nullable
+    Integer throttledTo() {
+        return backends.values().stream()
+                .filter(Backend::isThrottled)
+                .map(backend -> Math.max(backend.window(), 1))
+                .min(Integer::compare)
+                .orElse(null);
+    }
+
+    /** The same, with nothing allowed for backends whose stored {@code Retry-After} has not run out. */
+    StepRequest withClosed(List<String> closed) {
+        if (closed.isEmpty()) {
+            return this;
+        }
+        Map<String, Backend> all = new HashMap<>(backends);
+        closed.forEach(name -> all.put(name, backend(name).closed()));
+        return new StepRequest(
+                pool, replica, results, held, unsent, lastClaim, lastStepInDoubt, version, lastStart, all, blockedBy);
+    }
+}

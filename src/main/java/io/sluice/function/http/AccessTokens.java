@@ -1,0 +1,86 @@
+package io.sluice.function.http;
+
+import io.sluice.function.http.client.Unsendable;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.InstantSource;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
+import java.util.function.Supplier;
+import org.apache.hc.core5.http.HttpStatus;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The current OAuth2 token of one client. However many calls need a new one, it is fetched once, and on a thread of its
+ * own, so that one call's timeout does not fail the others.
+ */
+final class AccessTokens {
+    private static final Duration BETWEEN_DOUBTS = Duration.ofMinutes(1);
+
+    record Issued(String value, Duration lifetime) {}
+
+    /** Compared by identity, since an issuer may hand out the same value again. */
+    static final class Token {
+        final String value;
+        private final Instant renewAt;
+        private boolean rejected;
+
+        /** Whether a backend has accepted it. */
+        volatile boolean hasWorked;
+
+        private Token(Issued issued, Instant askedAt) {
+            value = issued.value();
+            renewAt = askedAt.plus(issued.lifetime().dividedBy(10).multipliedBy(9));
+        }
+    }
+
+    private final Supplier<Issued> endpoint;
+    private final InstantSource clock;
+    private @Nullable Future<Token> latest;
+    private Instant nextDoubt = Instant.MIN;
+
+    AccessTokens(Supplier<Issued> endpoint, InstantSource clock) {
+        this.endpoint = endpoint;
+        this.clock = clock;
+    }
+
+    Token current() throws InterruptedException {
+        try {
+            return latestOrNew().get();
+        } catch (ExecutionException e) {
+            throw e.getCause() instanceof Unsendable known ? known : new Unsendable("Could not get an OAuth2 token.");
+        }
+    }
+
+    /**
+     * Takes note of a backend's status, and tells whether the call is worth repeating with another token. Some backends
+     * answer 403 to an expired token. More often a 403 is meant, so it gets a new token only once a minute.
+     */
+    synchronized boolean shouldReplace(Token token, int status) {
+        Instant now = clock.instant();
+        boolean stale = token.rejected || !now.isBefore(token.renewAt);
+        if (status == HttpStatus.SC_FORBIDDEN && !stale && !now.isBefore(nextDoubt)) {
+            nextDoubt = now.plus(BETWEEN_DOUBTS);
+            token.rejected = true;
+        }
+        token.rejected |= status == HttpStatus.SC_UNAUTHORIZED;
+        return (stale || token.rejected) && (status == HttpStatus.SC_FORBIDDEN || status == HttpStatus.SC_UNAUTHORIZED);
+    }
+
+    private synchronized Future<Token> latestOrNew() {
+        if (latest == null || isSpent(latest)) {
+            Instant now = clock.instant();
+            latest = CompletableFuture.supplyAsync(() -> new Token(endpoint.get(), now), Thread::startVirtualThread);
+        }
+        return latest;
+    }
+
+    private boolean isSpent(Future<Token> token) {
+        return switch (token.state()) {
+            case RUNNING -> false;
+            case SUCCESS -> token.resultNow().rejected || !clock.instant().isBefore(token.resultNow().renewAt);
+            case FAILED, CANCELLED -> true;
+        };
+    }
+}

@@ -1,0 +1,108 @@
+package io.sluice.function.http;
+
+import io.sluice.common.Caller;
+import io.sluice.common.Problem;
+import io.sluice.function.http.AccessTokens.Token;
+import io.sluice.function.http.client.SecretRedactor;
+import io.sluice.function.http.client.Unsendable;
+import io.sluice.function.run.FunctionFields;
+import io.sluice.function.template.HeaderTemplate;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.Stream;
+import org.apache.hc.core5.http.HttpHeaders;
+import org.jspecify.annotations.Nullable;
+import org.springframework.boot.ssl.SslBundle;
+
+/** The server's credentials that one function names: secrets, an OAuth2 client and an SSL bundle. */
+final class Authentication {
+    /**
+     * What they amount to at one moment.
+     *
+     * @param credentials these and the fixed header values, ready to be hidden
+     */
+    record Current(Map<String, String> secrets, @Nullable Token token, SecretRedactor credentials) {
+        String secret(String name) {
+            return Objects.requireNonNull(secrets.get(name));
+        }
+    }
+
+    private final List<HeaderTemplate> headers;
+    private final List<String> secretNames;
+    private final @Nullable String oauth2;
+    private final @Nullable String sslBundle;
+    private final Keyring keyring;
+    private volatile @Nullable Current last;
+
+    Authentication(HttpFields fields, RequestTemplate request, Keyring keyring) {
+        this.keyring = keyring;
+        headers = request.headers();
+        secretNames = headers.stream().flatMap(HeaderTemplate::secretNames).toList();
+        oauth2 = fields.oauth2();
+        sslBundle = fields.sslBundle();
+        if (oauth2 != null && request.setsHeader(HttpHeaders.AUTHORIZATION)) {
+            throw FunctionFields.wrong("oauth2", "sets the Authorization header, so function.headers must not");
+        }
+        if (sslBundle != null && !request.url().origin().scheme().equals("https")) {
+            throw FunctionFields.wrong("sslBundle", "needs a function.url that begins with https://");
+        }
+    }
+
+    /** The right is checked before the name, so that a refusal does not tell which names exist. */
+    void admit(Caller caller) {
+        for (HeaderTemplate header : headers) {
+            header.secretNames()
+                    .forEach(name -> admit(caller, "{secret:...} in " + header.field(), () -> keyring.secret(name)));
+        }
+        if (sslBundle != null) {
+            admit(caller, "function.sslBundle", () -> keyring.bundle(sslBundle));
+        }
+        if (oauth2 != null) {
+            admit(caller, "function.oauth2", () -> keyring.tokens(oauth2, sslBundle));
+        }
+    }
+
+    private static void admit(Caller caller, String field, Runnable lookUp) {
+        caller.requireAdmin(field);
+        try {
+            lookUp.run();
+        } catch (Unsendable e) {
+            throw Problem.badRequest(field + " cannot be used. " + e.getMessage());
+        }
+    }
+
+    @Nullable
+    SslBundle bundle() {
+        return sslBundle == null ? null : keyring.bundle(sslBundle);
+    }
+
+    /** Whether that status may be down to the token, so that the call should be made again with a new one. */
+    boolean blamesToken(Current used, @Nullable Integer status) {
+        return oauth2 != null
+                && used.token() != null
+                && status != null
+                && keyring.tokens(oauth2, sslBundle).shouldReplace(used.token(), status);
+    }
+
+    Current current() throws InterruptedException {
+        Map<String, String> secrets = new HashMap<>();
+        for (String name : secretNames) {
+            secrets.put(name, keyring.secret(name));
+        }
+        Token token = oauth2 == null ? null : keyring.tokens(oauth2, sslBundle).current();
+        Current current = last;
+        if (current == null || !Objects.equals(current.token, token) || !current.secrets.equals(secrets)) {
+            Stream<String> fixed = headers.stream().flatMap(HeaderTemplate::fixedCredentials);
+            Stream<String> lookedUp =
+                    Stream.concat(secrets.values().stream(), token == null ? Stream.empty() : Stream.of(token.value));
+            current = new Current(
+                    secrets,
+                    token,
+                    new SecretRedactor(Stream.concat(fixed, lookedUp).toList()));
+            last = current;
+        }
+        return current;
+    }
+}

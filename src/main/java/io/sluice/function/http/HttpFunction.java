@@ -1,0 +1,67 @@
+package io.sluice.function.http;
+
+import io.sluice.common.Require;
+import io.sluice.function.Task;
+import io.sluice.function.Terms;
+import io.sluice.function.Terms.Effect;
+import io.sluice.function.http.client.ConnectionPools;
+import io.sluice.function.run.BuiltIn;
+import io.sluice.function.run.FunctionFields;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+import org.springframework.stereotype.Component;
+import tools.jackson.databind.JsonNode;
+
+/** Sends each item to a backend as one HTTP request. */
+@Component
+class HttpFunction implements BuiltIn {
+    private final Keyring keyring;
+    private final ConnectionPools routes = new ConnectionPools();
+
+    HttpFunction(Keyring keyring) {
+        this.keyring = keyring;
+    }
+
+    @Override
+    public String type() {
+        return "http";
+    }
+
+    @Override
+    public Task prepare(JsonNode settings) {
+        HttpFields fields = FunctionFields.bind(settings, HttpFields.class);
+        // Binding copies the body and respells its numbers, so it is taken from the original.
+        RequestTemplate request = new RequestTemplate(fields, settings.path("body"));
+        return new HttpTask(
+                request,
+                new Authentication(fields, request, keyring),
+                ResponseClassifier.of(fields),
+                terms(fields, request.method()),
+                routes);
+    }
+
+    private static Terms terms(HttpFields fields, String method) {
+        Duration timeout =
+                FunctionFields.duration("timeout", fields.timeout(), Terms.CAUTIOUS.timeout(), Duration.ofMillis(1));
+        Duration usualCooldown = Collections.min(List.of(timeout, Terms.CAUTIOUS.cooldown()));
+        Duration cooldown = FunctionFields.duration("cooldown", fields.cooldown(), usualCooldown, Duration.ZERO);
+        boolean needsKey = method.equals("POST") || method.equals("PATCH");
+        boolean idempotent = Objects.requireNonNullElse(fields.idempotent(), !needsKey);
+        // Someone who forbids repeating a GET knows that it applies something.
+        Effect effect = !idempotent ? Effect.ONCE_ONLY : method.equals("GET") ? Effect.NONE : Effect.IDEMPOTENT;
+        return new Terms(effect, timeout, cooldown, Terms.Stop.NEVER, idempotentFor(fields, idempotent && needsKey));
+    }
+
+    private static @Nullable Duration idempotentFor(HttpFields fields, boolean reliesOnKey) {
+        Duration given = fields.idempotentFor();
+        if (given == null) {
+            return reliesOnKey ? Terms.USUAL_KEY_LIFE : null;
+        } else if (!reliesOnKey) {
+            throw FunctionFields.wrong("idempotentFor", "applies only to a POST or PATCH that is marked idempotent");
+        }
+        return Require.between("function.idempotentFor", given, Duration.ofMillis(1), Duration.ofDays(3_650));
+    }
+}

@@ -1,0 +1,198 @@
+package io.sluice.function.http;
+
+import io.sluice.common.Caller;
+import io.sluice.common.Problem;
+import io.sluice.common.Text;
+import io.sluice.function.Call;
+import io.sluice.function.Outcome;
+import io.sluice.function.Outcome.MaybeApplied;
+import io.sluice.function.Outcome.NeverSent;
+import io.sluice.function.Outcome.NotApplied;
+import io.sluice.function.Outcome.Refused;
+import io.sluice.function.Outcome.Withdrawn;
+import io.sluice.function.Reply;
+import io.sluice.function.Slot;
+import io.sluice.function.Task;
+import io.sluice.function.Terms;
+import io.sluice.function.http.client.BackendAnswer;
+import io.sluice.function.http.client.Connection;
+import io.sluice.function.http.client.ConnectionPool;
+import io.sluice.function.http.client.ConnectionPools;
+import io.sluice.function.http.client.SecretRedactor;
+import io.sluice.function.http.client.Unsendable;
+import io.sluice.json.Json;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.Objects;
+import org.apache.hc.core5.http.ClassicHttpRequest;
+import org.apache.hc.core5.http.HttpException;
+import org.apache.hc.core5.http.HttpHeaders;
+import org.springframework.core.NestedExceptionUtils;
+
+/**
+ * One HTTP call for each item. The line between "never sent" and "maybe applied" is the moment the request is handed to
+ * a connection; nothing is sent again here, except once with a new token after a 401 or 403.
+ */
+public final class HttpTask implements Task {
+    public static final Outcome INTERRUPTED = interrupted(Reply.NONE);
+
+    /** The JDK's buffers for one TLS connection. */
+    private static final int TLS_BYTES = 48 * 1024;
+
+    private static final long NOTICEABLE_WAIT = Duration.ofMillis(2).toNanos();
+
+    private final RequestTemplate template;
+    private final Authentication authentication;
+    private final ResponseClassifier verdicts;
+    private final Terms terms;
+    private final ConnectionPools routes;
+    private final String backend;
+
+    HttpTask(
+            RequestTemplate template,
+            Authentication authentication,
+            ResponseClassifier verdicts,
+            Terms terms,
+            ConnectionPools routes) {
+        this.template = template;
+        this.authentication = authentication;
+        this.verdicts = verdicts;
+        this.terms = terms;
+        this.routes = routes;
+        backend = template.url().origin().toString();
+    }
+
+    @Override
+    public Terms terms() {
+        return terms;
+    }
+
+    @Override
+    public String backend() {
+        return backend;
+    }
+
+    @Override
+    public boolean asksBeforeSending() {
+        return true;
+    }
+
+    @Override
+    public int bytesPerCall() {
+        return template.url().origin().scheme().equals("https") ? TLS_BYTES : 0;
+    }
+
+    @Override
+    public void admit(Caller caller) {
+        caller.requireTarget(template.url().base());
+        authentication.admit(caller);
+    }
+
+    @Override
+    public void check(Json item) {
+        template.check(item);
+    }
+
+    @Override
+    public Object preview(Json item) {
+        return template.preview(item);
+    }
+
+    @Override
+    public Outcome run(Call call) {
+        try {
+            Authentication.Current identity = authentication.current();
+            Outcome outcome = send(call, identity);
+            boolean notApplied = outcome instanceof Refused || outcome instanceof NotApplied;
+            AccessTokens.Token token = identity.token();
+            if (token != null
+                    && notApplied
+                    && authentication.blamesToken(identity, outcome.reply().status())) {
+                return sendWithNewToken(call, outcome, token.hasWorked);
+            } else if (token != null && outcome instanceof Outcome.Succeeded && !token.hasWorked) {
+                token.hasWorked = true;
+            }
+            return outcome;
+        } catch (Problem misfit) {
+            return new Refused(Reply.NONE, Text.error(misfit.detail()));
+        } catch (Unsendable e) {
+            return new NeverSent(Objects.requireNonNull(e.getMessage()));
+        } catch (InterruptedException e) {
+            return new Withdrawn();
+        } catch (IOException e) {
+            return Thread.currentThread().isInterrupted() ? new Withdrawn() : unreachable(e);
+        }
+    }
+
+    /**
+     * If the repeat may not go yet, the item is queued again. That uses an attempt unless the old token had worked, or a
+     * backend that refuses every token would be called for ever.
+     */
+    private Outcome sendWithNewToken(Call call, Outcome refusal, boolean oldTokenWorked)
+            throws IOException, InterruptedException {
+        Outcome outcome = send(call, authentication.current());
+        return outcome instanceof Withdrawn && !oldTokenWorked
+                ? new NotApplied(refusal.reply(), Objects.requireNonNull(refusal.error()), false, Duration.ZERO)
+                : outcome;
+    }
+
+    /** Throws only while nothing has been sent. */
+    private Outcome send(Call call, Authentication.Current identity) throws IOException, InterruptedException {
+        ClassicHttpRequest request = template.render(call, identity::secret);
+        if (identity.token() != null) {
+            request.addHeader(HttpHeaders.AUTHORIZATION, "Bearer " + identity.token().value);
+        }
+        SecretRedactor credentials = identity.credentials();
+        ConnectionPool route = routes.to(template.url().origin(), authentication.bundle());
+        Connection connection = route.take(terms.timeout());
+        if (!isCleared(connection, call.slot())) {
+            return new Withdrawn();
+        }
+        long sentAt = System.nanoTime();
+        BackendAnswer answer;
+        try {
+            answer = route.exchange(connection, request, verdicts.bodyBytes() + 1 + credentials.reach(), call.slot());
+        } catch (IOException | HttpException | RuntimeException e) {
+            if (connection.failedInHandshake(e)) {
+                return unreachable(e);
+            }
+            Reply partial = new Reply(connection.status(), null, false);
+            if (Thread.currentThread().isInterrupted()) {
+                return interrupted(partial);
+            }
+            String error = "The connection broke after the call was sent: " + credentials.hide(describe(e));
+            return new MaybeApplied(partial, Text.error(error), true, true);
+        }
+        return verdicts.judge(answer, credentials, Duration.ofNanos(System.nanoTime() - sentAt));
+    }
+
+    /** Closes the connection unless the call may go on it. */
+    private static boolean isCleared(Connection connection, Slot slot) throws InterruptedException {
+        boolean cleared = false;
+        try {
+            long asked = System.nanoTime();
+            cleared = slot.maySend()
+                    && !Thread.interrupted()
+                    // The backend may have closed the connection during a wait for the rate.
+                    && (System.nanoTime() - asked < NOTICEABLE_WAIT || connection.seemsOpen());
+            return cleared;
+        } finally {
+            if (!cleared) {
+                connection.close();
+            }
+        }
+    }
+
+    private Outcome unreachable(Exception e) {
+        return new NeverSent(Text.error("Could not connect to " + backend + ": " + describe(e)));
+    }
+
+    private static Outcome interrupted(Reply partial) {
+        return new MaybeApplied(partial, "Interrupted after the call was sent.", false, true);
+    }
+
+    private static String describe(Exception e) {
+        String cause = NestedExceptionUtils.getMostSpecificCause(e).getMessage();
+        return e.getClass().getSimpleName() + (cause == null ? "" : ": " + cause);
+    }
+}

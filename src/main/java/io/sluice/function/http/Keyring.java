@@ -1,0 +1,82 @@
+package io.sluice.function.http;
+
+import io.sluice.function.http.client.Unsendable;
+import io.sluice.function.template.HeaderTemplate;
+import java.time.Clock;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.boot.ssl.NoSuchSslBundleException;
+import org.springframework.boot.ssl.SslBundle;
+import org.springframework.boot.ssl.SslBundles;
+import org.springframework.core.env.Environment;
+import org.springframework.security.oauth2.client.registration.ClientRegistration;
+import org.springframework.security.oauth2.client.registration.ClientRegistrationRepository;
+import org.springframework.security.oauth2.core.AuthorizationGrantType;
+import org.springframework.stereotype.Component;
+
+/** The credentials in the server's configuration, by name. A look-up that fails throws {@link Unsendable}. */
+@Component
+class Keyring {
+    private static final Pattern SECRET_NAME = Pattern.compile("[A-Za-z0-9_.-]+");
+
+    private final Environment environment;
+    private final SslBundles bundles;
+    private final ObjectProvider<ClientRegistrationRepository> registrations;
+    private final Map<String, AccessTokens> tokens = new ConcurrentHashMap<>();
+
+    Keyring(Environment environment, SslBundles bundles, ObjectProvider<ClientRegistrationRepository> registrations) {
+        this.environment = environment;
+        this.bundles = bundles;
+        this.registrations = registrations;
+    }
+
+    String secret(String name) {
+        String property = "sluice.secrets." + name;
+        String value;
+        try {
+            value = SECRET_NAME.matcher(name).matches()
+                    ? environment.getProperty(property, "").strip()
+                    : "";
+        } catch (IllegalArgumentException e) {
+            // Spring's own message would quote the value.
+            throw new Unsendable(property + " has a ${...} that cannot be resolved.");
+        }
+        if (value.isEmpty()) {
+            throw new Unsendable(property + " is not set on this server.");
+        }
+        if (!HeaderTemplate.isSendable(value)) {
+            throw new Unsendable(property + " must be printable ASCII.");
+        }
+        return value;
+    }
+
+    SslBundle bundle(String name) {
+        try {
+            return bundles.getBundle(name);
+        } catch (NoSuchSslBundleException e) {
+            throw new Unsendable("This server has no bundle \"" + name + "\" under spring.ssl.bundle.");
+        }
+    }
+
+    /** Tokens can be bound to the certificate that fetched them, so each bundle has its own. */
+    AccessTokens tokens(String registration, @Nullable String bundle) {
+        return tokens.computeIfAbsent(
+                registration + "\n" + bundle,
+                _ -> new AccessTokens(
+                        new TokenEndpoint(registration(registration), () -> bundle == null ? null : bundle(bundle)),
+                        Clock.systemUTC()));
+    }
+
+    private ClientRegistration registration(String name) {
+        ClientRegistrationRepository repository = registrations.getIfAvailable();
+        ClientRegistration found = repository == null || name.isBlank() ? null : repository.findByRegistrationId(name);
+        if (found == null || !found.getAuthorizationGrantType().equals(AuthorizationGrantType.CLIENT_CREDENTIALS)) {
+            throw new Unsendable("This server has no spring.security.oauth2.client.registration." + name
+                    + " whose authorization-grant-type is client_credentials.");
+        }
+        return found;
+    }
+}

@@ -1,0 +1,137 @@
+package io.sluice.function.http;
+
+import io.sluice.common.Caller;
+import io.sluice.common.Require;
+import io.sluice.function.Call;
+import io.sluice.function.Outcome;
+import io.sluice.function.Outcome.MaybeApplied;
+import io.sluice.function.Outcome.Succeeded;
+import io.sluice.function.Outcome.Withdrawn;
+import io.sluice.function.Slot;
+import io.sluice.function.Task;
+import io.sluice.function.Terms;
+import io.sluice.function.run.BuiltIn;
+import io.sluice.function.run.FunctionFields;
+import io.sluice.function.run.Guard;
+import io.sluice.json.Json;
+import java.time.Duration;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+import org.springframework.stereotype.Component;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.JsonNodeFactory;
+
+/** Waits, posts the item, and repeats, holding its slot throughout. */
+@Component
+class NagFunction implements BuiltIn {
+    /** How long a post under way may go on once the nag is told to stop. */
+    private static final Duration GRACE = Duration.ofSeconds(5);
+
+    record Fields(
+            @Nullable String url,
+            @Nullable Duration every,
+            @Nullable Integer times) {}
+
+    private final HttpFunction http;
+
+    NagFunction(HttpFunction http) {
+        this.http = http;
+    }
+
+    @Override
+    public String type() {
+        return "nag";
+    }
+
+    @Override
+    public Task prepare(JsonNode settings) {
+        Fields fields = FunctionFields.bind(settings, Fields.class);
+        Task post = http.prepare(JsonNodeFactory.instance.objectNode().put("url", fields.url()));
+        Duration every = FunctionFields.duration("every", fields.every(), Duration.ofSeconds(10), Duration.ZERO);
+        int times = Require.between("function.times", Objects.requireNonNullElse(fields.times(), 10), 1, 10_000);
+        Duration timeout = every.plus(post.terms().timeout()).plus(GRACE).multipliedBy(times);
+        Duration cooldown = post.terms().cooldown().plus(GRACE);
+        return new Nag(
+                post,
+                every,
+                times,
+                new Terms(Terms.Effect.IDEMPOTENT, timeout, cooldown, Terms.Stop.AT_SHUTDOWN_OR_CANCEL, null));
+    }
+
+    private record Nag(Task post, Duration every, int times, Terms terms) implements Task {
+        @Override
+        public Outcome run(Call call) throws ExecutionException {
+            for (int round = 1; ; round++) {
+                try {
+                    Thread.sleep(every);
+                } catch (InterruptedException e) {
+                    return new Withdrawn();
+                }
+                Outcome outcome = postOnce(call.in(round == times ? roomOf(call.slot()) : Slot.UNGOVERNED));
+                if (!(outcome instanceof Succeeded)) {
+                    return round == 1 ? outcome : afterEarlierPosts(outcome, round);
+                }
+                if (round == times) {
+                    return outcome;
+                }
+            }
+        }
+
+        /** A nag that is under way goes on through a pause, and keeps only its last answer. */
+        private static Slot roomOf(Slot slot) {
+            return new Slot() {
+                @Override
+                public void awaitRoom(int bytes) throws InterruptedException {
+                    slot.awaitRoom(bytes);
+                }
+            };
+        }
+
+        /** Posts from another thread, which an interrupt does not reach: a cut-off backend would work on unseen. */
+        private Outcome postOnce(Call call) throws ExecutionException {
+            CompletableFuture<Outcome> posted = new CompletableFuture<>();
+            Thread poster = Thread.startVirtualThread(() -> posted.complete(Guard.call(post, call)));
+            try {
+                return posted.get();
+            } catch (InterruptedException e) {
+                Outcome last = posted.completeOnTimeout(HttpTask.INTERRUPTED, GRACE.toMillis(), TimeUnit.MILLISECONDS)
+                        .join();
+                poster.interrupt();
+                return last instanceof MaybeApplied doubt && doubt.lingering() ? last : new Withdrawn();
+            }
+        }
+
+        /** Once a post has been applied, the item can no longer count as not applied. */
+        private static Outcome afterEarlierPosts(Outcome outcome, int round) {
+            if (outcome instanceof Withdrawn || outcome instanceof MaybeApplied) {
+                return outcome;
+            }
+            boolean overloaded = outcome instanceof Outcome.NeverSent
+                    || (outcome instanceof Outcome.NotApplied later && later.overloaded());
+            return new MaybeApplied(outcome.reply(), "Post " + round + ": " + outcome.error(), overloaded, false);
+        }
+
+        @Override
+        public String backend() {
+            return post.backend();
+        }
+
+        @Override
+        public void admit(Caller caller) {
+            post.admit(caller);
+        }
+
+        @Override
+        public void check(Json item) {
+            post.check(item);
+        }
+
+        @Override
+        public Object preview(Json item) {
+            return post.preview(item);
+        }
+    }
+}

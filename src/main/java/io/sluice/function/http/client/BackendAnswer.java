@@ -1,0 +1,127 @@
+package io.sluice.function.http.client;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.sluice.common.Text;
+import io.sluice.function.Outcome;
+import io.sluice.function.Reply;
+import io.sluice.json.Json;
+import io.sluice.json.JsonView;
+import java.nio.charset.Charset;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Objects;
+import org.apache.hc.client5.http.utils.DateUtils;
+import org.apache.hc.core5.http.ContentType;
+import org.apache.hc.core5.http.Header;
+import org.apache.hc.core5.http.HttpHeaders;
+import org.apache.hc.core5.http.HttpResponse;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.core.JacksonException;
+import tools.jackson.core.JsonParser;
+import tools.jackson.core.ObjectReadContext;
+
+/** A backend's HTTP response, with as much of its body as was read. */
+public final class BackendAnswer {
+
+    private final HttpResponse head;
+    private final byte[] body;
+
+    public BackendAnswer(HttpResponse head, byte[] body) {
+        this.head = head;
+        this.body = body;
+    }
+
+    public int status() {
+        return head.getCode();
+    }
+
+    public String text() {
+        return withoutByteOrderMark(new String(body, charset()));
+    }
+
+    public boolean beginsLikeJson() {
+        String text = text().stripLeading();
+        return text.startsWith("{") || text.startsWith("[");
+    }
+
+    public Reply reply(SecretRedactor credentials) {
+        if (body.length == 0) {
+            return new Reply(status(), null, false);
+        }
+        if (body.length > Reply.MAX_OUTPUT_BYTES) {
+            int cut = withoutByteOrderMark(Text.beginning(body, Reply.MAX_OUTPUT_BYTES, charset()))
+                    .length();
+            return new Reply(status(), Json.string(credentials.hide(text(), cut)), true);
+        }
+        String text = text();
+        String shown = credentials.hide(text);
+        if (!shown.equals(text) && isJson(text)) {
+            shown = credentials.hide(credentials.quoteNumbers(text));
+        }
+        return new Reply(status(), isJson(shown) ? Json.of(onOneLine(shown)) : Json.string(shown), false);
+    }
+
+    /** Null unless the header is there and makes sense. A date is judged by the backend's own clock if it shows it. */
+    @Nullable
+    public Duration retryAfter() {
+        Header header = head.getFirstHeader(HttpHeaders.RETRY_AFTER);
+        if (header == null) {
+            return null;
+        }
+        long seconds;
+        if (header.getValue().matches("[0-9]+(\\.[0-9]+)?")) {
+            seconds = (long) Math.ceil(Double.parseDouble(header.getValue()));
+        } else {
+            Instant date = DateUtils.parseStandardDate(header.getValue());
+            if (date == null) {
+                return null;
+            }
+            Instant now =
+                    Objects.requireNonNullElseGet(DateUtils.parseStandardDate(head, HttpHeaders.DATE), Instant::now);
+            seconds = date.getEpochSecond() - now.getEpochSecond();
+        }
+        return Duration.ofSeconds(Math.clamp(seconds, 0, Outcome.NotApplied.LONGEST_RETRY_AFTER.toSeconds()));
+    }
+
+    private Charset charset() {
+        Header type = head.getFirstHeader(HttpHeaders.CONTENT_TYPE);
+        try {
+            return type == null || type.getValue().indexOf(';') < 0
+                    ? UTF_8
+                    : ContentType.getCharset(ContentType.parse(type.getValue()), UTF_8);
+        } catch (IllegalArgumentException unknownCharset) {
+            return UTF_8;
+        }
+    }
+
+    private static String withoutByteOrderMark(String text) {
+        return text.startsWith("\uFEFF") ? text.substring(1) : text;
+    }
+
+    /** In valid JSON a line end is only ever layout, and it would break a line of an NDJSON export. */
+    public static String onOneLine(String json) {
+        return json.strip().replace("\r", "").replace("\n", "");
+    }
+
+    public static boolean isJson(String text) {
+        if (!looksLikeJson(text.strip())) {
+            return false;
+        }
+        try (JsonParser parser = JsonView.JSON.createParser(ObjectReadContext.empty(), text)) {
+            parser.nextToken();
+            return parser.skipChildren().nextToken() == null;
+        } catch (JacksonException e) {
+            return false;
+        }
+    }
+
+    /** Spares plain text, such as "ok", the cost of a parser's exception. */
+    private static boolean looksLikeJson(String text) {
+        return !text.isEmpty()
+                && ("{[\"-0123456789".indexOf(text.charAt(0)) >= 0
+                        || text.equals("true")
+                        || text.equals("false")
+                        || text.equals("null"));
+    }
+}

@@ -1,0 +1,163 @@
+package io.sluice.function.http.client;
+
+import io.sluice.function.Slot;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.InterruptedIOException;
+import java.io.SequenceInputStream;
+import java.net.Socket;
+import java.nio.ByteBuffer;
+import java.nio.channels.SocketChannel;
+import javax.net.ssl.SSLHandshakeException;
+import javax.net.ssl.SSLSocket;
+import org.apache.hc.core5.http.ClassicHttpRequest;
+import org.apache.hc.core5.http.ClassicHttpResponse;
+import org.apache.hc.core5.http.HttpEntity;
+import org.apache.hc.core5.http.HttpException;
+import org.apache.hc.core5.http.config.Http1Config;
+import org.apache.hc.core5.http.impl.DefaultConnectionReuseStrategy;
+import org.apache.hc.core5.http.impl.io.DefaultBHttpClientConnection;
+import org.apache.hc.core5.http.impl.io.DefaultHttpResponseParser;
+import org.apache.hc.core5.http.io.HttpMessageParser;
+import org.apache.hc.core5.http.io.SessionInputBuffer;
+import org.apache.hc.core5.http.message.MessageSupport;
+import org.apache.hc.core5.io.Closer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One HTTP/1.1 connection, used by one thread at a time. Apache writes and parses the messages; its client is left out,
+ * since that cannot say whether a failed request had left, and its check for a closed connection blocks.
+ */
+public final class Connection {
+    /** Small buffers, because there may be tens of thousands of connections; bodies bypass them. */
+    private static final Http1Config LIMITS = Http1Config.custom()
+            .setBufferSize(2048)
+            .setMaxLineLength(32 * 1024)
+            .setMaxHeaderCount(256)
+            .build();
+
+    private static final int SMALL_BODY = 2048;
+
+    private final SocketChannel channel;
+    private final Socket socket;
+    private final DefaultBHttpClientConnection http;
+    private final ByteBuffer probe = ByteBuffer.allocate(1);
+    private @Nullable SessionInputBuffer unread;
+    private @Nullable Integer status;
+    private boolean everAnswered;
+    private boolean reusable;
+
+    /** The socket is the channel's own, or TLS on top of it. */
+    Connection(SocketChannel channel, Socket socket) throws IOException {
+        this.channel = channel;
+        this.socket = socket;
+        HttpMessageParser<ClassicHttpResponse> parser = new DefaultHttpResponseParser(LIMITS);
+        http = new DefaultBHttpClientConnection(LIMITS, null, null, null, null, null, _ -> (buffer, input) -> {
+            unread = buffer;
+            return parser.parse(buffer, input);
+        });
+        http.bind(socket);
+    }
+
+    /** Sends the request and reads the answer, leaving unread whatever follows the first {@code bodyBytes}. */
+    BackendAnswer exchange(ClassicHttpRequest request, int bodyBytes, Slot slot) throws IOException, HttpException {
+        status = null;
+        reusable = false;
+        boolean written = write(request);
+        // Thousands of calls may be waiting for their answers, and none needs its body any more.
+        request.setEntity(null);
+        ClassicHttpResponse response;
+        do {
+            response = http.receiveResponseHeader();
+        } while (response.getCode() < 200);
+        status = response.getCode();
+        everAnswered = true;
+
+        if (MessageSupport.canResponseHaveBody(response)) {
+            http.receiveResponseEntity(response);
+        }
+        HttpEntity entity = response.getEntity();
+        byte[] body = entity == null ? new byte[0] : read(entity, bodyBytes, slot);
+        reusable = written
+                && body.length < bodyBytes
+                && DefaultConnectionReuseStrategy.INSTANCE.keepAlive(request, response, null);
+        return new BackendAnswer(response, body);
+    }
+
+    /** A large body stays in the socket until the heap has room for it. */
+    private static byte[] read(HttpEntity entity, int mostBytes, Slot slot) throws IOException {
+        long length = entity.getContentLength();
+        int wanted = length < 0 ? mostBytes : (int) Math.min(length, mostBytes);
+        InputStream body = entity.getContent();
+        byte[] beginning = body.readNBytes(Math.min(wanted, SMALL_BODY));
+        if (beginning.length < SMALL_BODY || wanted == SMALL_BODY) {
+            return beginning;
+        }
+        try {
+            slot.awaitRoom(wanted);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new InterruptedIOException();
+        }
+        return new SequenceInputStream(new ByteArrayInputStream(beginning), body).readNBytes(wanted);
+    }
+
+    /** A backend may refuse a large request and close before it has all arrived. Its answer can still be read. */
+    private boolean write(ClassicHttpRequest request) throws HttpException {
+        try {
+            http.sendRequestHeader(request);
+            http.sendRequestEntity(request);
+            http.flush();
+            return true;
+        } catch (IOException e) {
+            return false;
+        }
+    }
+
+    /** The status of the latest call, if its answer got that far. */
+    @Nullable
+    public Integer status() {
+        return status;
+    }
+
+    boolean isNew() {
+        return !everAnswered;
+    }
+
+    boolean isReusable() {
+        return reusable;
+    }
+
+    /** In TLS 1.3 the verdict on a client's certificate can arrive after the request has left, which then goes unread. */
+    public boolean failedInHandshake(Exception failure) {
+        return !everAnswered
+                && failure instanceof SSLHandshakeException
+                && String.valueOf(failure.getMessage()).contains("Received fatal alert");
+    }
+
+    /** Whether the backend has neither closed it nor sent anything since its answer. One read that never waits. */
+    boolean isQuiet() {
+        try {
+            channel.configureBlocking(false);
+            boolean silent = channel.read(probe) == 0;
+            channel.configureBlocking(true);
+            return silent
+                    && (unread == null || unread.length() == 0)
+                    && (!(socket instanceof SSLSocket)
+                            || socket.getInputStream().available() == 0);
+        } catch (IOException e) {
+            return false;
+        }
+    }
+
+    /** A new TLS connection cannot be probed, as a session ticket may be waiting on it. */
+    public boolean seemsOpen() {
+        return (isNew() && socket instanceof SSLSocket) || isQuiet();
+    }
+
+    /** Closes the channel alone, since a TLS farewell could block. */
+    public void close() {
+        Closer.closeQuietly(channel);
+    }
+}

@@ -1,0 +1,188 @@
+package io.sluice.function.run;
+
+import static java.util.stream.Collectors.joining;
+
+import io.sluice.common.Caller;
+import io.sluice.common.Problem;
+import io.sluice.common.Text;
+import io.sluice.function.BatchFunction;
+import io.sluice.function.Call;
+import io.sluice.function.Outcome;
+import io.sluice.function.Outcome.NeverSent;
+import io.sluice.function.Task;
+import io.sluice.function.Terms;
+import io.sluice.function.http.client.SecretRedactor;
+import io.sluice.json.Json;
+import io.sluice.json.JsonView;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.BiFunction;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+import org.springframework.stereotype.Component;
+import org.springframework.util.ConcurrentReferenceHashMap;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/** Turns a function's JSON, as users write it and the store keeps it, into a task. */
+@Component
+public class Functions {
+    private static final int MAX_BYTES = 256 * 1024;
+    private static final Duration PREPARE_AGAIN_AFTER = Duration.ofSeconds(1);
+    private static final Pattern USER_INFO = Pattern.compile("(?<=://)[^/?#]*@");
+
+    private final Map<String, BatchFunction> types = new TreeMap<>();
+
+    /** Softly held, so that any number of functions in use stay prepared and none can exhaust the heap. */
+    private final Map<Json, Task> tasks = new ConcurrentReferenceHashMap<>();
+
+    private final Map<Json, Unprepared> failures = new ConcurrentReferenceHashMap<>();
+    private final Set<Json> preparing = ConcurrentHashMap.newKeySet();
+
+    public Functions(List<BatchFunction> functions) {
+        for (BatchFunction function : functions) {
+            if (types.put(function.type(), function) != null) {
+                throw new IllegalStateException("Two BatchFunction beans have the type " + function.type() + ".");
+            }
+        }
+    }
+
+    /**
+     * The task for a function that a caller has just supplied.
+     *
+     * @throws Problem if the function is wrong, or is more than this caller may ask for
+     */
+    public Task accept(Json function, Caller caller) {
+        if (function.bytes().length > MAX_BYTES) {
+            throw Problem.tooLarge("function must be at most 256 KiB.");
+        }
+        Task task = prepared(function);
+        task.admit(caller);
+        return task;
+    }
+
+    /** The task for a stored function. If this process cannot prepare it, its calls are never sent and say why. */
+    public Task stored(Json function) {
+        try {
+            return prepared(function);
+        } catch (RuntimeException | LinkageError | AssertionError | StackOverflowError e) {
+            String cause = Text.error(e instanceof Problem problem ? problem.detail() : e.toString());
+            return new Unprepared("This server cannot run the function: " + cause, System.nanoTime());
+        }
+    }
+
+    /** As {@link #stored}, for a thread that must not wait. Null while a plug-in prepares it in the background. */
+    public @Nullable Task storedIfReady(Json function) {
+        Task task = tasks.get(function);
+        if (task != null) {
+            return task;
+        }
+        Unprepared failure = failures.get(function);
+        if (preparing.contains(function) || (failure != null && failure.isRecent())) {
+            return failure;
+        } else if (!isPlugin(function)) {
+            return stored(function);
+        }
+        preparing.add(function);
+        Thread.startVirtualThread(() -> {
+            try {
+                if (stored(function) instanceof Unprepared unprepared) {
+                    failures.put(function, unprepared);
+                }
+            } finally {
+                preparing.remove(function);
+            }
+        });
+        return failure;
+    }
+
+    private boolean isPlugin(Json function) {
+        JsonView type = JsonView.of(function).members().get("type");
+        BatchFunction found = type == null ? null : types.get(type.text());
+        return found != null && !(found instanceof BuiltIn);
+    }
+
+    /** The function as answers show it: without header values or passwords. */
+    public Json redacted(Json function) {
+        String hidden = Json.string(SecretRedactor.HIDDEN).toString();
+        return Json.of(rewrite(JsonView.of(function), (name, value) -> switch (name) {
+            case "headers" -> value.isObject() ? rewrite(value, (_, _) -> hidden) : value.isNull() ? "null" : hidden;
+            case "url" ->
+                value.isString()
+                        ? Json.string(USER_INFO.matcher(value.text()).replaceFirst(SecretRedactor.HIDDEN + "@"))
+                                .toString()
+                        : value.json();
+            default -> value.json();
+        }));
+    }
+
+    /**
+     * Runs one call on this thread, within the task's timeout. Whatever the task does, this returns an outcome and
+     * leaves the thread uninterrupted. A task that ignores the interrupt is waited for, since it is still at work.
+     */
+    public Outcome call(Task task, Call call) {
+        return Guard.call(task, call);
+    }
+
+    private Task prepared(Json function) {
+        Task task = tasks.get(function);
+        if (task == null) {
+            task = prepare(function);
+            tasks.put(function, task);
+        }
+        return task;
+    }
+
+    private Task prepare(Json function) {
+        if (!(FunctionFields.tree(function) instanceof ObjectNode settings)) {
+            throw Problem.badRequest("function must be an object, such as {\"type\": \"http\", \"url\": \"...\"}.");
+        }
+        JsonNode type = settings.remove("type");
+        BatchFunction found = type != null && type.isString() ? types.get(type.stringValue()) : null;
+        if (found == null) {
+            throw Problem.badRequest("function.type must be one of " + String.join(", ", types.keySet()) + ".");
+        }
+        Task task = found.prepare(settings);
+        return found instanceof BuiltIn ? task : PluginTask.of(task);
+    }
+
+    private static String rewrite(JsonView object, BiFunction<String, JsonView, String> json) {
+        return object.members().entrySet().stream()
+                .map(member -> Json.string(member.getKey()) + ":" + json.apply(member.getKey(), member.getValue()))
+                .collect(joining(",", "{", "}"));
+    }
+
+    private record Unprepared(String error, long failedAt) implements Task {
+        /** It sends nothing, so it must not cost an item in doubt the repeat that the real function would allow. */
+        private static final Terms HARMLESS =
+                new Terms(Terms.Effect.NONE, Terms.CAUTIOUS.timeout(), Duration.ZERO, Terms.Stop.NEVER);
+
+        boolean isRecent() {
+            return System.nanoTime() - failedAt < PREPARE_AGAIN_AFTER.toNanos();
+        }
+
+        @Override
+        public Terms terms() {
+            return HARMLESS;
+        }
+
+        @Override
+        public Outcome run(Call call) {
+            return new NeverSent(error);
+        }
+
+        @Override
+        public String backend() {
+            return "an unavailable function";
+        }
+
+        @Override
+        public Object preview(Json item) {
+            return Map.of("error", error);
+        }
+    }
+}

@@ -1,0 +1,88 @@
+package io.sluice.function.run;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import io.sluice.common.Caller;
+import io.sluice.common.Text;
+import io.sluice.function.Call;
+import io.sluice.function.Outcome;
+import io.sluice.function.Outcome.MaybeApplied;
+import io.sluice.function.Outcome.NeverSent;
+import io.sluice.function.Outcome.NotApplied;
+import io.sluice.function.Outcome.Refused;
+import io.sluice.function.Outcome.Succeeded;
+import io.sluice.function.Outcome.Withdrawn;
+import io.sluice.function.Reply;
+import io.sluice.function.Task;
+import io.sluice.function.Terms;
+import io.sluice.function.http.client.BackendAnswer;
+import io.sluice.json.Json;
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Keeps a plug-in's faults to its own items. What the store's writer needs of the task is asked once, here, and each
+ * outcome is made fit to store.
+ */
+record PluginTask(Task task, Terms terms, String backend, boolean asksBeforeSending, int bytesPerCall) implements Task {
+    static PluginTask of(Task task) {
+        requireNonNull(task, "prepare returned no task");
+        return new PluginTask(
+                task,
+                requireNonNull(task.terms(), "the task has no terms"),
+                Text.line(requireNonNull(task.backend(), "the task names no backend"), 200),
+                task.asksBeforeSending(),
+                Math.max(0, task.bytesPerCall()));
+    }
+
+    @Override
+    public Outcome run(Call call) throws Exception {
+        return switch (requireNonNull(task.run(call), "the function returned no outcome")) {
+            case Succeeded done -> new Succeeded(fit(done.reply()));
+            case Withdrawn withdrawn -> withdrawn;
+            case NeverSent unsent -> new NeverSent(fit(unsent.error()));
+            case Refused refused -> new Refused(fit(refused.reply()), fit(refused.error()));
+            case NotApplied later ->
+                new NotApplied(fit(later.reply()), fit(later.error()), later.overloaded(), fit(later.retryAfter()));
+            case MaybeApplied doubt ->
+                new MaybeApplied(fit(doubt.reply()), fit(doubt.error()), doubt.overloaded(), doubt.lingering());
+        };
+    }
+
+    private static Reply fit(@Nullable Reply reply) {
+        if (reply == null || reply.output() == null) {
+            return requireNonNullElse(reply, Reply.NONE);
+        }
+        String text = reply.output().toString();
+        Json output = BackendAnswer.isJson(text) ? Json.of(BackendAnswer.onOneLine(text)) : Json.string(text);
+        Reply kept = reply.truncated() ? new Reply(null, output, true) : Reply.of(output);
+        return new Reply(reply.status(), kept.output(), kept.truncated());
+    }
+
+    private static String fit(@Nullable String error) {
+        return requireNonNullElse(error, "The function gave no cause.");
+    }
+
+    private static Duration fit(@Nullable Duration retryAfter) {
+        if (retryAfter == null || retryAfter.isNegative()) {
+            return Duration.ZERO;
+        }
+        return retryAfter.compareTo(NotApplied.LONGEST_RETRY_AFTER) < 0 ? retryAfter : NotApplied.LONGEST_RETRY_AFTER;
+    }
+
+    @Override
+    public void admit(Caller caller) {
+        task.admit(caller);
+    }
+
+    @Override
+    public void check(Json item) {
+        task.check(item);
+    }
+
+    @Override
+    public Object preview(Json item) {
+        return task.preview(item);
+    }
+}

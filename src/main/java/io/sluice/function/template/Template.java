@@ -1,0 +1,106 @@
+package io.sluice.function.template;
+
+import io.sluice.common.Problem;
+import io.sluice.json.Json;
+import io.sluice.json.JsonView;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.UnaryOperator;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/**
+ * Text with placeholders that an item fills. A literal brace is written <code>{(}</code> or <code>{)}</code>. Doubled
+ * braces are refused rather than taken for an escape, which would send a habitual <code>{{name}}</code> unfilled.
+ */
+public final class Template {
+    private static final Pattern TOKEN = Pattern.compile("\\{([^{}]*+)}|[^{}]++");
+
+    sealed interface Part permits Literal, Secret, Placeholder {}
+
+    record Literal(String text) implements Part {}
+
+    record Secret(String name) implements Part {}
+
+    private final List<Part> parts;
+
+    private Template(List<Part> parts) {
+        this.parts = List.copyOf(parts);
+    }
+
+    /**
+     * Reads a template.
+     *
+     * @param field the setting that it comes from, which every refusal names
+     * @throws Problem if it is malformed or names a secret
+     */
+    public static Template parse(String field, String text) {
+        Template template = parseWithSecrets(field, text);
+        if (template.parts.stream().anyMatch(Secret.class::isInstance)) {
+            throw Problem.badRequest(field + " cannot use {secret:...}, which is for a function's headers only.");
+        }
+        return template;
+    }
+
+    static Template parseWithSecrets(String field, String text) {
+        List<Part> parts = new ArrayList<>();
+        Matcher token = TOKEN.matcher(text);
+        for (int at = 0; at < text.length(); at = token.end()) {
+            if (!token.region(at, text.length()).lookingAt()) {
+                throw Problem.badRequest(field + " has an unmatched brace at character " + (at + 1)
+                        + ". Write {name} for a field, and {(} or {)} for a literal brace.");
+            }
+            parts.add(token.group(1) == null ? new Literal(token.group()) : inBraces(field, token.group(1)));
+        }
+        return new Template(parts);
+    }
+
+    private static Part inBraces(String field, String source) {
+        return switch (source) {
+            case "(" -> new Literal("{");
+            case ")" -> new Literal("}");
+            case String secret when secret.startsWith("secret:") -> new Secret(secret.substring("secret:".length()));
+            default -> Placeholder.parse(field, source);
+        };
+    }
+
+    /**
+     * The text for one item.
+     *
+     * @throws Problem if the item does not fit, naming the field and the cause
+     */
+    public String render(Json item) {
+        return render(JsonView.of(item));
+    }
+
+    String render(JsonView item) {
+        return render(item, UnaryOperator.identity());
+    }
+
+    String render(JsonView item, UnaryOperator<String> secrets) {
+        if (parts.size() == 1) {
+            return fill(parts.getFirst(), item, secrets);
+        }
+        StringBuilder text = new StringBuilder();
+        for (Part part : parts) {
+            text.append(fill(part, item, secrets));
+        }
+        return text.toString();
+    }
+
+    private static String fill(Part part, JsonView item, UnaryOperator<String> secrets) {
+        return switch (part) {
+            case Literal literal -> literal.text();
+            case Secret secret -> secrets.apply(secret.name());
+            case Placeholder placeholder -> placeholder.text(item);
+        };
+    }
+
+    List<Part> parts() {
+        return parts;
+    }
+
+    public boolean readsItem() {
+        return parts.stream().anyMatch(Placeholder.class::isInstance);
+    }
+}

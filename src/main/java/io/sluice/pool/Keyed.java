@@ -1,4 +1,0 @@
-package io.sluice.pool;
-
-/** An item and its {@code lockKey}. */
-record Keyed(long item, String key) {}

@@ -1,7 +1,0 @@
-package io.sluice.pool;
-
-import io.sluice.function.Json;
-import org.jspecify.annotations.Nullable;
-
-/** An item to be stored, with its lock key already rendered and checked. */
-public record NewItem(Json value, @Nullable String lockKey) {}

@@ -1,8 +1,0 @@
-package io.sluice.pool;
-
-/** What becomes of a batch whose pool has no free slot. */
-public enum WhenFull {
-    QUEUE,
-    REJECT,
-    BLOCK
-}

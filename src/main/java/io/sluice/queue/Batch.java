@@ -1,0 +1,35 @@
+package io.sluice.queue;
+
+import com.fasterxml.jackson.annotation.JsonIgnore;
+import java.time.Instant;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A batch as callers see it.
+ *
+ * @param finishedAt set once nothing is queued or running; a cancelled batch first waits for its calls
+ */
+public record Batch(
+        String id,
+        @Nullable String name,
+        String pool,
+        BatchState state,
+        int total,
+        Counts counts,
+        int concurrency,
+        int priority,
+        @Nullable String lastError,
+        @Nullable String pausedReason,
+        Instant createdAt,
+        @Nullable Instant startAt,
+        @Nullable Instant startedAt,
+        @Nullable Instant finishedAt) {
+
+    /** They add up to the total. */
+    public record Counts(int queued, int running, int succeeded, int failed, int unknown, int cancelled) {}
+
+    @JsonIgnore
+    public boolean hasEnded() {
+        return finishedAt != null;
+    }
+}

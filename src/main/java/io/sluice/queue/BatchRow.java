@@ -1,0 +1,243 @@
+package io.sluice.queue;
+
+import io.sluice.json.Json;
+import io.sluice.store.Micros;
+import org.jspecify.annotations.Nullable;
+
+/** A batch's row in memory, and what follows from it. Only {@link BatchTransitions} changes it. */
+public final class BatchRow {
+    /** The lane of every batch whose backend is not being throttled. See {@link ReadyBatches}. */
+    static final String MAIN_LANE = "";
+
+    private static final String BEHIND_UNKNOWN =
+            "All that is left waits behind unknown items of the same lockKey. Resolve or retry those.";
+
+    /** What never changes. */
+    public record Spec(
+            BatchId id,
+            String pool,
+            @Nullable String name,
+            int total,
+            int maxAttempts,
+            boolean ordered,
+            @Nullable Integer pauseAfterFailures,
+            long createdAt,
+            @Nullable Long startAt,
+            @Nullable String callbackUrl,
+            @Nullable String fingerprint,
+            @Nullable Json function) {}
+
+    enum Presence {
+        UPLOADING,
+        VISIBLE,
+        /** Its items are being removed. It can never become visible again. */
+        DELETED
+    }
+
+    public enum Cancel {
+        LET_CALLS_FINISH,
+        INTERRUPT_CALLS
+    }
+
+    /**
+     * Where to look for its next items.
+     *
+     * @param nextPosition no item before this one is fresh, which means never yet taken
+     * @param passedFromEnd nor are this many at the end
+     * @param dueAt no item that waits for a time is ready before this
+     */
+    public record Cursor(int nextPosition, int passedFromEnd, long dueAt) {}
+
+    public final Spec spec;
+
+    /** How many items are at each {@link Stage}. */
+    final int[] stages = new int[Stage.ALL.size()];
+
+    Presence presence = Presence.UPLOADING;
+    int priority;
+    int largestItem;
+    int nextPosition;
+    int passedFromEnd;
+    int sweptTo;
+    int capAtLastClaim;
+    int failuresSinceResume;
+    int unknownOr401InARow;
+
+    /** Among batches of one priority, the lowest turn is served first. */
+    long turn;
+
+    long queuedAt;
+    long dueAt = Moment.NEVER;
+    long wakeAt = Moment.NEVER;
+    long blockDeadline = Moment.NEVER;
+    long uploadDeadline = Moment.NEVER;
+    long startedAt = Moment.NEVER;
+    long finishedAt = Moment.NEVER;
+    long keptFrom = Moment.NEVER;
+
+    @Nullable
+    String idempotencyKey;
+
+    @Nullable
+    Integer concurrency;
+
+    @Nullable
+    String pausedReason;
+
+    @Nullable
+    Cancel cancel;
+
+    @Nullable
+    String lane;
+
+    @Nullable
+    String lastError;
+
+    BatchRow(Spec spec) {
+        this.spec = spec;
+        stages[Stage.QUEUED.code] = spec.total();
+    }
+
+    static BatchRow require(@Nullable BatchRow batch, BatchId id) {
+        if (batch == null || batch.state() == null || !batch.spec.id().equals(id)) {
+            throw BatchId.notFound();
+        }
+        return batch;
+    }
+
+    public long number() {
+        return spec.id().number();
+    }
+
+    public long itemId(int position) {
+        return ItemIds.of(number(), position);
+    }
+
+    public int count(Stage stage) {
+        return stages[stage.code];
+    }
+
+    public int waiting() {
+        return count(Stage.QUEUED) + count(Stage.DOUBTED);
+    }
+
+    public int priority() {
+        return priority;
+    }
+
+    public int largestItem() {
+        return largestItem;
+    }
+
+    public Cursor cursor() {
+        return new Cursor(nextPosition, passedFromEnd, dueAt);
+    }
+
+    public @Nullable Cancel cancel() {
+        return cancel;
+    }
+
+    public boolean hasFreshItems() {
+        return nextPosition < spec.total();
+    }
+
+    boolean isCancelled() {
+        return cancel != null;
+    }
+
+    public boolean isPaused() {
+        return pausedReason != null;
+    }
+
+    public boolean hasStarted() {
+        return startedAt != Moment.NEVER;
+    }
+
+    boolean hasEnded() {
+        return count(Stage.RUNNING) == 0 && (waiting() == 0 || isCancelled());
+    }
+
+    public boolean mayStartCalls() {
+        return presence == Presence.VISIBLE && !isPaused() && !isCancelled();
+    }
+
+    /** Whether one of its next results could make it pause itself. */
+    public boolean mayPauseSoon() {
+        return unknownOr401InARow > 0 || spec.pauseAfterFailures() != null;
+    }
+
+    /** Whether every waiting item is held back by its lock key, with no call under way that could free it. */
+    public boolean isStuckBehindUnknown() {
+        boolean nothingCanGo = count(Stage.RUNNING) == 0 && !hasFreshItems() && dueAt == Moment.NEVER;
+        return nothingCanGo && count(Stage.UNKNOWN) > 0 && !hasEnded();
+    }
+
+    /** Whether a {@code whenFull: block} request is waiting for its first item to start. */
+    public boolean isBlocking() {
+        return presence == Presence.VISIBLE && blockDeadline != Moment.NEVER;
+    }
+
+    public @Nullable Json function(PoolRow pool) {
+        return spec.function() == null ? pool.settings.function() : spec.function();
+    }
+
+    public int cap(int poolLimit) {
+        return concurrency == null ? poolLimit : Math.min(concurrency, poolLimit);
+    }
+
+    /** Null unless it is visible. */
+    public @Nullable BatchState state() {
+        return presence == Presence.VISIBLE ? shownState() : null;
+    }
+
+    private BatchState shownState() {
+        if (isCancelled()) {
+            return BatchState.CANCELLED;
+        } else if (!hasEnded()) {
+            return whyPaused() != null ? BatchState.PAUSED : hasStarted() ? BatchState.RUNNING : BatchState.QUEUED;
+        } else if (count(Stage.FAILED) + count(Stage.UNKNOWN) > 0) {
+            return BatchState.FAILED;
+        }
+        return count(Stage.CANCELLED) > 0 ? BatchState.CANCELLED : BatchState.SUCCEEDED;
+    }
+
+    /** Being stuck is worked out and never stored, so it ends by itself and leaves any other pause in force. */
+    private @Nullable String whyPaused() {
+        return pausedReason == null && isStuckBehindUnknown() ? BEHIND_UNKNOWN : pausedReason;
+    }
+
+    /** Claimed items beyond {@code mostRunning} count as queued. */
+    Batch.Counts counts(int mostRunning) {
+        int running = Math.min(count(Stage.RUNNING), mostRunning);
+        return new Batch.Counts(
+                (isCancelled() ? 0 : waiting()) + count(Stage.RUNNING) - running,
+                running,
+                count(Stage.SUCCEEDED),
+                count(Stage.FAILED),
+                count(Stage.UNKNOWN) + (isCancelled() ? count(Stage.DOUBTED) : 0),
+                count(Stage.CANCELLED) + (isCancelled() ? count(Stage.QUEUED) : 0));
+    }
+
+    Batch.Counts counts() {
+        return counts(Integer.MAX_VALUE);
+    }
+
+    Batch view(int poolLimit) {
+        return new Batch(
+                spec.id().toString(),
+                spec.name(),
+                spec.pool(),
+                shownState(),
+                spec.total(),
+                // Items that are claimed ahead, beyond the cap, have not been sent yet.
+                counts(capAtLastClaim),
+                concurrency == null ? poolLimit : concurrency,
+                priority,
+                lastError,
+                whyPaused(),
+                Micros.toInstant(spec.createdAt()),
+                Moment.instant(spec.startAt()),
+                Moment.instant(startedAt),
+                Moment.instant(finishedAt));
+    }
+}

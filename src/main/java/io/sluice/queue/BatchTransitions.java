@@ -1,0 +1,188 @@
+package io.sluice.queue;
+
+import static io.sluice.queue.Moment.NEVER;
+
+import io.sluice.common.ErrorCode;
+import io.sluice.common.Problem;
+import io.sluice.queue.BatchRow.Cancel;
+import io.sluice.queue.BatchRow.Presence;
+import io.sluice.store.Micros;
+import io.sluice.store.Tx;
+import org.jspecify.annotations.Nullable;
+import org.springframework.util.Assert;
+
+/** Every way in which a batch can change. Only {@link QueueTx#change} hands one out, so the pool's sums always follow. */
+public final class BatchTransitions {
+    private static final int PAUSES_AT_IN_A_ROW = 20;
+    private static final int DEFAULT_POOL_CONCURRENCY = 10;
+
+    private final BatchRow batch;
+    private final PoolTransitions pool;
+    private final Tx tx;
+
+    BatchTransitions(BatchRow batch, PoolTransitions pool, Tx tx) {
+        this.batch = batch;
+        this.pool = pool;
+        this.tx = tx;
+    }
+
+    void uploaded(int largestItem, long nextSliceBy) {
+        Assert.state(batch.presence == Presence.UPLOADING, "Only an upload takes items");
+        batch.largestItem = Math.max(batch.largestItem, largestItem);
+        batch.uploadDeadline = nextSliceBy;
+    }
+
+    void publish(NewBatch request) {
+        Assert.state(batch.presence == Presence.UPLOADING, "Only an upload can be published");
+        batch.presence = Presence.VISIBLE;
+        batch.idempotencyKey =
+                request.idempotency() == null ? null : request.idempotency().key();
+        batch.queuedAt = batch.spec.startAt() == null ? tx.now() : Math.max(batch.spec.startAt(), tx.now());
+        batch.uploadDeadline = NEVER;
+        batch.blockDeadline = request.whenFull() == WhenFull.BLOCK ? tx.now() + Micros.of(request.blockFor()) : NEVER;
+        adjust(request.pool().equals(PoolRow.DEFAULT) ? DEFAULT_POOL_CONCURRENCY : null, null);
+        adjust(request.concurrency(), request.priority());
+        goLast();
+    }
+
+    /** Null leaves a setting as it is. */
+    public void adjust(@Nullable Integer concurrency, @Nullable Integer priority) {
+        batch.concurrency = concurrency == null ? batch.concurrency : concurrency;
+        batch.priority = priority == null ? batch.priority : priority;
+    }
+
+    /** The first reason stays. */
+    public void pause(String reason) {
+        batch.pausedReason = batch.isPaused() ? batch.pausedReason : reason;
+    }
+
+    public void resume() {
+        if (batch.isPaused()) {
+            pool.probeSoon(batch);
+        }
+        clearPause();
+    }
+
+    private void clearPause() {
+        batch.pausedReason = null;
+        batch.failuresSinceResume = 0;
+        batch.unknownOr401InARow = 0;
+    }
+
+    /** It touches no item, however many there are. See {@link Stage#shown}. */
+    public void cancel(Cancel how) {
+        if (!batch.hasEnded() && batch.cancel != Cancel.INTERRUPT_CALLS) {
+            batch.cancel = how;
+            batch.blockDeadline = NEVER;
+        }
+    }
+
+    /** Lets an ended batch run again. The items of a cancelled one must by now be stored as cancelled. */
+    void reopen() {
+        Assert.state(batch.hasEnded() && batch.waiting() == 0, "Only an ended batch can be reopened");
+        batch.cancel = null;
+        batch.nextPosition = batch.spec.total();
+        batch.queuedAt = tx.now();
+        goLast();
+    }
+
+    public void delete() {
+        if (batch.presence == Presence.VISIBLE && !batch.hasEnded()) {
+            throw new Problem(
+                    ErrorCode.BATCH_ACTIVE,
+                    "This batch has not ended. Cancel it, let its calls finish, and then delete it.");
+        }
+        hide();
+    }
+
+    /** Drops a batch with {@code whenFull: block} that found no slot. */
+    public void withdraw() {
+        Assert.state(batch.isBlocking(), "Only a batch that has not started can be withdrawn");
+        hide();
+    }
+
+    private void hide() {
+        batch.presence = Presence.DELETED;
+        batch.idempotencyKey = null;
+    }
+
+    void sweptTo(int position) {
+        Assert.state(batch.presence == Presence.DELETED, "Only a deleted batch is swept");
+        batch.sweptTo = position;
+    }
+
+    public void move(Stage from, Stage to, int items) {
+        Assert.state(batch.count(from) >= items, "A batch cannot move items that it does not have");
+        batch.stages[from.code] -= items;
+        batch.stages[to.code] += items;
+    }
+
+    public void claim(Stage from) {
+        Assert.state(batch.mayStartCalls() && from.isWaiting(), "Only a waiting item of a live batch can be claimed");
+        move(from, Stage.RUNNING, 1);
+        batch.capAtLastClaim = batch.cap(pool.noteClaim());
+        batch.blockDeadline = NEVER;
+        batch.startedAt = batch.hasStarted() ? batch.startedAt : tx.now();
+    }
+
+    public void advance(BatchRow.Cursor cursor) {
+        batch.nextPosition = cursor.nextPosition();
+        batch.passedFromEnd = cursor.passedFromEnd();
+        batch.dueAt = cursor.dueAt();
+    }
+
+    /** One of its items will be ready at that time. */
+    public void noteReady(long readyAt) {
+        batch.dueAt = Math.min(batch.dueAt, readyAt);
+    }
+
+    public void noteError(@Nullable String error) {
+        batch.lastError = error == null ? batch.lastError : error;
+    }
+
+    /** Counts a call that was sent, and pauses the batch if too many go wrong. A crash is not the backend's fault. */
+    public void noteCall(Stage outcome, boolean got401, boolean crashed) {
+        batch.failuresSinceResume += outcome == Stage.FAILED || outcome == Stage.UNKNOWN ? 1 : 0;
+        if (!crashed) {
+            batch.unknownOr401InARow = outcome == Stage.UNKNOWN || got401 ? batch.unknownOr401InARow + 1 : 0;
+        }
+        Integer tolerated = batch.spec.pauseAfterFailures();
+        if (batch.unknownOr401InARow >= PAUSES_AT_IN_A_ROW) {
+            pause(batch.unknownOr401InARow + " calls in a row ended unknown or 401.");
+        } else if (tolerated != null && batch.failuresSinceResume >= tolerated) {
+            pause("%d items failed or are unknown, and pauseAfterFailures is %d."
+                    .formatted(batch.failuresSinceResume, tolerated));
+        }
+    }
+
+    public void goFirst() {
+        batch.turn = 0;
+    }
+
+    public void goLast() {
+        batch.turn = tx.nextNumber();
+    }
+
+    void moveToLane(String backend) {
+        batch.lane = backend;
+        pool.addSideLane(backend);
+    }
+
+    /** Runs after every change, and works out whether the batch has ended, is ready, or will be ready later. */
+    void derive() {
+        long now = tx.now();
+        boolean ended = batch.presence == Presence.VISIBLE && batch.hasEnded();
+        if (ended || batch.isCancelled()) {
+            clearPause();
+        }
+        batch.finishedAt = !ended ? NEVER : batch.finishedAt == NEVER ? now : batch.finishedAt;
+        batch.keptFrom = ended && batch.counts().unknown() == 0 ? now : NEVER;
+        batch.dueAt = batch.waiting() == 0 ? NEVER : batch.dueAt;
+        Long startAt = batch.spec.startAt();
+        long readyAt = batch.mayStartCalls() && batch.waiting() > 0
+                ? Math.max(startAt == null ? 0 : startAt, batch.hasFreshItems() ? 0 : batch.dueAt)
+                : NEVER;
+        batch.lane = readyAt > now ? null : batch.lane == null ? BatchRow.MAIN_LANE : batch.lane;
+        batch.wakeAt = readyAt > now ? readyAt : NEVER;
+    }
+}

@@ -1,0 +1,63 @@
+package io.sluice.queue;
+
+import io.sluice.store.Tx;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** What one transaction did to pools and batches that others should hear of once it has committed. */
+public final class CommittedChanges {
+    /** The batches that started, paused, ended or were deleted. */
+    final Set<BatchRow> milestones = new HashSet<>();
+
+    public final Map<String, PoolRow> pools = new HashMap<>();
+    public final Map<Ended, Integer> endedItems = new HashMap<>();
+
+    private final Tx tx;
+    private final List<EndListener> endListeners;
+
+    public record Ended(String pool, ItemState state) {}
+
+    record Before(@Nullable BatchState state, boolean ended, Batch.Counts counts) {
+        static Before of(BatchRow batch) {
+            return new Before(batch.state(), batch.finishedAt != Moment.NEVER, batch.counts());
+        }
+    }
+
+    CommittedChanges(Tx tx, List<EndListener> endListeners) {
+        this.tx = tx;
+        this.endListeners = endListeners;
+    }
+
+    void batchChanged(Before before, BatchRow batch, PoolRow pool) {
+        Before now = Before.of(batch);
+        if (before.state() == null) {
+            return;
+        }
+        if (before.state() != now.state() || before.ended() != now.ended()) {
+            milestones.add(batch);
+        }
+        String callbackUrl = batch.spec.callbackUrl();
+        if (now.ended() && !before.ended() && callbackUrl != null) {
+            endListeners.forEach(listener -> listener.batchEnded(tx, batch.view(pool.settings.limit()), callbackUrl));
+        }
+        Batch.Counts old = before.counts();
+        count(pool, ItemState.SUCCEEDED, now.counts().succeeded() - old.succeeded());
+        count(pool, ItemState.FAILED, now.counts().failed() - old.failed());
+        count(pool, ItemState.UNKNOWN, now.counts().unknown() - old.unknown());
+        count(pool, ItemState.CANCELLED, now.counts().cancelled() - old.cancelled());
+    }
+
+    void poolChanged(PoolRow pool) {
+        pools.put(pool.name, pool);
+    }
+
+    private void count(PoolRow pool, ItemState state, int items) {
+        if (items > 0) {
+            endedItems.merge(new Ended(pool.name, state), items, Integer::sum);
+        }
+    }
+}

@@ -1,0 +1,25 @@
+package io.sluice.queue;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
+import io.sluice.json.Json;
+import java.time.Instant;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An item as callers see it.
+ *
+ * @param status the backend's
+ * @param note what the operator wrote on resolving it
+ */
+public record Item(
+        int index,
+        ItemState state,
+        int attempts,
+        Json item,
+        @Nullable Integer status,
+        @Nullable Json output,
+        @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean truncated,
+        @Nullable String error,
+        @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable String note,
+        @Nullable Instant startedAt,
+        @Nullable Instant finishedAt) {}

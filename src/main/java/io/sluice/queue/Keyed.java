@@ -1,0 +1,4 @@
+package io.sluice.queue;
+
+/** An item and its {@code lockKey}. */
+public record Keyed(long item, String key) {}

@@ -1,0 +1,36 @@
+package io.sluice.queue;
+
+import io.sluice.json.Json;
+import java.time.Duration;
+import java.time.Instant;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A checked request for a batch, less its items.
+ *
+ * @param function null to use the pool's
+ * @param poolFunction what the pool had when the request was checked
+ * @param concurrency null for the pool's default
+ * @param ordered whether an unknown item holds back the later items of its lock key
+ * @param columns the header of the CSV that the items came from, as a JSON array
+ */
+public record NewBatch(
+        String pool,
+        @Nullable String name,
+        int total,
+        @Nullable Json function,
+        @Nullable Json poolFunction,
+        @Nullable Integer concurrency,
+        int priority,
+        WhenFull whenFull,
+        Duration blockFor,
+        int maxAttempts,
+        boolean ordered,
+        @Nullable Integer pauseAfterFailures,
+        @Nullable Instant startAt,
+        @Nullable String callbackUrl,
+        @Nullable Json columns,
+        @Nullable Idempotency idempotency) {
+
+    public static final int MAX_ITEMS = 10_000_000;
+}

@@ -1,0 +1,43 @@
+package io.sluice.queue;
+
+import io.sluice.json.Json;
+import java.time.Instant;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A pool as callers see it.
+ *
+ * @param unknown how many items of its batches await an operator's decision
+ * @param effectiveLimit below the limit while Sluice is sending a struggling backend less
+ * @param closedUntil when the last {@code Retry-After} of its backends runs out
+ */
+public record Pool(
+        String name,
+        int limit,
+        long queueCapacity,
+        @Nullable String rate,
+        @Nullable Json function,
+        long running,
+        long queued,
+        long unknown,
+        boolean paused,
+        int effectiveLimit,
+        @Nullable Instant closedUntil,
+        @Nullable WaitingOn waitingOn) {
+
+    public Pool withFunction(@Nullable Json shown) {
+        return new Pool(
+                name,
+                limit,
+                queueCapacity,
+                rate,
+                shown,
+                running,
+                queued,
+                unknown,
+                paused,
+                effectiveLimit,
+                closedUntil,
+                waitingOn);
+    }
+}

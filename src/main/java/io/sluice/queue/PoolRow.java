@@ -1,0 +1,194 @@
+package io.sluice.queue;
+
+import io.sluice.common.ErrorCode;
+import io.sluice.common.Problem;
+import io.sluice.store.Roster;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** A pool's row in memory, and what follows from it. Only {@link PoolTransitions} changes it. */
+public final class PoolRow {
+    public static final String DEFAULT = "default";
+    public static final Pattern NAME = Pattern.compile("[A-Za-z0-9][A-Za-z0-9._-]{0,63}");
+
+    public final String name;
+
+    /** Counts the pools in the order that they were made, to deal them out to the replicas. */
+    final long ordinal;
+
+    /** How many of its batches are in each {@link BatchState}. */
+    final long[] batches = new long[BatchState.values().length];
+
+    /** Until when each origin that sent Retry-After is left alone. */
+    final Map<String, Long> closedOrigins = new TreeMap<>();
+
+    final Set<String> sideLanes = new TreeSet<>();
+
+    PoolSettings settings;
+    boolean paused;
+    boolean deleted;
+    boolean needsStep;
+    boolean cooling;
+    long runner;
+    long version;
+    long backoffResets;
+    long wakeAt = Moment.NEVER;
+    long pacedUntil;
+    int limitAtLastClaim;
+
+    // Sums over its batches. Items that are claimed ahead count as running, but not as within their batch's cap.
+    long queued;
+    long running;
+    long withinCaps;
+    long unknown;
+
+    @Nullable
+    String configurationDigest;
+
+    @Nullable
+    Long probeFor;
+
+    @Nullable
+    Integer throttledTo;
+
+    @Nullable
+    WaitingOn waitingOn;
+
+    PoolRow(String name, long ordinal, PoolSettings settings) {
+        this.name = name;
+        this.ordinal = ordinal;
+        this.settings = settings;
+    }
+
+    public static PoolRow require(@Nullable PoolRow pool, String name) {
+        if (pool == null || pool.deleted) {
+            throw new Problem(
+                    ErrorCode.POOL_NOT_FOUND,
+                    "There is no pool \"%s\". An admin makes one with PUT /pools/{name}.".formatted(name));
+        }
+        return pool;
+    }
+
+    public void requireIdle(String consequence) {
+        if (unfinished() > 0) {
+            throw new Problem(
+                    ErrorCode.POOL_BUSY,
+                    "The pool \"%s\" has %d unfinished items, %s".formatted(name, unfinished(), consequence));
+        }
+    }
+
+    public PoolSettings settings() {
+        return settings;
+    }
+
+    public boolean isPaused() {
+        return paused;
+    }
+
+    public boolean isDeleted() {
+        return deleted;
+    }
+
+    public boolean needsStep() {
+        return needsStep;
+    }
+
+    /** Whether any of its slots may be cooling down. */
+    public boolean isCooling() {
+        return cooling;
+    }
+
+    /** Whether it serves whatever backends its callers bring, rather than being one backend's budget. */
+    public boolean isShared() {
+        return name.equals(DEFAULT) && settings.function() == null;
+    }
+
+    /** The id of the one replica that may claim its items, or 0. */
+    public long runner() {
+        return runner;
+    }
+
+    /** The replica that ought to run it, or 0 if none is serving. */
+    public long runnerAmong(Roster roster) {
+        List<Long> serving = roster.serving();
+        return serving.isEmpty() ? 0 : serving.get((int) (ordinal % serving.size()));
+    }
+
+    /** Rises with each change that makes unsent claims void. */
+    public long version() {
+        return version;
+    }
+
+    public long backoffResets() {
+        return backoffResets;
+    }
+
+    /** No call has been sent, or can still be sent without another step, later than this. */
+    public long pacedUntil() {
+        return pacedUntil;
+    }
+
+    public @Nullable WaitingOn waitingOn() {
+        return waitingOn;
+    }
+
+    /** A batch whose backend someone may have mended. */
+    public @Nullable Long probeFor() {
+        return probeFor;
+    }
+
+    public List<String> closedOrigins(long now) {
+        return closedOrigins.keySet().stream()
+                .filter(origin -> closedOrigins.getOrDefault(origin, 0L) > now)
+                .toList();
+    }
+
+    /** When time alone may next give it something to do. */
+    public long nextWake() {
+        return closedOrigins.values().stream().reduce(wakeAt, Math::min);
+    }
+
+    public long queued() {
+        return queued;
+    }
+
+    public long running() {
+        return running;
+    }
+
+    public long unfinished() {
+        return queued + running;
+    }
+
+    public long batches(BatchState state) {
+        return batches[state.ordinal()];
+    }
+
+    public long activeBatches() {
+        return BatchState.ACTIVE.stream().mapToLong(this::batches).sum();
+    }
+
+    public Pool view(long now) {
+        // Items that are claimed ahead, beyond the limit, have not been sent yet.
+        long calls = Math.min(withinCaps, limitAtLastClaim);
+        long closedUntil = closedOrigins.values().stream().reduce(now, Math::max);
+        return new Pool(
+                name,
+                settings.limit(),
+                settings.queueCapacity(),
+                settings.rateText(),
+                settings.function(),
+                calls,
+                unfinished() - calls,
+                unknown,
+                paused,
+                throttledTo == null || unfinished() == 0 ? settings.limit() : Math.min(throttledTo, settings.limit()),
+                Moment.instant(closedUntil > now ? closedUntil : null),
+                queued == 0 ? null : paused ? WaitingOn.PAUSED : runner == 0 ? WaitingOn.REPLICA : waitingOn);
+    }
+}

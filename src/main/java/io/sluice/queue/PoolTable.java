@@ -1,0 +1,135 @@
+package io.sluice.queue;
+
+import static io.sluice.queue.Moment.NEVER;
+import static io.sluice.queue.Moment.orNull;
+
+import io.sluice.common.EnumNames;
+import io.sluice.store.Bulk;
+import io.sluice.store.Columns;
+import io.sluice.store.Row;
+import io.sluice.store.Sql;
+import java.sql.SQLException;
+import java.util.Collection;
+import java.util.List;
+import java.util.StringJoiner;
+import org.jspecify.annotations.Nullable;
+
+/** Reads and writes {@link PoolRow}s. */
+public final class PoolTable {
+    /** The columns that change as the pool works. Its settings are written apart, since a function can be large. */
+    private static final Columns<PoolRow> PROGRESS = withBatchCounts(new Columns<PoolRow>()
+            .add("paused ?flag", p -> p.paused, (p, row) -> p.paused = row.flag())
+            .add("deleted ?flag", p -> p.deleted, (p, row) -> p.deleted = row.flag())
+            .add("runner ?number", p -> p.runner, (p, row) -> p.runner = row.number())
+            .add("version ?number", p -> p.version, (p, row) -> p.version = row.number())
+            .add("needs_step ?flag", p -> p.needsStep, (p, row) -> p.needsStep = row.flag())
+            .add("wake_at ?number", p -> orNull(p.wakeAt), (p, row) -> p.wakeAt = row.numberOr(NEVER))
+            .add("cooling ?flag", p -> p.cooling, (p, row) -> p.cooling = row.flag())
+            .add("paced_until ?number", p -> p.pacedUntil, (p, row) -> p.pacedUntil = row.number())
+            .add("backoff_resets ?number", p -> p.backoffResets, (p, row) -> p.backoffResets = row.number())
+            .add("probe_for ?number", p -> p.probeFor, (p, row) -> p.probeFor = row.numberOrNull())
+            .add("slots ?number", p -> p.limitAtLastClaim, (p, row) -> p.limitAtLastClaim = row.integer())
+            .add("throttled_to ?number", p -> p.throttledTo, (p, row) -> p.throttledTo = row.integerOrNull())
+            .add("queued ?number", p -> p.queued, (p, row) -> p.queued = row.number())
+            .add("running ?number", p -> p.running, (p, row) -> p.running = row.number())
+            .add("within_caps ?number", p -> p.withinCaps, (p, row) -> p.withinCaps = row.number())
+            .add("unknown ?number", p -> p.unknown, (p, row) -> p.unknown = row.number())
+            .add(
+                    "waiting_on ?text",
+                    p -> Nullables.name(p.waitingOn),
+                    (p, row) -> p.waitingOn = Nullables.parse(row.textOrNull(), WaitingOn::valueOf))
+            .add(
+                    "side_lanes ?text",
+                    p -> String.join("\n", p.sideLanes),
+                    (p, row) -> row.text().lines().forEach(p.sideLanes::add))
+            .add("closed_origins ?text", PoolTable::closedOrigins, PoolTable::readClosedOrigins));
+
+    private static final String SELECT =
+            "SELECT name, ordinal, slot_limit, queue_capacity, rate, function, configured, " + PROGRESS.names()
+                    + " FROM pools ";
+    private static final Bulk BY_NAME = new Bulk(SELECT + "WHERE name = ?text");
+    private static final Bulk UPDATE = new Bulk(
+            "UPDATE pools SET (%s) = (%s) WHERE name = ?text".formatted(PROGRESS.names(), PROGRESS.parameters()));
+
+    private PoolTable() {}
+
+    public static List<PoolRow> named(Sql sql, Collection<String> names) {
+        return sql.listEach(BY_NAME, names, Bulk::params, PoolTable::read);
+    }
+
+    public static List<PoolRow> all(Sql sql) {
+        return sql.list(SELECT + "ORDER BY name", PoolTable::read);
+    }
+
+    public static List<PoolRow> after(Sql sql, String name, int limit) {
+        return sql.list(SELECT + "WHERE name > ? AND NOT deleted ORDER BY name LIMIT ?", PoolTable::read, name, limit);
+    }
+
+    static long nextOrdinal(Sql sql) {
+        return sql.list("SELECT max(ordinal) + 1 FROM pools", Row::number).getFirst();
+    }
+
+    static void writeSettings(Sql sql, PoolRow pool) {
+
+        sql.update(
+                """
+                INSERT INTO pools (name, ordinal, slot_limit, queue_capacity, rate, function, configured)
+                VALUES (?, ?, ?, ?, ?, ?, ?)
+                ON CONFLICT (name) DO UPDATE
+                SET slot_limit = excluded.slot_limit, queue_capacity = excluded.queue_capacity, rate = excluded.rate,
+                    function = excluded.function, configured = excluded.configured""",
+                pool.name,
+                pool.ordinal,
+                pool.settings.limit(),
+                pool.settings.queueCapacity(),
+                pool.settings.rateText(),
+                Nullables.bytes(pool.settings.function()),
+                pool.configurationDigest);
+    }
+
+    static void writeProgress(Sql sql, Collection<PoolRow> pools) {
+        sql.updateEach(UPDATE, pools, pool -> PROGRESS.values(pool).and(pool.name));
+    }
+
+    private static Columns<PoolRow> withBatchCounts(Columns<PoolRow> columns) {
+        for (BatchState state : BatchState.values()) {
+            columns.add(
+                    "batches_" + EnumNames.of(state) + " ?number",
+                    p -> p.batches(state),
+                    (p, row) -> p.batches[state.ordinal()] = row.number());
+        }
+        return columns;
+    }
+
+    private static void readClosedOrigins(PoolRow pool, Row row) throws SQLException {
+        for (String line : row.text().lines().toList()) {
+            String[] untilAndOrigin = line.split(" ", 2);
+            pool.closedOrigins.put(untilAndOrigin[1], Long.valueOf(untilAndOrigin[0]));
+        }
+    }
+
+    private static String closedOrigins(PoolRow pool) {
+        StringJoiner lines = new StringJoiner("\n");
+        pool.closedOrigins.forEach((origin, until) -> lines.add(until + " " + origin));
+        return lines.toString();
+    }
+
+    public static @Nullable PoolRow find(Sql sql, String name) {
+        return PoolRow.NAME.matcher(name).matches()
+                ? sql.first(SELECT + "WHERE name = ?", PoolTable::read, name)
+                : null;
+    }
+
+    private static PoolRow read(Row row) throws SQLException {
+        PoolRow pool = new PoolRow(
+                row.text(),
+                row.number(),
+                new PoolSettings(
+                        row.integer(),
+                        row.number(),
+                        Nullables.parse(row.textOrNull(), Rate::parse),
+                        Nullables.json(row.bytesOrNull())));
+        pool.configurationDigest = row.textOrNull();
+        return PROGRESS.read(pool, row);
+    }
+}

@@ -1,0 +1,137 @@
+package io.sluice.queue;
+
+import io.sluice.store.Tx;
+import java.util.Collection;
+import org.jspecify.annotations.Nullable;
+
+/** Every way in which a pool can change. Only {@link QueueTx} hands one out, so every change gets written. */
+public final class PoolTransitions {
+    private final PoolRow pool;
+    private final Tx tx;
+
+    PoolTransitions(PoolRow pool, Tx tx) {
+        this.pool = pool;
+        this.tx = tx;
+    }
+
+    /** A digest names a configuration of the server. Each is put once, so that a restart does not undo a PATCH. */
+    public void configure(PoolSettings settings, @Nullable String digest) {
+        if (digest != null && digest.equals(pool.configurationDigest) && !pool.deleted) {
+            return;
+        } else if (pool.settings.function() != null && settings.function() == null) {
+            pool.requireIdle("which need its function. Give a function, or let them end first.");
+        }
+        pool.settings = settings;
+        pool.deleted = false;
+        pool.configurationDigest = digest == null ? pool.configurationDigest : digest;
+        voidUnsentClaims();
+        PoolTable.writeSettings(tx, pool);
+    }
+
+    public void pause() {
+        pool.paused = true;
+        voidUnsentClaims();
+    }
+
+    /** Also clears all back-off. */
+    public void resume() {
+        pool.paused = false;
+        pool.closedOrigins.clear();
+        pool.backoffResets++;
+        pool.throttledTo = null;
+        voidUnsentClaims();
+    }
+
+    /** While it has batches left to cancel it is only paused, so that they do not start meanwhile. */
+    public void deleteIfNoBatchIsActive() {
+        resume();
+        pool.deleted = pool.activeBatches() == 0;
+        pool.paused = !pool.deleted;
+    }
+
+    public void handTo(long runner) {
+        pool.version += runner == pool.runner ? 0 : 1;
+        pool.runner = runner;
+        pool.needsStep = pool.unfinished() > 0 || pool.cooling;
+    }
+
+    /** Makes the runners give back the claims that they have not yet sent. */
+    void voidUnsentClaims() {
+        pool.version++;
+        pool.needsStep = true;
+    }
+
+    /** Someone may have mended that batch's backend, so its next probe need not wait. */
+    void probeSoon(BatchRow batch) {
+        pool.probeFor = pool.throttledTo == null ? pool.probeFor : Long.valueOf(batch.number());
+    }
+
+    public void closeOrigin(String origin, long until) {
+        if (!pool.deleted) {
+            pool.closedOrigins.merge(origin, until, Math::max);
+        }
+    }
+
+    /** Claims have ended, and some of their slots may have begun to cool down. */
+    public void noteResults(boolean cooling) {
+        pool.cooling |= cooling;
+        pool.needsStep = true;
+    }
+
+    /** {@link Moment#NEVER} says that no slot is cooling down any more. */
+    public void nextCooldownEndsAt(long time) {
+        pool.cooling = time != Moment.NEVER;
+        pool.wakeAt = Math.min(pool.wakeAt, time);
+    }
+
+    /** Keeps what its runner's step found, for other replicas to show and for a later runner to go on from. */
+    public void stepped(@Nullable WaitingOn waitingOn, long pacedUntil, @Nullable Integer throttledTo) {
+        pool.needsStep = false;
+        pool.probeFor = null;
+        pool.waitingOn = waitingOn;
+        pool.pacedUntil = pacedUntil;
+        pool.throttledTo = throttledTo;
+        pool.closedOrigins.values().removeIf(until -> until <= tx.now());
+    }
+
+    /** Returns the limit that the claim is made under. */
+    int noteClaim() {
+        pool.limitAtLastClaim = pool.settings.limit();
+        return pool.limitAtLastClaim;
+    }
+
+    void wakeAt(long time) {
+        pool.wakeAt = time;
+    }
+
+    void addSideLane(String backend) {
+        pool.sideLanes.add(backend);
+    }
+
+    void dropSideLanes(Collection<String> empty) {
+        empty.forEach(pool.sideLanes::remove);
+    }
+
+    /** Takes a batch out of the sums, before it changes. */
+    void subtract(BatchRow batch) {
+        count(batch, -1);
+    }
+
+    void add(BatchRow batch) {
+        count(batch, 1);
+        pool.wakeAt = Math.min(pool.wakeAt, batch.wakeAt);
+        pool.needsStep |= pool.queued > 0 && batch.presence != BatchRow.Presence.UPLOADING;
+    }
+
+    private void count(BatchRow batch, long sign) {
+        BatchState state = batch.state();
+        if (state != null) {
+            Batch.Counts counts = batch.counts();
+            pool.queued += sign * counts.queued();
+            pool.running += sign * counts.running();
+            pool.withinCaps += sign * Math.min(counts.running(), batch.capAtLastClaim);
+            pool.unknown += sign * counts.unknown();
+            pool.batches[state.ordinal()] += sign;
+        }
+    }
+}

@@ -1,0 +1,302 @@
+package io.sluice.queue;
+
+import io.sluice.json.Json;
+import io.sluice.store.Bulk;
+import io.sluice.store.Roster;
+import io.sluice.store.Tx;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The pools and batches that one transaction touches. Each is read once, changed in memory by any number of commands,
+ * and written at the end. Until then the tables are out of date, so rows from a query go through {@link #adopt}.
+ */
+public final class QueueTx implements Tx.Part {
+    private static final Bulk INSERT_ITEM = new Bulk("""
+            INSERT INTO items (id, batch, position, ready_at, lock_key, item, may_change_key)
+            VALUES (?number, ?number, ?number, ?number, ?text, ?bytes, TRUE)""");
+    private static final Bulk DELETE_BATCH = new Bulk("DELETE FROM batches WHERE number = ?number");
+
+    public final Tx tx;
+    private final CommittedChanges changes;
+    private final RecentRows recent;
+    private final Map<String, PoolRow> pools = new HashMap<>();
+    private final Map<Long, BatchRow> batches = new HashMap<>();
+    private final Map<String, BatchRow> batchesByKey = new HashMap<>();
+    private final Set<String> wantedPools = new HashSet<>();
+    private final Set<Long> wantedBatches = new HashSet<>();
+    private final Set<String> wantedKeys = new HashSet<>();
+    private final Set<String> soughtKeys = new HashSet<>();
+
+    private final Set<PoolRow> changedPools = new LinkedHashSet<>();
+    private final Set<BatchRow> changedBatches = new LinkedHashSet<>();
+    private final Map<BatchRow, @Nullable Json> newBatches = new LinkedHashMap<>();
+    private final List<Bulk.Values> newItems = new ArrayList<>();
+
+    private int changeCount;
+
+    QueueTx(Tx tx, CommittedChanges changes) {
+        this.tx = tx;
+        this.changes = changes;
+        recent = tx.remembered(RecentRows.class, RecentRows::new);
+    }
+
+    public void wantPool(String name) {
+        if (pools.containsKey(name)) {
+            return;
+        }
+        PoolRow known = recent.pools.get(name);
+        if (known != null) {
+            adopt(known);
+        } else if (PoolRow.NAME.matcher(name).matches()) {
+            wantedPools.add(name);
+        }
+    }
+
+    public void wantBatch(long number) {
+        if (batches.containsKey(number)) {
+            return;
+        }
+        BatchRow known = recent.batches.get(number);
+        if (known != null) {
+            adopt(List.of(known));
+        } else {
+            wantedBatches.add(number);
+        }
+    }
+
+    void wantKey(String idempotencyKey) {
+        if (soughtKeys.add(idempotencyKey)) {
+            wantedKeys.add(idempotencyKey);
+        }
+    }
+
+    /** Also finds a pool that has been deleted. */
+    @Nullable
+    public PoolRow findPool(String name) {
+        wantPool(name);
+        if (!wantedPools.isEmpty()) {
+            PoolTable.named(tx, wantedPools).forEach(this::adopt);
+            wantedPools.clear();
+        }
+        return pools.get(name);
+    }
+
+    public PoolRow pool(String name) {
+        return PoolRow.require(findPool(name), name);
+    }
+
+    PoolRow poolOf(BatchRow batch) {
+        return Objects.requireNonNull(findPool(batch.spec.pool()), "A pool's row outlasts its batches");
+    }
+
+    /** Also finds a batch that is still being uploaded, or has been deleted. */
+    @Nullable
+    public BatchRow findBatch(long number) {
+        wantBatch(number);
+        if (!wantedBatches.isEmpty()) {
+            adopt(BatchTable.numbered(tx, wantedBatches));
+            wantedBatches.clear();
+        }
+        return batches.get(number);
+    }
+
+    public BatchRow batch(BatchId id) {
+        return BatchRow.require(findBatch(id.number()), id);
+    }
+
+    @Nullable
+    BatchRow findByKey(String idempotencyKey) {
+        wantKey(idempotencyKey);
+        adopt(BatchTable.withKeys(tx, wantedKeys));
+        wantedKeys.clear();
+        BatchRow batch = batchesByKey.get(idempotencyKey);
+        return batch != null && batch.presence == BatchRow.Presence.VISIBLE ? batch : null;
+    }
+
+    public PoolRow adopt(PoolRow pool) {
+        PoolRow adopted = pools.computeIfAbsent(pool.name, _ -> pool);
+        recent.keep(adopted);
+        return adopted;
+    }
+
+    /** Swaps each row for this transaction's copy, if it has one, and otherwise makes the row that copy. */
+    public List<BatchRow> adopt(List<BatchRow> rows) {
+        List<BatchRow> adopted = new ArrayList<>(rows.size());
+        for (BatchRow row : rows) {
+            BatchRow batch = batches.computeIfAbsent(row.number(), _ -> row);
+            recent.keep(batch);
+            indexByKey(batch);
+            adopted.add(batch);
+        }
+        return adopted;
+    }
+
+    /** That pool's batches that this transaction has in memory. */
+    public List<BatchRow> adopted(PoolRow pool) {
+        return batches.values().stream()
+                .filter(batch -> batch.spec.pool().equals(pool.name))
+                .toList();
+    }
+
+    /** Adopts all the pool's queued batches from {@link RecentRows}, and returns false if some are not there. */
+    boolean recallAllQueued(PoolRow pool) {
+        List<BatchRow> known = new ArrayList<>();
+        long items = 0;
+        for (BatchRow batch : recent.batches.values()) {
+            if (batch.waiting() > 0
+                    && batch.state() != null
+                    && !batch.isCancelled()
+                    && batch.spec.pool().equals(pool.name)) {
+                known.add(batch);
+                items += batch.waiting();
+            }
+        }
+        if (items == pool.queued) {
+            adopt(known);
+        }
+        return items == pool.queued;
+    }
+
+    public List<BatchRow> withClaims(PoolRow pool) {
+        adopt(BatchTable.withClaims(tx, pool.name));
+        return adopted(pool).stream()
+                .filter(batch -> batch.count(Stage.RUNNING) > 0)
+                .toList();
+    }
+
+    /** How many batches are changed but not yet written. A query must ask for that many extra rows. */
+    int unwrittenBatches() {
+        return changedBatches.size();
+    }
+
+    long nextBatchNumber() {
+        if (recent.lastBatchNumber < 0) {
+            recent.lastBatchNumber = BatchTable.lastNumber(tx);
+        }
+        return ++recent.lastBatchNumber;
+    }
+
+    void add(BatchRow batch, @Nullable Json csvColumns) {
+        adopt(List.of(batch));
+        newBatches.put(batch, csvColumns);
+        changeCount++;
+    }
+
+    /** It is stored once it has been configured. */
+    public PoolRow addPool(String name, PoolSettings settings) {
+        PoolRow pool = adopt(new PoolRow(name, PoolTable.nextOrdinal(tx), settings));
+        change(pool, it -> it.handTo(pool.runnerAmong(Roster.read(tx))));
+        return pool;
+    }
+
+    void addItem(BatchRow batch, int position, NewItem item, boolean behindAnother) {
+
+        newItems.add(Bulk.params(
+                batch.itemId(position),
+                batch.number(),
+                position,
+                behindAnother ? null : 0L,
+                item.lockKey(),
+                item.value().bytes()));
+    }
+
+    void dropBatches(List<Long> numbers) {
+        tx.updateEach(DELETE_BATCH, numbers, Bulk::params);
+        numbers.forEach(number -> changedBatches.remove(batches.remove(number)));
+        numbers.forEach(recent.batches::remove);
+    }
+
+    void dropPool(String name) {
+        tx.update("DELETE FROM pools WHERE name = ?", name);
+        changedPools.remove(pools.remove(name));
+        recent.pools.remove(name);
+    }
+
+    int changeCount() {
+        return changeCount;
+    }
+
+    public void change(PoolRow pool, Consumer<PoolTransitions> change) {
+        change.accept(new PoolTransitions(pool, tx));
+        changedPools.add(pool);
+        changeCount++;
+    }
+
+    /** Changes a batch, and with it its pool's sums. Unsent claims become void if their terms have changed. */
+    public void change(BatchRow batch, Consumer<BatchTransitions> change) {
+        PoolRow row = poolOf(batch);
+        CommittedChanges.Before before = CommittedChanges.Before.of(batch);
+        Controls controls = Controls.of(batch);
+        change(row, pool -> {
+            BatchTransitions transitions = new BatchTransitions(batch, pool, tx);
+            pool.subtract(batch);
+            try {
+                change.accept(transitions);
+                transitions.derive();
+            } finally {
+                pool.add(batch);
+            }
+            if (batch.count(Stage.RUNNING) > 0 && !controls.equals(Controls.of(batch))) {
+                pool.voidUnsentClaims();
+            }
+        });
+        if (!newBatches.containsKey(batch)) {
+            changedBatches.add(batch);
+        }
+        indexByKey(batch);
+        changes.batchChanged(before, batch, row);
+    }
+
+    /** The settings of a batch that its claims rely on. */
+    private record Controls(
+            boolean mayStartCalls,
+            BatchRow.@Nullable Cancel cancel,
+            @Nullable Integer concurrency,
+            int priority) {
+        static Controls of(BatchRow batch) {
+            return new Controls(batch.mayStartCalls(), batch.cancel, batch.concurrency, batch.priority);
+        }
+    }
+
+    public Batch view(BatchRow batch) {
+        return batch.view(poolOf(batch).settings.limit());
+    }
+
+    private void indexByKey(BatchRow batch) {
+        if (batch.idempotencyKey != null) {
+            batchesByKey.put(batch.idempotencyKey, batch);
+        }
+    }
+
+    /** Makes the items added so far visible to queries. */
+    public void writeNewItems() {
+        tx.updateEach(INSERT_ITEM, newItems, values -> values);
+        newItems.clear();
+    }
+
+    /** May be called early, to bring the tables up to date. */
+    @Override
+    public void flush() {
+        writeNewItems();
+        BatchTable.update(tx, changedBatches);
+        BatchTable.insert(tx, newBatches);
+        if (!newBatches.isEmpty()) {
+            BatchTable.writeLastNumber(tx, recent.lastBatchNumber);
+        }
+        PoolTable.writeProgress(tx, changedPools);
+        changedPools.forEach(changes::poolChanged);
+        List.<Collection<?>>of(changedBatches, newBatches.keySet(), changedPools)
+                .forEach(Collection::clear);
+    }
+}

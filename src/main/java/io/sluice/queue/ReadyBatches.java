@@ -1,0 +1,106 @@
+package io.sluice.queue;
+
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A pool's waiting batches. A step loads only the first few, so their number costs nothing. A batch with an item ready
+ * is in a lane, and one that will have an item ready later is asleep. Batches for a throttled backend move to a side
+ * lane, so that they cannot hide the batches behind them in the main lane.
+ */
+public final class ReadyBatches {
+    private static final int WOKEN_AT_ONCE = 500;
+    private static final Comparator<BatchRow> ORDER =
+            Comparator.<BatchRow>comparingLong(batch -> -(long) batch.priority).thenComparingLong(batch -> batch.turn);
+
+    private final QueueTx queue;
+    private final PoolRow pool;
+
+    public ReadyBatches(QueueTx queue, PoolRow pool) {
+        this.queue = queue;
+        this.pool = pool;
+    }
+
+    public void wakeSleepers() {
+        long now = queue.tx.now();
+        if (pool.wakeAt > now) {
+            return;
+        }
+        // Most often only one is due, so start small.
+        List<BatchRow> sleepers = firstToWake(2);
+        if (sleepers.size() >= 2 && sleepers.get(1).wakeAt <= now) {
+            sleepers = firstToWake(WOKEN_AT_ONCE);
+        }
+        long next = sleepers.size() >= WOKEN_AT_ONCE ? sleepers.get(WOKEN_AT_ONCE - 1).wakeAt : Moment.NEVER;
+        queue.change(pool, it -> it.wakeAt(next));
+        for (BatchRow batch : sleepers) {
+            if (batch.wakeAt <= now) {
+                queue.change(batch, _ -> {});
+            }
+            queue.change(pool, it -> it.wakeAt(Math.min(pool.wakeAt, batch.wakeAt)));
+        }
+    }
+
+    @Nullable
+    public BatchRow nextToWake() {
+        List<BatchRow> sleepers = firstToWake(1);
+        return sleepers.isEmpty() ? null : sleepers.getFirst();
+    }
+
+    private List<BatchRow> firstToWake(int count) {
+        queue.adopt(BatchTable.firstToWake(queue.tx, pool.name, count + queue.unwrittenBatches()));
+        return queue.adopted(pool).stream()
+                .filter(batch -> batch.wakeAt != Moment.NEVER)
+                .sorted(Comparator.comparingLong(batch -> batch.wakeAt))
+                .toList();
+    }
+
+    /** Loads at least that many batches from the front of each open lane. */
+    public void load(int count, Predicate<String> sideLaneIsOpen) {
+        List<String> lanes = new ArrayList<>(List.of(BatchRow.MAIN_LANE));
+        pool.sideLanes.stream().filter(sideLaneIsOpen).forEach(lanes::add);
+        if (!queue.recallAllQueued(pool)) {
+            queue.adopt(BatchTable.frontOfLanes(queue.tx, pool.name, lanes, count + queue.unwrittenBatches()));
+        }
+        if (lanes.size() > 1) {
+            front().forEach(batch -> lanes.remove(batch.lane));
+            queue.change(pool, it -> it.dropSideLanes(lanes));
+        }
+    }
+
+    /** The loaded batches that have an item ready, in the order of their turns. */
+    public List<BatchRow> front() {
+        return queue.adopted(pool).stream()
+                .filter(batch -> batch.lane != null)
+                .sorted(ORDER)
+                .toList();
+    }
+
+    /** Returns false if it was in that backend's lane already. */
+    public boolean moveAside(BatchRow batch, String backend) {
+        boolean moves = !backend.equals(batch.lane);
+        if (moves) {
+            queue.change(batch, it -> it.moveToLane(backend));
+        }
+        return moves;
+    }
+
+    public Stream<String> sideLanes() {
+        return pool.sideLanes.stream();
+    }
+
+    /** Drops the batches whose {@code blockFor} has passed. Returns whether any other is still blocking its request. */
+    public boolean dropExpiredBlocks() {
+        List<BatchRow> blocking = front().stream().filter(BatchRow::isBlocking).toList();
+        for (BatchRow batch : blocking) {
+            if (batch.blockDeadline <= queue.tx.now()) {
+                queue.change(batch, BatchTransitions::withdraw);
+            }
+        }
+        return blocking.stream().anyMatch(BatchRow::isBlocking);
+    }
+}

@@ -1,0 +1,93 @@
+package io.sluice.queue;
+
+import static io.sluice.store.Bulk.params;
+
+import io.sluice.common.ErrorCode;
+import io.sluice.common.Problem;
+import io.sluice.store.Bulk;
+import java.util.List;
+import java.util.stream.IntStream;
+
+/** Queues ended items again, because someone has asked. */
+final class Requeue {
+    private static final Bulk REQUEUE = new Bulk("""
+            UPDATE items
+            SET key_base = CASE WHEN stage = 4 AND may_change_key THEN attempts ELSE key_base END,
+                may_change_key = may_change_key AND stage <> 5, stage = ?number, ready_at = ?number, retried_at = ?number,
+                attempt_base = attempts, repeats = FALSE, resolved = FALSE, claim = NULL, finished_at = NULL
+            WHERE id = ?number""");
+
+    /** Otherwise the batch could run a slice's items, and so seem to have ended, before the next slice is queued. */
+    private static final long HELD_FOR_THE_NEXT_SLICE = 250_000;
+
+    /** How far the cancellation has been stored. It starts over at the end, as a slice may have been rolled back. */
+    private int storedTo;
+
+    /** Refuses if the batch cannot take that many items back. */
+    static void admit(QueueTx queue, BatchRow batch, long items) {
+        if (batch.isCancelled() && !batch.hasEnded()) {
+            throw new Problem(
+                    ErrorCode.BATCH_ACTIVE,
+                    "This batch was cancelled and its last calls are still under way. Retry once it has ended.");
+        }
+        if (items > 0) {
+            Admission.requireRoomToRetry(queue.pool(batch.spec.pool()), batch, items);
+        }
+    }
+
+    /**
+     * A cancel changes no item's row. So before the batch can run again, its waiting items must be stored as cancelled.
+     * This does one slice of that, and returns false if nothing was left to do.
+     */
+    boolean storeCancellation(QueueTx queue, BatchRow batch) {
+        if (!batch.isCancelled() || batch.waiting() == 0) {
+            return false;
+        }
+        int from = storedTo % batch.spec.total();
+        List<Integer> positions = IntStream.range(from, Math.min(from + SliceSize.ROWS, batch.spec.total()))
+                .boxed()
+                .toList();
+        int to = new Indexes(positions).sliceFrom(from, queue.tx, batch).getLast() + 1;
+        queue.change(batch, it -> {
+            for (Stage stage : List.of(Stage.QUEUED, Stage.DOUBTED)) {
+                Stage stored = stage == Stage.QUEUED ? Stage.CANCELLED : Stage.UNKNOWN;
+                int changed = queue.tx.update(
+                        "UPDATE items SET stage = ?, ready_at = NULL, claim = NULL WHERE id >= ? AND id < ? AND stage = ?",
+                        stored.code,
+                        batch.itemId(from),
+                        batch.itemId(to),
+                        stage.code);
+                it.move(stage, stored, changed);
+            }
+        });
+        storedTo = to;
+        return true;
+    }
+
+    /** A failed item that was never in doubt gets a new Idempotency-Key, since backends replay a key's refusal. */
+    static void queue(QueueTx queue, BatchRow batch, List<ItemPages.Found> items, boolean moreToCome) {
+        if (items.isEmpty()) {
+            return;
+        }
+        long now = queue.tx.now();
+        long readyAt = now + (moreToCome ? HELD_FOR_THE_NEXT_SLICE : 0);
+        queue.tx.updateEach(
+                REQUEUE,
+                items,
+                item -> params(requeued(item.stage()).code, readyAt, now, batch.itemId(item.position())));
+        if (!moreToCome) {
+            queue.change(queue.poolOf(batch), pool -> pool.probeSoon(batch));
+        }
+        queue.change(batch, it -> {
+            if (batch.hasEnded()) {
+                it.reopen();
+            }
+            items.forEach(item -> it.move(item.stage(), requeued(item.stage()), 1));
+            it.noteReady(readyAt);
+        });
+    }
+
+    private static Stage requeued(Stage ended) {
+        return ended == Stage.UNKNOWN ? Stage.DOUBTED : Stage.QUEUED;
+    }
+}

@@ -1,0 +1,135 @@
+package io.sluice.queue;
+
+import static io.sluice.store.Bulk.params;
+
+import io.sluice.common.EnumNames;
+import io.sluice.common.ErrorCode;
+import io.sluice.common.Problem;
+import io.sluice.store.Bulk;
+import io.sluice.store.Row;
+import io.sluice.store.Sql;
+import io.sluice.store.Store;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Stores a {@link Resolution}. Every item is checked before any is changed. One that is already in the new state keeps
+ * it as it is, so the request is safe to repeat.
+ */
+public final class Resolve implements SlicedChange.Work {
+    private static final Bulk LOAD =
+            new Bulk("SELECT position, stage, resolved, status, lock_key FROM items WHERE id = ?number");
+
+    /** Only a corrected 202 may still get a new key: it was never in doubt, and its old key would replay the 202. */
+    private static final Bulk RESOLVE = new Bulk("""
+            UPDATE items
+            SET stage = ?number, note = ?text, finished_at = ?number, resolved = TRUE, ready_at = NULL, claim = NULL,
+                may_change_key = may_change_key AND stage = 3 AND NOT repeats AND NOT resolved
+            WHERE id = ?number""");
+
+    private final Resolution request;
+    private final Indexes indexes;
+    private final Stage target;
+    private final Requeue requeue = new Requeue();
+
+    private record Stored(
+            int position,
+            Stage stage,
+            boolean resolved,
+            @Nullable Integer status,
+            @Nullable String lockKey) {
+        static Stored read(Row row) throws SQLException {
+            return new Stored(
+                    row.integer(), Stage.of(row.integer()), row.flag(), row.integerOrNull(), row.textOrNull());
+        }
+
+        /** A 202 says only that the backend took the call, so it may yet be turned down. */
+        boolean isOpenToCorrection() {
+            return resolved || (stage == Stage.SUCCEEDED && Objects.equals(status, 202));
+        }
+    }
+
+    public Resolve(Resolution request) {
+        this.request = request;
+        indexes = new Indexes(request.indexes());
+        target = request.state() == ItemState.SUCCEEDED ? Stage.SUCCEEDED : Stage.FAILED;
+    }
+
+    @Override
+    public void prepare(Store store, BatchRow batch, int from) {
+        for (List<Integer> chunk : indexes.chunksFrom(from)) {
+            store.read(sql -> toChange(sql, batch, chunk, from));
+        }
+    }
+
+    @Override
+    public int slice(QueueTx queue, BatchRow batch, int from) {
+        if (request.retry() && from == 0) {
+            Requeue.admit(queue, batch, request.indexes().size());
+            if (requeue.storeCancellation(queue, batch)) {
+                return 0;
+            }
+        }
+        List<Integer> positions = indexes.sliceFrom(from, queue.tx, batch);
+        List<Stored> items = toChange(queue.tx, batch, positions, from);
+        int next = indexes.after(positions, batch.spec.total());
+        queue.tx.updateEach(
+                RESOLVE,
+                items,
+                item -> params(target.code, request.note(), queue.tx.now(), batch.itemId(item.position())));
+        queue.change(batch, it -> items.forEach(item -> it.move(item.stage(), target, 1)));
+        // If someone has cancelled the batch since the first slice, the rest is resolved but not queued.
+        if (request.retry() && (from == 0 || !batch.isCancelled())) {
+            Requeue.queue(queue, batch, ItemPages.at(queue.tx, batch, positions), next < batch.spec.total());
+        } else {
+            new KeyOrder(queue).promoteAfter(keyed(batch, items));
+        }
+        return next;
+    }
+
+    private static List<Keyed> keyed(BatchRow batch, List<Stored> items) {
+        return items.stream()
+                .<Keyed>mapMulti((item, keyed) -> {
+                    if (item.lockKey() != null) {
+                        keyed.accept(new Keyed(batch.itemId(item.position()), item.lockKey()));
+                    }
+                })
+                .toList();
+    }
+
+    private List<Stored> toChange(Sql sql, BatchRow batch, List<Integer> positions, int changedBefore) {
+        List<Stored> items = sql.listEach(LOAD, positions, position -> params(batch.itemId(position)), Stored::read);
+        items.removeIf(item -> item.stage() == target);
+        for (Stored item : items) {
+            ItemState state = item.stage().shown(batch.isCancelled());
+            if (state != request.from() || (state != ItemState.UNKNOWN && !item.isOpenToCorrection())) {
+                throw refusal(item.position(), state, changedBefore);
+            }
+        }
+        return items;
+    }
+
+    private Problem refusal(int index, ItemState state, int changedBefore) {
+        boolean correcting = request.from() != ItemState.UNKNOWN;
+        String cause;
+        if (!correcting) {
+            cause = "and only unknown items can be resolved without \"from\"";
+        } else if (state != request.from()) {
+            cause = "not " + EnumNames.of(request.from());
+        } else {
+            cause = "by the backend's own answer. Only a person's resolution or a 202 can be corrected";
+        }
+        return new Problem(
+                correcting ? ErrorCode.ITEM_NOT_CORRECTABLE : ErrorCode.ITEM_NOT_UNKNOWN,
+                "Item %d is %s, %s. %s"
+                        .formatted(
+                                index,
+                                EnumNames.of(state),
+                                cause,
+                                changedBefore == 0
+                                        ? "Nothing was changed."
+                                        : "Only the items before index " + changedBefore + " were changed."));
+    }
+}

@@ -1,0 +1,79 @@
+package io.sluice.queue;
+
+import io.sluice.store.Sql;
+import io.sluice.store.Store;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** A request to queue again the items that are in those states and, if it names any, at those indexes. */
+public final class Retry implements SlicedChange.Work {
+    private final Set<ItemState> states;
+    private final @Nullable Indexes indexes;
+    private final Requeue requeue = new Requeue();
+    private long matchingIndexes;
+    private int firstMatch;
+
+    public Retry(Set<ItemState> states, @Nullable Indexes indexes) {
+        this.states = states;
+        this.indexes = indexes;
+    }
+
+    @Override
+    public void prepare(Store store, BatchRow batch, int from) {
+        if (indexes != null) {
+            firstMatch = batch.spec.total();
+            for (List<Integer> chunk : indexes.chunksFrom(from)) {
+                for (ItemPages.Found item : store.read(sql -> matchingAt(sql, batch, chunk))) {
+                    firstMatch = Math.min(firstMatch, item.position());
+                    matchingIndexes++;
+                }
+            }
+        }
+    }
+
+    @Override
+    public int slice(QueueTx queue, BatchRow batch, int from) {
+        int end = batch.spec.total();
+        List<Stage> stages = ItemPages.stagesShownAs(states, batch);
+        if (from == 0) {
+            long matching =
+                    indexes == null ? stages.stream().mapToLong(batch::count).sum() : matchingIndexes;
+            Requeue.admit(queue, batch, matching);
+            if (matching == 0) {
+                return end;
+            } else if (requeue.storeCancellation(queue, batch)) {
+                return 0;
+            }
+        } else if (batch.isCancelled()) {
+            // Someone has cancelled the batch since this retry began, so the retry stops.
+            return end;
+        }
+        List<ItemPages.Found> found;
+        int next;
+        if (indexes == null) {
+            List<ItemPages.Found> candidates = ItemPages.find(
+                    queue.tx,
+                    batch,
+                    stages.stream().filter(stage -> !stage.isWaiting()).toList(),
+                    from,
+                    SliceSize.ROWS);
+            found = SliceSize.fit(candidates, ItemPages.Found::bytes);
+            boolean last = candidates.size() < SliceSize.ROWS && found.size() == candidates.size();
+            next = last ? end : found.getLast().position() + 1;
+        } else {
+            // Starts at the first match, because only a slice that queues something reopens a cancelled batch.
+            List<Integer> positions = indexes.sliceFrom(Math.max(from, firstMatch), queue.tx, batch);
+            found = matchingAt(queue.tx, batch, positions);
+            next = indexes.after(positions, end);
+        }
+        Requeue.queue(queue, batch, found, next < end);
+        return next;
+    }
+
+    private List<ItemPages.Found> matchingAt(Sql sql, BatchRow batch, List<Integer> positions) {
+        return ItemPages.at(sql, batch, positions).stream()
+                .filter(item -> states.contains(item.stage().shown(batch.isCancelled())))
+                .toList();
+    }
+}

@@ -1,0 +1,24 @@
+package io.sluice.queue;
+
+import java.util.List;
+import java.util.function.ToIntFunction;
+
+/**
+ * How much of some long work goes in one transaction: so many rows, and so many bytes of items and outputs. Timing the
+ * last slice would say nothing of the next, whose rows may be a thousand times as large.
+ */
+final class SliceSize {
+    static final int ROWS = 500;
+    static final int BYTES = 1 << 20;
+
+    private SliceSize() {}
+
+    /** The first of those rows that fit in one slice, and at least one if there are any. */
+    static <T> List<T> fit(List<T> rows, ToIntFunction<T> size) {
+        int taken = 0;
+        for (int bytes = 0; taken < rows.size() && bytes < BYTES; taken++) {
+            bytes += size.applyAsInt(rows.get(taken));
+        }
+        return rows.subList(0, taken);
+    }
+}

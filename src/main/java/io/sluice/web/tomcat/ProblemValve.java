@@ -1,0 +1,66 @@
+package io.sluice.web.tomcat;
+
+import io.sluice.common.ErrorCode;
+import io.sluice.common.Problem;
+import io.sluice.web.Problems;
+import jakarta.servlet.RequestDispatcher;
+import jakarta.servlet.ServletException;
+import java.io.IOException;
+import org.apache.catalina.connector.Request;
+import org.apache.catalina.connector.Response;
+import org.apache.catalina.valves.ErrorReportValve;
+import org.apache.coyote.ActionCode;
+import org.jspecify.annotations.Nullable;
+import org.springframework.http.HttpHeaders;
+import org.springframework.http.HttpStatus;
+
+/** Answers as problems the errors that never reach a controller: Tomcat's own refusals, and those of filters. */
+public final class ProblemValve extends ErrorReportValve {
+    private final Problems problems;
+
+    ProblemValve(Problems problems) {
+        this.problems = problems;
+    }
+
+    /** Hangs up on a success that failed after it had begun, so that half an answer cannot pass for a whole one. */
+    @Override
+    public void invoke(Request request, Response response) throws IOException, ServletException {
+        super.invoke(request, response);
+        if (response.getStatus() < HttpStatus.BAD_REQUEST.value()
+                && request.getAttribute(RequestDispatcher.ERROR_EXCEPTION) instanceof Throwable failure) {
+            response.getCoyoteResponse().action(ActionCode.CLOSE_NOW, failure);
+        }
+    }
+
+    @Override
+    protected void report(Request request, Response response, @Nullable Throwable cause) {
+        HttpStatus status = HttpStatus.resolve(response.getStatus());
+        if (status == null || !status.isError() || response.getContentWritten() > 0 || !response.setErrorReported()) {
+            return;
+        }
+        try {
+            problems.write(
+                    cause instanceof Problem problem
+                            ? problem
+                            : new Problem(ErrorCode.ofStatus(status.value()), detail(request, status, cause)),
+                    response);
+            response.finishResponse();
+        } catch (IOException | IllegalStateException e) {
+            containerLog.debug("The client of a refused request has left", e);
+        }
+    }
+
+    private static String detail(Request request, HttpStatus status, @Nullable Throwable cause) {
+        if (status == HttpStatus.INTERNAL_SERVER_ERROR) {
+            return Problems.OUR_FAULT;
+        } else if (status != HttpStatus.BAD_REQUEST) {
+            return status.getReasonPhrase() + ". /swagger-ui.html lists the endpoints and what they take.";
+        } else if (cause != null && String.valueOf(cause.getMessage()).startsWith("Request header is too large")) {
+            return "The URL and headers are too large. Shorten them, or raise server.max-http-request-header-size.";
+        } else if (String.valueOf(request.getHeader(HttpHeaders.HOST)).contains("_")) {
+            return "The Host must not have an underscore. Call Sluice by a name or an alias without one.";
+        }
+        return "The request is not valid HTTP, or its URL is not allowed. Percent-encode the URL as UTF-8. A lock key"
+                + " must have no control characters, ; \\ or %, and no empty, \".\" or \"..\" segment.";
+    }
+}

@@ -1,0 +1,22 @@
+package io.sluice.web.tomcat;
+
+import io.sluice.web.tomcat.RequestTurns.Urgency;
+import java.util.regex.Pattern;
+
+/** Tells from a request's first line how urgent it is. That decides only when it is served, never whether. */
+final class UrgentRequests {
+    private final Pattern probe;
+    private final Pattern lease;
+
+    UrgentRequests(String contextPath, String actuatorPath) {
+        probe = Pattern.compile("(GET|HEAD) " + Pattern.quote(contextPath + actuatorPath + "/health") + "[/? ]");
+        lease = Pattern.compile("(PATCH|DELETE) " + Pattern.quote(contextPath + "/locks") + "[/? ]");
+    }
+
+    Urgency of(CharSequence beginning) {
+        if (probe.matcher(beginning).lookingAt()) {
+            return Urgency.INSTANT;
+        }
+        return lease.matcher(beginning).lookingAt() ? Urgency.LEASE : Urgency.ORDINARY;
+    }
+}

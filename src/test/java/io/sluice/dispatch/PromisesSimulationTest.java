@@ -1,0 +1,70 @@
+package io.sluice.dispatch;
+
+import static io.sluice.dispatch.Simulation.MS;
+import static io.sluice.dispatch.Simulation.SECOND;
+import static io.sluice.dispatch.Simulation.function;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.sluice.dispatch.Simulation.Reaction;
+import io.sluice.function.Outcome;
+import io.sluice.function.Reply;
+import java.util.stream.LongStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class PromisesSimulationTest {
+    static LongStream seeds() {
+        return LongStream.range(0, Long.getLong("seeds", 25));
+    }
+
+    @ParameterizedTest
+    @MethodSource("seeds")
+    void thePromisesHoldThroughFaultsAndAnOperatorsActions(long seed) {
+        new SimulatedNight(seed, SimulatedNight.RULES).runAndCheck();
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "{\"retryOn\": [408], \"failedWhen\": {\"path\": \"/status\", \"in\": [\"REJECTED\"]}}",
+                "{\"failedWhen\": {\"path\": \"/status\", \"in\": [\"REJECTED\", \"PENDING\"]}}"
+            })
+    void takingA408OrAPendingAnswerForUnpaidIsCaught(String wrongRules) {
+        assertThatThrownBy(() -> seeds().forEach(seed -> new SimulatedNight(seed, wrongRules).runAndCheck()))
+                .isInstanceOf(AssertionError.class)
+                .hasMessageFindingMatch("payments for|calls open");
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {5, 100})
+    void theLateResultsOfARunnerThatWasTakenForDeadLeaveNothingUnknown(int callMillis) {
+        Simulation sim =
+                new Simulation(1, 4, null, (_, _) -> new Reaction(new Outcome.Succeeded(Reply.NONE), callMillis * MS));
+        String id = sim.submit(400, function(1, false));
+        sim.runUntil(() -> sim.sent.size() >= 30);
+        sim.runFor(MS);
+
+        sim.cutOff(SECOND);
+        sim.runFor(500 * MS);
+        assertThat(sim.batches.get(id).counts().unknown()).isBetween(4, 8);
+        sim.runToTheEnd();
+
+        assertThat(sim.batches.get(id).counts().succeeded()).isEqualTo(400);
+        assertThat(sim.sent).hasSize(400);
+    }
+
+    @Test
+    void aRateGoesOnAfterTheClockWasSetBack() {
+        Simulation sim = new Simulation(1, 4, "10/s", (_, _) -> new Reaction(new Outcome.Succeeded(Reply.NONE), MS));
+        sim.changeRow(pool -> pool.stepped(null, (Simulation.now() + 600 * SECOND) / 1_000, null));
+        sim.crash();
+        sim.submit(10, function(1, false));
+
+        sim.runFor(3 * SECOND);
+
+        assertThat(sim.sent).hasSize(10);
+    }
+}

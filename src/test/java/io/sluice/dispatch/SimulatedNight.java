@@ -1,0 +1,260 @@
+package io.sluice.dispatch;
+
+import static io.sluice.dispatch.Simulation.MS;
+import static io.sluice.dispatch.Simulation.SECOND;
+import static io.sluice.dispatch.Simulation.now;
+import static java.util.stream.Collectors.groupingBy;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.sluice.dispatch.Simulation.Sent;
+import io.sluice.function.http.Answers;
+import io.sluice.queue.Batch;
+import io.sluice.queue.BatchId;
+import io.sluice.queue.BatchState;
+import io.sluice.queue.Item;
+import io.sluice.queue.ItemIds;
+import io.sluice.queue.ItemState;
+import io.sluice.queue.Pool;
+import io.sluice.queue.PoolSettings;
+import io.sluice.queue.Resolution;
+import java.util.ArrayList;
+import java.util.EnumSet;
+import java.util.HashSet;
+import java.util.List;
+import java.util.NavigableMap;
+import java.util.Random;
+import java.util.Set;
+import java.util.TreeMap;
+
+/** Random batches, faults and operator's actions in one {@link Simulation}, checked against the bank's own record. */
+final class SimulatedNight {
+    static final String RULES = """
+            {"successWhen": {"path": "/status", "in": ["SETTLED"]}, "failedWhen": {"path": "/status", "in": ["REJECTED"]}}""";
+
+    private static final int HIGHEST_LIMIT = 8;
+    private static final long NIGHT = 4 * SECOND;
+
+    /** A change is in force this long after it was made, at the latest. */
+    private static final long NOTICE = Claim.GOOD_FOR.toNanos();
+
+    private final Random random;
+    private final SimulatedBank bank;
+    private final Simulation sim;
+    private final int perSecond;
+    private final List<Submitted> submitted = new ArrayList<>();
+
+    /** The limit from each time on. It is 0 while the pool is paused. */
+    private final NavigableMap<Long, Integer> limits = new TreeMap<>();
+
+    private final Set<Long> caughtInACrash = new HashSet<>();
+
+    private static final class Submitted {
+        String id;
+        int total;
+        int concurrency;
+        boolean retriedOutOfTurn;
+        final NavigableMap<Long, Integer> caps = new TreeMap<>();
+
+        long item(int index) {
+            return ItemIds.of(BatchId.parse(id).number(), index);
+        }
+    }
+
+    /** {@code rules} are the fields of an HTTP function by which the bank's answers are judged. */
+    SimulatedNight(long seed, String rules) {
+        random = new Random(seed);
+        int limit = 1 + random.nextInt(HIGHEST_LIMIT);
+        perSecond = random.nextInt(3) == 0 ? 20 + random.nextInt(200) : 0;
+        bank = new SimulatedBank(random, new Answers(rules), random.nextBoolean() ? 10 * MS : 200 * MS);
+        sim = new Simulation(seed, limit, perSecond == 0 ? null : perSecond + "/s", bank);
+        sim.lostCommits = 0.03;
+        limits.put(now(), limit);
+    }
+
+    void runAndCheck() {
+        submit();
+        atRandom(5, this::submit);
+        atRandom(2, () -> lose(sim::crash));
+        atRandom(1, () -> lose(() -> sim.cutOff(random.nextLong(1, SECOND))));
+        atRandom(2, sim::handOver);
+        atRandom(2, () -> changePool(1 + random.nextInt(HIGHEST_LIMIT), random.nextInt(3) == 0));
+        atRandom(10, () -> operate(submitted.get(random.nextInt(submitted.size()))));
+        sim.runToTheEnd();
+
+        changePool(HIGHEST_LIMIT, false);
+        for (Submitted batch : submitted) {
+            resume(batch);
+            do {
+                sim.wake();
+                sim.runToTheEnd();
+            } while (resolve(batch));
+        }
+
+        checkThePool();
+        submitted.forEach(this::checkTheCalls);
+        submitted.forEach(this::checkTheItems);
+    }
+
+    private void atRandom(int times, Runnable action) {
+        for (int i = 0; i < times; i++) {
+            sim.after(random.nextLong(NIGHT), () -> {
+                action.run();
+                sim.wake();
+            });
+        }
+    }
+
+    private void submit() {
+        Submitted batch = new Submitted();
+        batch.total = 1 + random.nextInt(40);
+        batch.concurrency = 1 + random.nextInt(8);
+        batch.caps.put(now(), batch.concurrency);
+        int keys = random.nextBoolean() ? 0 : 1 + random.nextInt(5);
+        batch.id = sim.submit(
+                batch.total,
+                batch.concurrency,
+                random.nextInt(2),
+                Simulation.function(1 + random.nextInt(2), random.nextBoolean()),
+                _ -> keys == 0 ? null : sim.pool + random.nextInt(keys));
+        submitted.add(batch);
+    }
+
+    private void lose(Runnable fault) {
+        List<Long> claimed = sim.claimedItems();
+        int highest = limits.values().stream().max(Integer::compare).orElseThrow();
+        assertThat(claimed).as("items that a crash puts in doubt").hasSizeLessThanOrEqualTo(2 * highest);
+        caughtInACrash.addAll(claimed);
+        fault.run();
+    }
+
+    private void changePool(int limit, boolean paused) {
+        sim.pools.patch(sim.pool, old -> new PoolSettings(limit, old.queueCapacity(), old.rate(), null));
+        sim.pools.setPaused(sim.pool, paused);
+        limits.put(now(), paused ? 0 : limit);
+    }
+
+    private void operate(Submitted batch) {
+        Batch seen = sim.batches.get(batch.id);
+        boolean mayRequeue = seen.state() != BatchState.CANCELLED || seen.hasEnded();
+        switch (random.nextInt(8)) {
+            case 0 -> {
+                sim.batches.pause(batch.id);
+                batch.caps.put(now(), seen.hasEnded() || seen.state() == BatchState.CANCELLED ? batch.concurrency : 0);
+            }
+            case 1 -> resume(batch);
+            case 2 -> {
+                sim.batches.cancel(batch.id);
+                batch.caps.put(now(), 0);
+            }
+            case 3, 4 -> {
+                if (mayRequeue) {
+                    batch.retriedOutOfTurn = true;
+                    noteCap(
+                            batch,
+                            sim.batches.retry(batch.id, EnumSet.of(ItemState.FAILED, ItemState.CANCELLED), null, null));
+                }
+            }
+            default -> {
+                if (mayRequeue) {
+                    resolve(batch);
+                }
+            }
+        }
+    }
+
+    private void resume(Submitted batch) {
+        noteCap(batch, sim.batches.resume(batch.id));
+    }
+
+    private void noteCap(Submitted batch, Batch shown) {
+        boolean stopped = shown.state() == BatchState.CANCELLED || "Paused on request.".equals(shown.pausedReason());
+        batch.caps.put(now(), stopped ? 0 : batch.concurrency);
+    }
+
+    /** Asks the bank about each unknown item, as a person would. Returns whether there was any. */
+    private boolean resolve(Submitted batch) {
+        List<Item> unknown = sim.batches
+                .items(batch.id, Set.of(ItemState.UNKNOWN), null, 1_000)
+                .entries();
+        for (Item item : unknown) {
+            long id = batch.item(item.index());
+            assertThat(bank.leftInDoubt(id) || caughtInACrash.contains(id))
+                    .as("a reason for %s to be unknown", item)
+                    .isTrue();
+            boolean paid = bank.timesPaid(id) > 0;
+            ItemState state = paid ? ItemState.SUCCEEDED : ItemState.FAILED;
+            noteCap(
+                    batch,
+                    sim.batches.resolve(
+                            batch.id,
+                            new Resolution(List.of(item.index()), ItemState.UNKNOWN, state, null, !paid),
+                            null));
+        }
+        return !unknown.isEmpty();
+    }
+
+    private void checkThePool() {
+        Pool pool = sim.pools.get(sim.pool);
+        assertThat(pool)
+                .as("%s", pool)
+                .returns(0L, Pool::queued)
+                .returns(0L, Pool::running)
+                .returns(0L, Pool::unknown);
+        for (Sent call : sim.sent) {
+            assertThat(call.open()).as("calls open in the pool").hasSizeLessThan(highestInForce(limits, call.at()));
+            String key = call.job().claim().lockKey();
+            assertThat(call.open())
+                    .as("calls open for the same lock key")
+                    .noneMatch(other ->
+                            key != null && key.equals(other.job().claim().lockKey()));
+        }
+        for (int i = 1; perSecond > 0 && i < sim.sent.size(); i++) {
+            assertThat(sim.sent.get(i).at() - sim.sent.get(i - 1).at()).isGreaterThanOrEqualTo(SECOND / perSecond);
+        }
+    }
+
+    private static int highestInForce(NavigableMap<Long, Integer> caps, long at) {
+        Long from = caps.floorKey(at - NOTICE);
+        return caps.subMap(from == null ? caps.firstKey() : from, true, at, true).values().stream()
+                .max(Integer::compare)
+                .orElseThrow();
+    }
+
+    private void checkTheCalls(Submitted batch) {
+        List<Sent> calls = sim.sent.stream().filter(call -> call.isOf(batch.id)).toList();
+        calls.forEach(call -> assertThat(call.open().stream().filter(other -> other.isOf(batch.id)))
+                .as("calls open in the batch")
+                .hasSizeLessThan(highestInForce(batch.caps, call.at())));
+        calls.stream()
+                .filter(call -> call.job().claim().lockKey() != null && !batch.retriedOutOfTurn)
+                .collect(groupingBy(call -> call.job().claim().lockKey()))
+                .values()
+                .forEach(sameKey -> assertThat(sameKey.stream()
+                                .map(call -> call.job().call().index())
+                                .toList())
+                        .as("the order of one key's calls")
+                        .isSorted());
+    }
+
+    private void checkTheItems(Submitted batch) {
+        List<Item> items = sim.batches.items(batch.id, Set.of(), null, 1_000).entries();
+        assertThat(items).hasSize(batch.total);
+        for (Item item : items) {
+            assertThat(bank.timesPaid(batch.item(item.index())))
+                    .as("payments for %s", item)
+                    .isEqualTo(item.state() == ItemState.SUCCEEDED ? 1 : 0);
+        }
+        assertThat(sim.batches.get(batch.id).counts())
+                .isEqualTo(new Batch.Counts(
+                        0,
+                        0,
+                        count(items, ItemState.SUCCEEDED),
+                        count(items, ItemState.FAILED),
+                        0,
+                        count(items, ItemState.CANCELLED)));
+    }
+
+    private static int count(List<Item> items, ItemState state) {
+        return (int) items.stream().filter(item -> item.state() == state).count();
+    }
+}

@@ -1,0 +1,309 @@
+package io.sluice.dispatch;
+
+import io.sluice.batch.BatchService;
+import io.sluice.function.Outcome;
+import io.sluice.json.Json;
+import io.sluice.pool.PoolService;
+import io.sluice.queue.Moment;
+import io.sluice.queue.NewBatch;
+import io.sluice.queue.NewItem;
+import io.sluice.queue.PoolSettings;
+import io.sluice.queue.PoolTable;
+import io.sluice.queue.PoolTransitions;
+import io.sluice.queue.QueueStore;
+import io.sluice.queue.QueueTx;
+import io.sluice.queue.Rate;
+import io.sluice.queue.WhenFull;
+import io.sluice.store.Micros;
+import io.sluice.store.Row;
+import io.sluice.store.Store;
+import io.sluice.testing.Api;
+import io.sluice.testing.Scratch;
+import io.sluice.testing.Server;
+import io.sluice.testing.StoreKind;
+import io.sluice.testing.TestStore;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.InstantSource;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.PriorityQueue;
+import java.util.Random;
+import java.util.UUID;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
+import java.util.function.IntFunction;
+import java.util.stream.IntStream;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Primary;
+
+/**
+ * One pool, with the real dispatcher and real steps on a real SQLite, but on one thread and a clock that jumps from
+ * event to event. The test plays the backend. Times are in nanoseconds.
+ */
+final class Simulation {
+    static final long MS = 1_000_000;
+    static final long SECOND = 1_000 * MS;
+    static final long COOLDOWN = 300 * MS;
+
+    private static final Server SERVER = withoutRunners();
+
+    final String pool = "p" + UUID.randomUUID();
+    final Api api = SERVER.api();
+    final BatchService batches = SERVER.bean(BatchService.class);
+    final PoolService pools = SERVER.bean(PoolService.class);
+    final List<Sent> sent = new ArrayList<>();
+    final long began = now();
+    double lostCommits;
+
+    private final Store store = SERVER.bean(Store.class);
+    private final QueueStore queues = SERVER.bean(QueueStore.class);
+    private final Random random;
+    private final FakeBackend backend;
+    private final List<Instance> processes = new ArrayList<>();
+    private final PriorityQueue<Event> events =
+            new PriorityQueue<>(Comparator.comparingLong(Event::at).thenComparingLong(Event::order));
+    private long order;
+
+    /** {@code working} is how long the backend is busy; it may be longer than Sluice waits for the answer. */
+    record Reaction(Outcome outcome, long answeredAfter, long working) {
+        Reaction(Outcome outcome, long after) {
+            this(outcome, after, after);
+        }
+    }
+
+    interface FakeBackend {
+        Reaction react(Job job, List<Sent> open);
+    }
+
+    /** The backend's record of one call. {@code open} are the calls that it was working on when this one came. */
+    record Sent(Job job, long at, Reaction reaction, List<Sent> open) {
+        boolean isOf(String batch) {
+            return job.call().batch().equals(batch);
+        }
+
+        @Override
+        public String toString() {
+            return job.call() + " at " + at;
+        }
+    }
+
+    private record Event(long at, long order, Runnable action) {}
+
+    static class FakeClock {
+        static final AtomicLong NOW = new AtomicLong(Micros.of(Instant.parse("2030-01-01T00:00:00Z")) * 1_000);
+
+        @Bean
+        @Primary
+        InstantSource fakeClock() {
+            return () -> Micros.toInstant(NOW.get() / 1_000);
+        }
+    }
+
+    private static Server withoutRunners() {
+        Server server = Scratch.closeAtExit(new Server(new TestStore(StoreKind.SQLITE), List.of(FakeClock.class)));
+        server.bean(Runners.class).stop();
+        return server;
+    }
+
+    Simulation(long seed, int limit, String rate, FakeBackend backend) {
+        random = new Random(seed);
+        this.backend = backend;
+        pools.put(pool, new PoolSettings(limit, 1_000_000, rate == null ? null : Rate.parse(rate), null), null);
+        handOver();
+    }
+
+    static long now() {
+        return FakeClock.NOW.get();
+    }
+
+    String submit(int total, Integer concurrency, int priority, String function, IntFunction<String> lockKey) {
+        NewBatch request = new NewBatch(
+                pool,
+                null,
+                total,
+                Json.of(function),
+                null,
+                concurrency,
+                priority,
+                WhenFull.QUEUE,
+                Duration.ZERO,
+                5,
+                true,
+                null,
+                null,
+                null,
+                null,
+                null);
+        var items = IntStream.range(0, total).mapToObj(i -> new NewItem(Json.of("" + i), lockKey.apply(i)));
+        String id = batches.submit(request, items.iterator()).id();
+        wake();
+        return id;
+    }
+
+    String submit(int total, String function) {
+        return submit(total, null, 0, function, _ -> null);
+    }
+
+    /** The function of a backend that is never really called. */
+    static String function(int port, boolean idempotent) {
+        return """
+                {"type": "http", "url": "http://127.0.0.1:%d/", "timeout": "1s", "cooldown": "300ms", "idempotent": %b}\
+                """.formatted(port, idempotent);
+    }
+
+    void after(long delay, Runnable action) {
+        events.add(new Event(now() + delay, order++, action));
+    }
+
+    void wake() {
+        processes.forEach(process -> {
+            process.dispatcher.wake();
+            process.pump();
+        });
+    }
+
+    /** Gives the pool to a new process. The others finish their calls. */
+    void handOver() {
+        long id = store.write(tx -> {
+            long number = tx.nextNumber();
+            tx.update("INSERT INTO replicas VALUES (?, 0, FALSE)", number);
+            QueueTx queue = queues.of(tx);
+            queue.change(queue.pool(pool), it -> it.handTo(number));
+            return number;
+        });
+        processes.add(new Instance(id));
+        wake();
+    }
+
+    /** Every process dies. The backend goes on with what it has. */
+    void crash() {
+        processes.forEach(process -> process.dead = true);
+        processes.clear();
+        store.write(tx -> tx.update("DELETE FROM replicas WHERE NOT leaving"));
+        handOver();
+    }
+
+    /** The runner loses the store for that long, and is taken for dead. Its calls go on, and it reports them late. */
+    void cutOff(long time) {
+        Instance runner = processes.getLast();
+        runner.cutOffUntil = now() + time;
+        store.write(tx -> tx.update("DELETE FROM replicas WHERE id = ?", runner.id));
+        handOver();
+    }
+
+    void changeRow(Consumer<PoolTransitions> change) {
+        queues.write(queue -> {
+            queue.change(queue.pool(pool), change);
+            return true;
+        });
+    }
+
+    /** The items that are marked as being sent. */
+    List<Long> claimedItems() {
+        return store.read(sql -> sql.list(
+                "SELECT id FROM batches JOIN items ON batch = number WHERE pool = ? AND running > 0 AND stage = 2 AND stage <> 0 AND stage <> 3",
+                Row::number,
+                pool));
+    }
+
+    void runFor(long time) {
+        long end = now() + time;
+        after(time, () -> {});
+        runUntil(() -> now() >= end);
+    }
+
+    void runToTheEnd() {
+        runUntil(events::isEmpty);
+    }
+
+    void runUntil(BooleanSupplier done) {
+        for (int count = 0; !done.getAsBoolean(); count++) {
+            if (count > 1_000_000 || now() - began > 7_200 * SECOND) {
+                throw new AssertionError("The pool never comes to rest: " + pools.get(pool));
+            }
+            Event event = events.remove();
+            FakeClock.NOW.accumulateAndGet(event.at(), Math::max);
+            event.action().run();
+        }
+    }
+
+    private final class Instance {
+        final long id;
+        final Dispatcher dispatcher;
+        long cutOffUntil;
+        boolean dead;
+        long alarm = Moment.NEVER;
+
+        Instance(long id) {
+            this.id = id;
+            dispatcher = new Dispatcher(pool, id);
+        }
+
+        void later(long delay, Runnable action) {
+            after(delay, () -> {
+                if (!dead) {
+                    action.run();
+                    pump();
+                }
+            });
+        }
+
+        void pump() {
+            dispatcher.start(now()).forEach(this::call);
+            StepRequest plan = dispatcher.plan(now(), null);
+            if (plan != null) {
+                later(random.nextLong(MS / 2), () -> step(plan));
+            }
+            long deadline = dispatcher.nextDeadline(now());
+            if (deadline < alarm) {
+                alarm = deadline;
+                later(Math.max(deadline, now()) - now(), () -> alarm = alarm == deadline ? Moment.NEVER : alarm);
+            }
+        }
+
+        void call(Job job) {
+            long startedAt = now();
+            if (cutOffUntil > 0) {
+                later(0, () -> dispatcher.finished(job, new Outcome.Withdrawn(), startedAt, now()));
+                return;
+            }
+            List<Sent> candidates = new ArrayList<>();
+            if (!sent.isEmpty()) {
+                candidates.addAll(sent.getLast().open());
+                candidates.add(sent.getLast());
+            }
+            List<Sent> open = candidates.stream()
+                    .filter(call -> call.at() + call.reaction().working() > startedAt)
+                    .toList();
+            Reaction reaction = backend.react(job, open);
+            sent.add(new Sent(job, startedAt, reaction, open));
+            later(reaction.answeredAfter(), () -> dispatcher.finished(job, reaction.outcome(), startedAt, now()));
+        }
+
+        void step(StepRequest plan) {
+            if (now() < cutOffUntil) {
+                dispatcher.stepFailed(now());
+                return;
+            }
+            boolean lost = random.nextDouble() < lostCommits;
+            StepReport report = lost && random.nextBoolean()
+                    ? null
+                    : store.write(SERVER.bean(Steps.class).of(plan, _ -> now(), () -> false));
+            later(random.nextLong(MS / 2), () -> {
+                if (lost) {
+                    dispatcher.stepFailed(now());
+                } else {
+                    dispatcher.stepped(report, now());
+                }
+            });
+            Instance runner = processes.getLast();
+            if (!runner.equals(this)
+                    && store.read(sql -> PoolTable.find(sql, pool)).needsStep()) {
+                runner.later(MS, runner.dispatcher::wake);
+            }
+        }
+    }
+}
