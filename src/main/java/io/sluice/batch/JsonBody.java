@@ -4,7 +4,7 @@ import io.sluice.batch.format.Spool;
 import io.sluice.common.Problem;
 import io.sluice.json.BadJson;
 import io.sluice.json.Json;
-import io.sluice.json.VerbatimJson;
+import io.sluice.json.VerbatimReader;
 import java.io.IOException;
 import java.io.Reader;
 import java.util.HashSet;
@@ -19,7 +19,7 @@ import tools.jackson.databind.ObjectReader;
 
 /** Reads a batch written as one JSON object, whose items may come before or after its other fields. */
 final class JsonBody {
-    private static final JsonFactory FACTORY = VerbatimJson.factory(2);
+    private static final JsonFactory FACTORY = VerbatimReader.factory(2);
     private static final String SHAPE = "The body must be one JSON object, such as {\"items\": [1, 2, 3], ...}."
             + " For one item a line, send \"Content-Type: application/x-ndjson\".";
 
@@ -29,7 +29,7 @@ final class JsonBody {
         Set<String> seen = new HashSet<>();
         StringJoiner fields = new StringJoiner(",", "{", "}");
         Json function = null;
-        try (VerbatimJson json = new VerbatimJson(FACTORY, text)) {
+        try (VerbatimReader json = new VerbatimReader(FACTORY, text)) {
             if (json.next() != JsonToken.START_OBJECT) {
                 throw Problem.badRequest(SHAPE);
             }
@@ -52,7 +52,7 @@ final class JsonBody {
                 throw noItems();
             }
             return new Contents(fieldsReader.readValue(fields.toString()), function, null);
-        } catch (VerbatimJson.TooLong e) {
+        } catch (VerbatimReader.TooLong e) {
             throw Problem.tooLarge("A field other than items must be at most 256 KiB.");
         } catch (StreamConstraintsException e) {
             throw Problem.badRequest("The JSON is past the limit on nesting, which is 100 levels for an item.");
@@ -61,7 +61,7 @@ final class JsonBody {
         }
     }
 
-    private static void readItems(VerbatimJson json, @Nullable JsonToken start, Spool items) throws IOException {
+    private static void readItems(VerbatimReader json, @Nullable JsonToken start, Spool items) throws IOException {
         if (start != JsonToken.START_ARRAY) {
             throw noItems();
         }
@@ -71,7 +71,7 @@ final class JsonBody {
                 String item = json.value();
                 items.add(json.line(), item);
             }
-        } catch (VerbatimJson.TooLong e) {
+        } catch (VerbatimReader.TooLong e) {
             throw items.itemTooLarge(json.currentLine());
         }
         json.passBracket();

@@ -1,11 +1,11 @@
 package io.sluice.common;
 
-import io.sluice.web.JsonConfiguration;
+import io.sluice.json.StrictJson;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 
-/** Enums outside JSON, spelled as {@link JsonConfiguration} spells them in it. */
+/** Enums outside JSON, spelled as {@link StrictJson} spells them in it. */
 public final class EnumNames {
     private EnumNames() {}
 

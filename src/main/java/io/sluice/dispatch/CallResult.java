@@ -23,6 +23,6 @@ record CallResult(Claim claim, String backend, Outcome outcome, long startedAt, 
 
     /** Whether its slot must cool down. */
     boolean needsCooldown() {
-        return outcome instanceof Outcome.MaybeApplied maybe && maybe.lingering() && claim.cooldown() > 0;
+        return outcome instanceof Outcome.MaybeApplied maybe && maybe.needsCooldown() && claim.cooldown() > 0;
     }
 }

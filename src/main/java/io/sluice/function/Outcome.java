@@ -37,7 +37,7 @@ public sealed interface Outcome {
     /**
      * Nobody knows whether it was applied.
      *
-     * @param lingering whether the backend may still be working on it, so that the slot must cool down
+     * @param needsCooldown whether the backend may still be working on it, so that the slot must cool down
      */
-    record MaybeApplied(Reply reply, String error, boolean overloaded, boolean lingering) implements Outcome {}
+    record MaybeApplied(Reply reply, String error, boolean overloaded, boolean needsCooldown) implements Outcome {}
 }

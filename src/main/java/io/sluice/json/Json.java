@@ -10,9 +10,11 @@ import tools.jackson.core.io.JsonStringEncoder;
 
 /** One well-formed JSON value, kept as its UTF-8 bytes so that no digit and no repeated key is lost. */
 public final class Json {
+    public static final Json NULL = of("null");
+
     private final byte[] bytes;
 
-    /** Takes the array over; the caller vouches that it is well-formed. */
+    /** Neither copies nor checks the bytes: the caller must know them to be well-formed, and must not change them. */
     public Json(byte[] bytes) {
         this.bytes = bytes;
     }
@@ -26,6 +28,14 @@ public final class Json {
         StringBuilder json = new StringBuilder(text.length() + 2).append('"');
         JsonStringEncoder.getInstance().quoteAsString(text, json);
         return of(json.append('"').toString());
+    }
+
+    /**
+     * The text as it is if it is JSON, and otherwise as a JSON string. Line ends between tokens are dropped, since they
+     * would break a line of an NDJSON export.
+     */
+    public static Json ofAnyText(String text) {
+        return VerbatimReader.isJson(text) ? of(text.strip().replace("\r", "").replace("\n", "")) : string(text);
     }
 
     /** The array itself, which must not be changed. */

@@ -8,94 +8,86 @@ import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JsonParser;
 import tools.jackson.core.JsonToken;
 import tools.jackson.core.ObjectReadContext;
-import tools.jackson.core.StreamReadConstraints;
 import tools.jackson.core.json.JsonFactory;
 
 /**
- * A JSON value as a stretch of its original bytes, so that it can be passed on digit for digit. Its members are found
- * on first use and remembered, so it belongs to one thread.
+ * Looks into a JSON value without converting it, so that any part can be passed on digit for digit. It is not
+ * thread-safe, since members are read on first use and remembered.
  */
 public final class JsonView {
-    /** What is parsed here has a bounded size already, and its numbers are never converted. */
-    public static final JsonFactory JSON = JsonFactory.builder()
-            .streamReadConstraints(StreamReadConstraints.builder()
-                    .maxNumberLength(Integer.MAX_VALUE)
-                    .maxNameLength(Integer.MAX_VALUE)
-                    .build())
+    /** Unlike the reader's own parser, this one refuses a key that has half of a surrogate pair. */
+    private static final JsonFactory UNICODE_KEYS = VerbatimReader.IN_MEMORY
+            .rebuild()
+            .enable(JsonFactory.Feature.CANONICALIZE_PROPERTY_NAMES)
             .build();
 
-    private final byte[] bytes;
-    private final int start;
-    private final int end;
+    private final String json;
     private boolean repeated;
     private @Nullable Map<String, JsonView> members;
 
-    private JsonView(byte[] bytes, int start, int end) {
-        this.bytes = bytes;
-        this.start = start;
-        this.end = end;
+    private JsonView(String json) {
+        this.json = json;
     }
 
     public static JsonView of(Json json) {
-        byte[] bytes = json.bytes();
-        int start = 0;
-        int end = bytes.length;
-        while (start < end && Character.isWhitespace(bytes[start])) {
-            start++;
-        }
-        while (start < end && Character.isWhitespace(bytes[end - 1])) {
-            end--;
-        }
-        return new JsonView(bytes, start, end);
+        return new JsonView(json.toString().trim());
     }
 
     public boolean isString() {
-        return bytes[start] == '"';
+        return json.charAt(0) == '"';
     }
 
     public boolean isNumber() {
-        return bytes[start] == '-' || Character.isDigit(bytes[start]);
+        return json.charAt(0) == '-' || Character.isDigit(json.charAt(0));
     }
 
     public boolean isNull() {
-        return bytes[start] == 'n';
+        return json.charAt(0) == 'n';
     }
 
     public boolean isObject() {
-        return bytes[start] == '{';
+        return json.charAt(0) == '{';
     }
 
     public boolean isContainer() {
-        return isObject() || bytes[start] == '[';
+        return isObject() || json.charAt(0) == '[';
     }
 
-    /** Whether its key, or one on the way to it, occurs more than once. */
+    /** Whether the object that holds this member has its key more than once. */
     public boolean isAmbiguous() {
         return repeated;
     }
 
     public String json() {
-        return new String(bytes, start, end - start, UTF_8);
+        return json;
     }
 
     /** A string's content; anything else as it was written. */
     public String text() {
         if (!isString()) {
-            return json();
+            return json;
+        } else if (json.indexOf('\\') < 0) {
+            return json.substring(1, json.length() - 1);
         }
-        String content = new String(bytes, start + 1, end - start - 2, UTF_8);
-        if (content.indexOf('\\') < 0) {
-            return content;
-        }
-        try (JsonParser parser = parser()) {
+        try (JsonParser parser = VerbatimReader.IN_MEMORY.createParser(ObjectReadContext.empty(), json)) {
             parser.nextToken();
             return parser.getString();
         }
     }
 
-    /** The member that has this whole name, dots included; failing that, one nested where the dots say. */
-    @Nullable
-    public JsonView find(String path) {
+    /**
+     * The member with exactly this name, dots included, or else the nested member that the dots lead to. If a key on
+     * the way is repeated, that {@linkplain #isAmbiguous ambiguous} member is returned instead.
+     *
+     * @throws tools.jackson.core.JacksonException if a key is not Unicode text
+     */
+    public @Nullable JsonView find(String path) {
+        if (members == null && (json.contains("\\ud") || json.contains("\\uD"))) {
+            try (JsonParser parser = UNICODE_KEYS.createParser(ObjectReadContext.empty(), json.getBytes(UTF_8))) {
+                parser.nextToken();
+                parser.skipChildren();
+            }
+        }
         JsonView found = members().get(path);
         for (int dot = path.indexOf('.'); found == null && dot >= 0; dot = path.indexOf('.', dot + 1)) {
             JsonView parent = members().get(path.substring(0, dot));
@@ -116,29 +108,14 @@ public final class JsonView {
 
     private Map<String, JsonView> readMembers() {
         Map<String, JsonView> found = new LinkedHashMap<>();
-        try (JsonParser parser = parser()) {
-            parser.nextToken();
-            for (JsonToken token = parser.nextValue(); !token.isStructEnd(); token = parser.nextValue()) {
-                String name = isObject() ? parser.currentName() : Integer.toString(found.size());
-                int from = start + (int) parser.currentTokenLocation().getByteOffset();
-                JsonView member = new JsonView(bytes, from, from + skipValue(parser, from - start));
+        try (VerbatimReader reader = new VerbatimReader(json)) {
+            reader.next();
+            for (JsonToken token = reader.next(); token != null && !token.isStructEnd(); token = reader.next()) {
+                String name = isObject() ? reader.name() : Integer.toString(found.size());
+                JsonView member = new JsonView(reader.value());
                 member.repeated = found.put(name, member) != null;
             }
         }
         return found;
-    }
-
-    /** Returns the length in bytes of the value that the parser has just begun. */
-    private static int skipValue(JsonParser parser, int offset) {
-        JsonToken token = parser.currentToken();
-        if (token.isScalarValue() && token != JsonToken.VALUE_STRING) {
-            return parser.getStringLength();
-        }
-        parser.skipChildren().finishToken();
-        return (int) parser.currentLocation().getByteOffset() - offset;
-    }
-
-    private JsonParser parser() {
-        return JSON.createParser(ObjectReadContext.empty(), bytes, start, end - start);
     }
 }

@@ -2,12 +2,13 @@ package io.sluice.pool;
 
 import io.sluice.common.Problem;
 import io.sluice.json.Json;
-import io.sluice.json.Verbatim;
+import io.sluice.json.VerbatimDeserializer;
 import io.sluice.queue.PoolSettings;
 import io.sluice.queue.Rate;
 import io.swagger.v3.oas.annotations.media.Schema;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.annotation.JsonDeserialize;
 
 /** The body of a PUT or PATCH. The types of the last two tell "leave it" (absent) from "remove it" (null). */
 record PoolRequest(
@@ -20,8 +21,10 @@ record PoolRequest(
         @Schema(implementation = String.class, description = "Such as 50/s, 600/m or 1000/h; null for none") @Nullable
         JsonNode rate,
 
-        @Schema(implementation = Json.class, description = "The function of all its batches; null for none") @Nullable
-        Verbatim function) {
+        @Schema(implementation = Json.class, description = "The function of all its batches; null for none")
+        @Nullable
+        @JsonDeserialize(using = VerbatimDeserializer.class)
+        Json function) {
 
     PoolSettings settings() {
         if (limit == null) {
@@ -40,6 +43,6 @@ record PoolRequest(
 
     @Nullable
     Json givenFunction() {
-        return function == null ? null : function.json();
+        return Json.NULL.equals(function) ? null : function;
     }
 }

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.annotation.JsonRawValue;
 import com.fasterxml.jackson.annotation.JsonValue;
 import io.sluice.common.Caller;
 import io.sluice.common.EnumNames;
+import io.sluice.json.StrictJson;
 import io.swagger.v3.core.converter.ModelConverter;
 import io.swagger.v3.core.util.Json;
 import io.swagger.v3.oas.annotations.OpenAPIDefinition;
@@ -52,7 +53,7 @@ class ApiDocument {
         SpringDocUtils.getConfig().addRequestWrapperToIgnore(Caller.class);
     }
 
-    /** Shows types as {@link JsonConfiguration} writes them, which the document's own mapper knows nothing of. */
+    /** Shows types as {@link StrictJson} writes them, which the document's own mapper knows nothing of. */
     @Bean
     ModelConverter wireTypes() {
         return (type, context, next) -> {

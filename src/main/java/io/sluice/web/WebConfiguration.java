@@ -1,6 +1,7 @@
 package io.sluice.web;
 
 import io.sluice.common.Durations;
+import io.sluice.json.StrictJson;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -45,7 +46,7 @@ class WebConfiguration implements WebMvcConfigurer {
     @Override
     public void addFormatters(FormatterRegistry registry) {
         registry.addConverter(String.class, Duration.class, Durations::parse);
-        registry.addConverter(String.class, Instant.class, JsonConfiguration::parseTime);
+        registry.addConverter(String.class, Instant.class, StrictJson::parseTime);
     }
 
     @Override

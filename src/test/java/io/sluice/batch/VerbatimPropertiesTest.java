@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.sluice.batch.format.Formulas;
 import io.sluice.batch.format.UploadText;
 import io.sluice.json.Json;
-import io.sluice.json.VerbatimJson;
+import io.sluice.json.VerbatimReader;
 import java.io.ByteArrayInputStream;
 import java.io.InputStream;
 import java.util.ArrayList;
@@ -39,7 +39,7 @@ class VerbatimPropertiesTest {
         };
 
         List<String> read = new ArrayList<>();
-        try (VerbatimJson json = new VerbatimJson(VerbatimJson.factory(1), new UploadText(inPieces, UTF_8))) {
+        try (VerbatimReader json = new VerbatimReader(VerbatimReader.factory(1), new UploadText(inPieces, UTF_8))) {
             if (array) {
                 json.next();
                 json.passBracket();

@@ -4,16 +4,13 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.sluice.common.EnumNames;
 import io.sluice.json.Json;
-import io.sluice.json.VerbatimJson;
+import io.sluice.json.JsonView;
 import io.sluice.queue.Item;
 import java.io.OutputStream;
 import java.io.OutputStreamWriter;
-import java.io.StringReader;
 import java.nio.charset.CodingErrorAction;
-import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashSet;
-import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -23,8 +20,6 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JsonGenerator;
-import tools.jackson.core.JsonToken;
-import tools.jackson.core.json.JsonFactory;
 import tools.jackson.databind.ObjectWriter;
 import tools.jackson.databind.json.JsonMapper;
 import tools.jackson.dataformat.csv.CsvMapper;
@@ -46,9 +41,7 @@ public final class CsvExport {
             new Column(INDEX, Item::index),
             new Column("sluice_attempts", Item::attempts),
             new Column("sluice_status", Item::status),
-            new Column(
-                    "sluice_output",
-                    item -> item.output() == null ? null : text(item.output().toString())),
+            new Column("sluice_output", item -> item.output() == null ? null : cell(JsonView.of(item.output()))),
             new Column("sluice_truncated", item -> item.truncated() ? "true" : null),
             new Column("sluice_error", Item::error),
             new Column("sluice_note", Item::note),
@@ -57,7 +50,6 @@ public final class CsvExport {
 
     private static final int MOST_INFERRED_COLUMNS = 1_000;
     private static final int LONGEST_INFERRED_NAME = 200;
-    private static final JsonFactory JSON = VerbatimJson.factory(0);
     private static final ObjectWriter CSV = CsvMapper.builder()
             .enable(CsvWriteFeature.STRICT_CHECK_FOR_QUOTING)
             .build()
@@ -98,16 +90,16 @@ public final class CsvExport {
             writeHeader(items);
         }
         for (Item item : items) {
-            Members members = Members.of(item.item());
-            List<String> cells = new ArrayList<>(fields.size());
-            for (String field : fields) {
-                cells.add(text(members.values().getOrDefault(field, "null")));
-            }
-            boolean fits =
-                    members.complete() && fields.containsAll(members.values().keySet());
+            JsonView input = JsonView.of(item.item());
+            Map<String, JsonView> values = fieldsOf(input);
+            List<String> cells =
+                    fields.stream().map(values::get).map(CsvExport::cell).toList();
+            boolean fits = input.isObject()
+                    && fields.containsAll(values.keySet())
+                    && values.values().stream().noneMatch(JsonView::isAmbiguous);
             writeRow(
                     cells,
-                    fits ? "" : item.item().toString(),
+                    fits ? "" : input.json(),
                     column -> Objects.toString(column.value().apply(item), ""));
         }
         csv.flush();
@@ -151,41 +143,18 @@ public final class CsvExport {
 
     private void inferFields(List<Item> sample) {
         sample.stream()
-                .flatMap(item -> Members.of(item.item()).values().keySet().stream())
+                .flatMap(item -> fieldsOf(JsonView.of(item.item())).keySet().stream())
                 .filter(name -> !name.isBlank() && name.length() <= LONGEST_INFERRED_NAME)
                 .distinct()
                 .limit(MOST_INFERRED_COLUMNS)
                 .forEachOrdered(fields::add);
     }
 
-    /** A string's content, nothing for null, and any other value as it was written. */
-    private static String text(String json) {
-        if (!json.startsWith("\"")) {
-            return json.equals("null") ? "" : json;
-        }
-        return json.endsWith("\"") && json.indexOf('\\') < 0
-                ? json.substring(1, json.length() - 1)
-                : JsonMapper.shared().readValue(json, String.class);
+    private static String cell(@Nullable JsonView value) {
+        return value == null || value.isNull() ? "" : value.text();
     }
 
-    /**
-     * An item's fields, each as JSON.
-     *
-     * @param complete false if the item is not an object, or repeats a key
-     */
-    private record Members(Map<String, String> values, boolean complete) {
-        static Members of(Json item) {
-            Map<String, String> values = new LinkedHashMap<>();
-            try (VerbatimJson json = new VerbatimJson(JSON, new StringReader(item.toString()))) {
-                if (json.next() != JsonToken.START_OBJECT) {
-                    return new Members(values, false);
-                }
-                boolean complete = true;
-                while (json.next() != JsonToken.END_OBJECT) {
-                    complete &= values.put(json.name(), json.value()) == null;
-                }
-                return new Members(values, complete);
-            }
-        }
+    private static Map<String, JsonView> fieldsOf(JsonView item) {
+        return item.isObject() ? item.members() : Map.of();
     }
 }

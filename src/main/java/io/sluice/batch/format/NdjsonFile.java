@@ -4,7 +4,7 @@ import static io.sluice.batch.format.UploadText.atLine;
 
 import io.sluice.common.Problem;
 import io.sluice.json.BadJson;
-import io.sluice.json.VerbatimJson;
+import io.sluice.json.VerbatimReader;
 import java.io.IOException;
 import tools.jackson.core.JacksonException;
 import tools.jackson.core.JsonToken;
@@ -13,14 +13,14 @@ import tools.jackson.core.json.JsonFactory;
 
 /** Reads items written as one JSON value a line. */
 public final class NdjsonFile {
-    private static final JsonFactory FACTORY = VerbatimJson.factory(0);
+    private static final JsonFactory FACTORY = VerbatimReader.factory(0);
     private static final String KEEP_LINE_ENDS = "With curl, use --data-binary: -d removes the line ends.";
 
     private NdjsonFile() {}
 
     public static void read(UploadText text, Spool items) throws IOException {
         boolean endsInNumber = false;
-        try (VerbatimJson json = new VerbatimJson(FACTORY, text)) {
+        try (VerbatimReader json = new VerbatimReader(FACTORY, text)) {
             long lastLine = 0;
             try {
                 for (JsonToken token = json.next(); token != null; token = json.next()) {
@@ -35,7 +35,7 @@ public final class NdjsonFile {
                     items.add(lastLine, item);
                     endsInNumber = token.isNumeric();
                 }
-            } catch (VerbatimJson.TooLong e) {
+            } catch (VerbatimReader.TooLong e) {
                 throw items.itemTooLarge(json.currentLine());
             } catch (JacksonException e) {
                 throw json.line() > lastLine && json.line() < json.currentLine()

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.sluice.batch.UploadBody;
 import io.sluice.common.Problem;
 import io.sluice.json.Json;
+import io.sluice.json.VerbatimReader;
 import io.sluice.queue.NewBatch;
 import io.sluice.store.Disk;
 import java.io.BufferedInputStream;
@@ -25,7 +26,7 @@ import org.jspecify.annotations.Nullable;
 
 /** An upload's items, held between reading, checking and storing: the first few in memory, the rest in a file. */
 public final class Spool implements Closeable {
-    public static final int MAX_ITEM_BYTES = 256 * 1024;
+    public static final int MAX_ITEM_BYTES = VerbatimReader.MAX_VALUE_BYTES;
 
     /** CSV grows on becoming JSON, since every item repeats the column names. */
     private static final long MAX_BYTES = 4 * UploadBody.MAX_BYTES;

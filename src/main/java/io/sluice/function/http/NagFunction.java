@@ -100,7 +100,7 @@ class NagFunction implements BuiltIn {
                 Outcome last = posted.completeOnTimeout(HttpTask.INTERRUPTED, GRACE.toMillis(), TimeUnit.MILLISECONDS)
                         .join();
                 poster.interrupt();
-                return last instanceof MaybeApplied doubt && doubt.lingering() ? last : new Withdrawn();
+                return last instanceof MaybeApplied doubt && doubt.needsCooldown() ? last : new Withdrawn();
             }
         }
 

@@ -5,7 +5,7 @@ import io.sluice.common.Require;
 import io.sluice.common.Text;
 import io.sluice.json.BadJson;
 import io.sluice.json.Json;
-import io.sluice.web.JsonConfiguration;
+import io.sluice.json.StrictJson;
 import java.math.BigDecimal;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
@@ -21,8 +21,7 @@ import tools.jackson.databind.node.ObjectNode;
 
 /** Reads a function's fields as strictly as any request's. */
 public final class FunctionFields {
-    private static final JsonMapper STRICT =
-            JsonConfiguration.strict(JsonMapper.builder()).build();
+    private static final JsonMapper STRICT = StrictJson.newMapper();
 
     private FunctionFields() {}
 

@@ -16,7 +16,6 @@ import io.sluice.function.Outcome.Withdrawn;
 import io.sluice.function.Reply;
 import io.sluice.function.Task;
 import io.sluice.function.Terms;
-import io.sluice.function.http.client.BackendAnswer;
 import io.sluice.json.Json;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
@@ -46,7 +45,7 @@ record PluginTask(Task task, Terms terms, String backend, boolean asksBeforeSend
             case NotApplied later ->
                 new NotApplied(fit(later.reply()), fit(later.error()), later.overloaded(), fit(later.retryAfter()));
             case MaybeApplied doubt ->
-                new MaybeApplied(fit(doubt.reply()), fit(doubt.error()), doubt.overloaded(), doubt.lingering());
+                new MaybeApplied(fit(doubt.reply()), fit(doubt.error()), doubt.overloaded(), doubt.needsCooldown());
         };
     }
 
@@ -54,8 +53,7 @@ record PluginTask(Task task, Terms terms, String backend, boolean asksBeforeSend
         if (reply == null || reply.output() == null) {
             return requireNonNullElse(reply, Reply.NONE);
         }
-        String text = reply.output().toString();
-        Json output = BackendAnswer.isJson(text) ? Json.of(BackendAnswer.onOneLine(text)) : Json.string(text);
+        Json output = Json.ofAnyText(reply.output().toString());
         Reply kept = reply.truncated() ? new Reply(null, output, true) : Reply.of(output);
         return new Reply(reply.status(), kept.output(), kept.truncated());
     }

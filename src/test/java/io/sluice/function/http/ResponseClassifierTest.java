@@ -56,7 +56,7 @@ class ResponseClassifierTest {
         assertThat(answers("").judge(status, "", Duration.ofSeconds(seconds)))
                 .isInstanceOfSatisfying(
                         Outcome.MaybeApplied.class,
-                        doubt -> assertThat(doubt.lingering()).isEqualTo(stillWorking));
+                        doubt -> assertThat(doubt.needsCooldown()).isEqualTo(stillWorking));
     }
 
     @ParameterizedTest

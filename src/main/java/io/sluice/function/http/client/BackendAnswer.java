@@ -6,7 +6,7 @@ import io.sluice.common.Text;
 import io.sluice.function.Outcome;
 import io.sluice.function.Reply;
 import io.sluice.json.Json;
-import io.sluice.json.JsonView;
+import io.sluice.json.VerbatimReader;
 import java.nio.charset.Charset;
 import java.time.Duration;
 import java.time.Instant;
@@ -17,9 +17,6 @@ import org.apache.hc.core5.http.Header;
 import org.apache.hc.core5.http.HttpHeaders;
 import org.apache.hc.core5.http.HttpResponse;
 import org.jspecify.annotations.Nullable;
-import tools.jackson.core.JacksonException;
-import tools.jackson.core.JsonParser;
-import tools.jackson.core.ObjectReadContext;
 
 /** A backend's HTTP response, with as much of its body as was read. */
 public final class BackendAnswer {
@@ -56,10 +53,10 @@ public final class BackendAnswer {
         }
         String text = text();
         String shown = credentials.hide(text);
-        if (!shown.equals(text) && isJson(text)) {
+        if (!shown.equals(text) && VerbatimReader.isJson(text)) {
             shown = credentials.hide(credentials.quoteNumbers(text));
         }
-        return new Reply(status(), isJson(shown) ? Json.of(onOneLine(shown)) : Json.string(shown), false);
+        return new Reply(status(), Json.ofAnyText(shown), false);
     }
 
     /** Null unless the header is there and makes sense. A date is judged by the backend's own clock if it shows it. */
@@ -97,31 +94,5 @@ public final class BackendAnswer {
 
     private static String withoutByteOrderMark(String text) {
         return text.startsWith("\uFEFF") ? text.substring(1) : text;
-    }
-
-    /** In valid JSON a line end is only ever layout, and it would break a line of an NDJSON export. */
-    public static String onOneLine(String json) {
-        return json.strip().replace("\r", "").replace("\n", "");
-    }
-
-    public static boolean isJson(String text) {
-        if (!looksLikeJson(text.strip())) {
-            return false;
-        }
-        try (JsonParser parser = JsonView.JSON.createParser(ObjectReadContext.empty(), text)) {
-            parser.nextToken();
-            return parser.skipChildren().nextToken() == null;
-        } catch (JacksonException e) {
-            return false;
-        }
-    }
-
-    /** Spares plain text, such as "ok", the cost of a parser's exception. */
-    private static boolean looksLikeJson(String text) {
-        return !text.isEmpty()
-                && ("{[\"-0123456789".indexOf(text.charAt(0)) >= 0
-                        || text.equals("true")
-                        || text.equals("false")
-                        || text.equals("null"));
     }
 }

@@ -88,7 +88,7 @@ class ConnectionsTest {
             assertThat(rig.call(task))
                     .isInstanceOfSatisfying(
                             MaybeApplied.class,
-                            outcome -> assertThat(outcome.lingering()).isTrue());
+                            outcome -> assertThat(outcome.needsCooldown()).isTrue());
             assertThat(backend.requests).hasValue(before + 1);
         }
     }

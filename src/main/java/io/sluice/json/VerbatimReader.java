@@ -1,9 +1,10 @@
 package io.sluice.json;
 
-import io.sluice.batch.format.Spool;
 import java.io.IOException;
 import java.io.Reader;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
+import tools.jackson.core.JacksonException;
 import tools.jackson.core.JsonParser;
 import tools.jackson.core.JsonToken;
 import tools.jackson.core.ObjectReadContext;
@@ -12,27 +13,36 @@ import tools.jackson.core.TokenStreamFactory;
 import tools.jackson.core.TokenStreamLocation;
 import tools.jackson.core.json.JsonFactory;
 
-/** Parses a stream of JSON and hands its values back exactly as they were written. It holds one value at a time. */
-public final class VerbatimJson implements AutoCloseable {
-    static final int MAX_NESTING = 100;
+/**
+ * Parses JSON and hands its values back exactly as they were written. Reading from a stream, it holds only one value at
+ * a time, so an upload can be of any size. For a value that is already in memory, {@link JsonView} is more convenient.
+ */
+public final class VerbatimReader implements AutoCloseable {
+    /** The longest value that a stream may have, which is the limit on an item. */
+    public static final int MAX_VALUE_BYTES = 256 * 1024;
 
-    /** Room for the field name that may stand before a value. */
-    private static final int MAX_HELD_CHARS = Spool.MAX_ITEM_BYTES + 1024;
+    /** The extra is for the field name that may stand before a value. */
+    private static final int MAX_HELD_CHARS = MAX_VALUE_BYTES + 1024;
 
-    /** Thrown from within a value that is longer than any item may be. */
-    public static final class TooLong extends RuntimeException {
-        TooLong() {
-            super(null, null, false, false);
-        }
-    }
+    private static final int MAX_NESTING = 100;
+    private static final Set<String> LITERALS = Set.of("true", "false", "null");
+
+    /** A backend's answer or a pool's function may be nested more deeply than an item, up to Jackson's own limit. */
+    static final JsonFactory IN_MEMORY = factory(StreamReadConstraints.DEFAULT_MAX_DEPTH - MAX_NESTING);
+
+    /** Thrown when a value in a stream proves longer than {@link #MAX_VALUE_BYTES}. */
+    public static final class TooLong extends RuntimeException {}
 
     private final JsonParser parser;
+
+    /** The text from the offset {@code heldFrom} on. Whatever lies before {@code usedUpTo} is no longer needed. */
     private final StringBuilder held = new StringBuilder();
+
     private long heldFrom;
     private long usedUpTo;
     private long line;
 
-    public VerbatimJson(JsonFactory factory, Reader text) {
+    public VerbatimReader(JsonFactory factory, Reader text) {
         parser = factory.createParser(ObjectReadContext.empty(), new Reader() {
             @Override
             public int read(char[] into, int offset, int length) throws IOException {
@@ -47,7 +57,15 @@ public final class VerbatimJson implements AutoCloseable {
         });
     }
 
-    /** For values that lie that many levels down in their document. Their length is bounded here, not by Jackson. */
+    VerbatimReader(String text) {
+        parser = IN_MEMORY.createParser(ObjectReadContext.empty(), text);
+        held.append(text);
+    }
+
+    /**
+     * A factory for a document whose items lie {@code depth} levels down. Jackson's limits on the length of numbers and
+     * names are lifted, since no number is converted and the length of the whole value is limited.
+     */
     public static JsonFactory factory(int depth) {
         return JsonFactory.builder()
                 .disable(TokenStreamFactory.Feature.CANONICALIZE_PROPERTY_NAMES)
@@ -57,6 +75,24 @@ public final class VerbatimJson implements AutoCloseable {
                         .maxNameLength(Integer.MAX_VALUE)
                         .build())
                 .build();
+    }
+
+    /** Whether the text is exactly one well-formed JSON value. */
+    public static boolean isJson(String text) {
+        if (!looksLikeJson(text.strip())) {
+            return false;
+        }
+        try (JsonParser parser = IN_MEMORY.createParser(ObjectReadContext.empty(), text)) {
+            parser.nextToken();
+            return parser.skipChildren().nextToken() == null;
+        } catch (JacksonException e) {
+            return false;
+        }
+    }
+
+    /** Spares plain text, such as "ok", the cost of a parser's exception. */
+    private static boolean looksLikeJson(String text) {
+        return !text.isEmpty() && ("{[\"-0123456789".indexOf(text.charAt(0)) >= 0 || LITERALS.contains(text));
     }
 
     /** Moves to the start of the next value, or the end of the enclosing one. Null at the end of the text. */
@@ -84,7 +120,7 @@ public final class VerbatimJson implements AutoCloseable {
         return held.substring((int) (from - heldFrom), (int) (usedUpTo - heldFrom));
     }
 
-    /** Lets go of the bracket that {@link #next} has reached, for a container that is read value by value. */
+    /** Call this at each bracket of a container that is read member by member, so that it is not held whole. */
     public void passBracket() {
         usedUpTo = parser.currentLocation().getCharOffset();
     }
@@ -99,7 +135,7 @@ public final class VerbatimJson implements AutoCloseable {
         return parser.currentLocation().getLineNr();
     }
 
-    /** Called once the parser has gone through all that is held, so what stays is part of one value. */
+    /** Runs when the parser has read all that is held and asks for more, so what remains is part of one value. */
     private void dropUsed() {
         int used = (int) Math.max(0, usedUpTo - heldFrom);
         while (used < held.length() && (held.charAt(used) <= ' ' || held.charAt(used) == ',')) {

@@ -1,4 +1,4 @@
-package io.sluice.web;
+package io.sluice.json;
 
 import io.sluice.common.Durations;
 import java.time.Duration;
@@ -7,8 +7,7 @@ import java.time.OffsetDateTime;
 import java.time.format.DateTimeParseException;
 import java.util.function.Function;
 import org.springframework.boot.jackson.autoconfigure.JsonMapperBuilderCustomizer;
-import org.springframework.context.annotation.Bean;
-import org.springframework.context.annotation.Configuration;
+import org.springframework.stereotype.Component;
 import tools.jackson.core.JsonGenerator;
 import tools.jackson.core.JsonParser;
 import tools.jackson.core.JsonToken;
@@ -29,17 +28,22 @@ import tools.jackson.databind.json.JsonMapper;
 import tools.jackson.databind.module.SimpleModule;
 import tools.jackson.databind.type.LogicalType;
 
-/** Makes the application's {@link JsonMapper} strict: nothing in a request is ignored, rounded or guessed at. */
-@Configuration(proxyBeanMethods = false)
-public class JsonConfiguration {
-    @Bean
-    JsonMapperBuilderCustomizer strictJson() {
-        return JsonConfiguration::strict;
+/**
+ * Makes a {@link JsonMapper} strict, so that nothing in a request is ignored, rounded or guessed at. Enums are written
+ * and read in lower case. Spring applies this to the application's mapper.
+ */
+@Component
+public final class StrictJson implements JsonMapperBuilderCustomizer {
+    /** A strict mapper for code that is not given the application's. */
+    public static JsonMapper newMapper() {
+        JsonMapper.Builder builder = JsonMapper.builder();
+        new StrictJson().customize(builder);
+        return builder.build();
     }
 
-    /** Enums are written and read in lower case. */
-    public static JsonMapper.Builder strict(JsonMapper.Builder builder) {
-        return builder.enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION)
+    @Override
+    public void customize(JsonMapper.Builder builder) {
+        builder.enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION)
                 .enable(
                         DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES,
                         DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
@@ -55,7 +59,7 @@ public class JsonConfiguration {
                                 .setCoercion(CoercionInputShape.Boolean, CoercionAction.Fail))
                 .addModule(new SimpleModule("sluice")
                         .addDeserializer(Duration.class, fromText(Duration.class, Durations::parse))
-                        .addDeserializer(Instant.class, fromText(Instant.class, JsonConfiguration::parseTime))
+                        .addDeserializer(Instant.class, fromText(Instant.class, StrictJson::parseTime))
                         .addSerializer(Duration.class, new ValueSerializer<Duration>() {
                             @Override
                             public void serialize(Duration value, JsonGenerator json, SerializationContext context) {
@@ -64,7 +68,7 @@ public class JsonConfiguration {
                         }));
     }
 
-    static Instant parseTime(String text) {
+    public static Instant parseTime(String text) {
         String advice = "must be an RFC 3339 time with a zone, such as \"2030-01-31T22:00:00Z\"";
         try {
             OffsetDateTime time = OffsetDateTime.parse(text);
