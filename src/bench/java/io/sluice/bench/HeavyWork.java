@@ -5,8 +5,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.sluice.testing.Answer;
 import io.sluice.testing.Api;
 import io.sluice.testing.Backend;
+import io.sluice.testing.Programs;
 import java.nio.file.Path;
 import java.util.Base64;
+import java.util.List;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -113,6 +115,8 @@ final class HeavyWork {
         Headline.warmLocks(trial);
         LockLatency locks = new LockLatency(trial);
         trial.site().awaitQuiet();
+        // So that what the set-up wrote is not flushed during the work.
+        Programs.run(List.of("sync"));
         locks.timeDuring(() -> trial.record(prefix + "the work, s", Trial.seconds(work)));
         locks.record(prefix);
     }

@@ -84,7 +84,7 @@ final class Downloads {
     }
 
     private OutputStream whileDiskHasRoom(FileChannel file) {
-        return new FilterOutputStream(Channels.newOutputStream(file)) {
+        return new FilterOutputStream(ScratchFiles.writer(file)) {
             @Override
             public void write(byte[] bytes, int offset, int length) throws IOException {
                 if (disk.isLow()) {

@@ -135,7 +135,7 @@ final class Spool implements Closeable {
         if (overflow == null) {
             FileChannel file = ScratchFiles.open(disk, "upload");
             overflow = new Overflow(
-                    file, new DataOutputStream(new BufferedOutputStream(Channels.newOutputStream(file), BUFFER_BYTES)));
+                    file, new DataOutputStream(new BufferedOutputStream(ScratchFiles.writer(file), BUFFER_BYTES)));
         }
         return overflow;
     }

@@ -40,6 +40,7 @@ public final class Store implements AutoCloseable {
     }
 
     public <T extends @Nullable Object> T write(Command<T> command) {
+        writer.noteDemand();
         return await(writer.submit(command, false, QUEUE_LIMIT));
     }
 
@@ -66,7 +67,7 @@ public final class Store implements AutoCloseable {
                 throw new StoreUnavailableException("The store could not be written.");
             }
             try {
-                return write(command);
+                return await(writer.submit(command, false, QUEUE_LIMIT));
             } catch (StoreUnavailableException e) {
                 sliceFailedAt = System.nanoTime();
                 throw e;
@@ -74,6 +75,11 @@ public final class Store implements AutoCloseable {
         } finally {
             sliceTurn.unlock();
         }
+    }
+
+    /** Whether other writes have come lately, which a long slice would hold up. */
+    public boolean isInDemand() {
+        return writer.isInDemand();
     }
 
     /** Reads committed rows. Keep it short. Two statements may see different commits. */

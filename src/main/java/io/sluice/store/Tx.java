@@ -64,11 +64,11 @@ public final class Tx extends Sql {
         return type.cast(memory.computeIfAbsent(type, _ -> create.get()));
     }
 
-    /** Takes the memory over, if the gate shows that nothing was committed in between. */
-    void follow(Tx committed) {
-        if (committed.lastNumber == lastNumber) {
-            memory = committed.memory;
-        }
+    /** Takes the memory over, and returns true, if the gate shows that nothing was committed in between. */
+    boolean follow(Tx committed) {
+        boolean follows = committed.lastNumber == lastNumber;
+        memory = follows ? committed.memory : memory;
+        return follows;
     }
 
     /** Runs a quick action on the writer's thread once the commit is on disk, and before any caller is woken. */

@@ -28,6 +28,8 @@ final class Writer implements AutoCloseable {
     /** Background commands get this much of a transaction, so that requests and other replicas never wait long. */
     private static final long BACKGROUND_NANOS = Duration.ofMillis(10).toNanos();
 
+    private static final long DEMAND_LASTS_NANOS = Duration.ofSeconds(2).toNanos();
+
     private final Engine engine;
     private final Timer commits;
     private final Backlog backlog = new Backlog();
@@ -36,6 +38,7 @@ final class Writer implements AutoCloseable {
             Thread.ofPlatform().name("store-watch").daemon().factory());
     private final AtomicBoolean failedLately = new AtomicBoolean();
     private volatile boolean closed;
+    private volatile long inDemandUntil = System.nanoTime();
     private boolean failing;
     private @Nullable Session session;
     private @Nullable Tx lastCommitted;
@@ -74,6 +77,19 @@ final class Writer implements AutoCloseable {
         }
     }
 
+    /** A request here, or another replica, wants to write. */
+    void noteDemand() {
+        long until = System.nanoTime() + DEMAND_LASTS_NANOS;
+        // Every request comes here, so the shared field is seldom written.
+        if (until - inDemandUntil > DEMAND_LASTS_NANOS / 2) {
+            inDemandUntil = until;
+        }
+    }
+
+    boolean isInDemand() {
+        return System.nanoTime() - inDemandUntil < 0;
+    }
+
     private void run() {
         while (!closed) {
             List<Pending<?>> group = List.of();
@@ -109,8 +125,8 @@ final class Writer implements AutoCloseable {
             tx = engine.begin(session);
             // A caller that got 503 during the wait at the gate may since have written through another replica.
             group.removeIf(pending -> pending.future().isDone());
-            if (lastCommitted != null) {
-                tx.follow(lastCommitted);
+            if (lastCommitted != null && !tx.follow(lastCommitted)) {
+                noteDemand();
             }
             for (Pending<?> pending : group) {
                 pending.command().announce(tx);
