@@ -39,6 +39,7 @@ public final class Store implements AutoCloseable {
     }
 
     public <T extends @Nullable Object> T write(Command<T> command) {
+        writer.noteDemand();
         return await(writer.submit(command, false));
     }
 
@@ -60,7 +61,7 @@ public final class Store implements AutoCloseable {
                 throw new StoreUnavailableException("The store could not be written.");
             }
             try {
-                return write(command);
+                return await(writer.submit(command, false));
             } catch (StoreUnavailableException e) {
                 sliceFailedAt = System.nanoTime();
                 throw e;
@@ -68,6 +69,11 @@ public final class Store implements AutoCloseable {
         } finally {
             sliceTurn.unlock();
         }
+    }
+
+    /** Whether other writes have come lately, which a long slice would hold up. */
+    public boolean isInDemand() {
+        return writer.isInDemand();
     }
 
     /** Reads committed rows. Keep it short. Two statements may see different commits. */
