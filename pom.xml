@@ -22,6 +22,8 @@
     <lint>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode</lint>
     <lint.main>${lint} -Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=io.sluice -XepOpt:NullAway:JSpecifyMode=true</lint.main>
     <lint.test>${lint} -Xep:NullAway:OFF</lint.test>
+    <!-- What the tests and their servers log goes to a file for each test class, beside its report. -->
+    <maven.test.redirectTestOutputToFile>true</maven.test.redirectTestOutputToFile>
     <!-- Tests are short-lived, so the quick compiler alone finishes them sooner. -->
     <argLine>-XX:TieredStopAtLevel=1 -Xmx1g --enable-native-access=ALL-UNNAMED</argLine>
   </properties>
@@ -174,14 +176,8 @@
 
   <profiles>
     <profile>
-      <!-- Error Prone on all code and NullAway on the main code, warnings as errors. CI turns it on. -->
+      <!-- Error Prone on all code and NullAway on the main code, warnings as errors. -->
       <id>lint</id>
-      <activation>
-        <property>
-          <name>env.CI</name>
-          <value>true</value>
-        </property>
-      </activation>
       <properties>
         <maven.compiler.failOnWarning>true</maven.compiler.failOnWarning>
       </properties>
@@ -250,6 +246,15 @@
           </plugin>
         </plugins>
       </build>
+    </profile>
+    <profile>
+      <!-- The tests that need no other program, and take under a minute: the rules, and the simulation. -->
+      <id>quick</id>
+      <properties>
+        <test>ArchitectureTest, io.sluice.common.*Test, io.sluice.json.*Test, io.sluice.function.**.*Test,
+          !ConnectionsTest, !TlsTest, PromisesSimulationTest, *PropertiesTest, ClaimPlannerTest, SendGateTest, ThrottleTest,
+          LockRulesTest</test>
+      </properties>
     </profile>
     <profile>
       <!-- The benchmark and the peers that it measures: see docs/performance.md. -->

@@ -37,12 +37,6 @@ final class KeyLocks {
 
     private @Nullable Wait backAfterAMiss;
 
-    record Release(Claim claim, long notBefore) {
-        Keyed keyed() {
-            return new Keyed(claim.item(), Objects.requireNonNull(claim.lockKey()));
-        }
-    }
-
     KeyLocks(QueueTx queue, ItemLocks locks) {
         this.queue = queue;
         this.tx = queue.tx;
@@ -119,15 +113,17 @@ final class KeyLocks {
                 .isEmpty();
     }
 
-    void release(List<Release> releases) {
-        if (releases.isEmpty()) {
-            return;
+    /** Each key stays taken until its call's cooldown is over. */
+    void release(List<Recorder.Ending> endings) {
+        if (!endings.isEmpty()) {
+            locks.announce(tx, endings.stream().map(KeyLocks::key).toList());
+            endings.forEach(
+                    ending -> locks.release(tx, key(ending), ending.claim().lockLease(), ending.cooldownUntil()));
         }
-        locks.announce(
-                tx, releases.stream().map(release -> release.keyed().key()).toList());
-        for (Release release : releases) {
-            locks.release(tx, release.keyed().key(), release.claim().lockLease(), release.notBefore());
-        }
+    }
+
+    private static String key(Recorder.Ending ending) {
+        return Objects.requireNonNull(ending.claim().lockKey());
     }
 
     /** Makes the items ready that have been offered their keys, so that this step can claim them. */

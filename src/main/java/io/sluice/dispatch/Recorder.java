@@ -8,6 +8,7 @@ import io.sluice.function.Reply;
 import io.sluice.queue.BatchRow;
 import io.sluice.queue.BatchTransitions;
 import io.sluice.queue.KeyOrder;
+import io.sluice.queue.Keyed;
 import io.sluice.queue.Moment;
 import io.sluice.queue.Nullables;
 import io.sluice.queue.PoolRow;
@@ -74,19 +75,14 @@ final class Recorder {
         }
     }
 
-    private record Change(
-            Ending ending,
-            Stage from,
-            Verdict verdict,
-            @Nullable Long readyAt,
-            @Nullable String error) {
-        Claim claim() {
-            return ending.claim();
-        }
-
-        KeyLocks.Release release() {
-            return new KeyLocks.Release(claim(), ending.cooldownUntil());
-        }
+    /** The rows that one call of {@link #record} writes. */
+    private static final class Writes {
+        final List<Bulk.Values> recorded = new ArrayList<>();
+        final List<Bulk.Values> unclaimed = new ArrayList<>();
+        final List<Bulk.Values> endedCooldowns = new ArrayList<>();
+        final List<Bulk.Values> newCooldowns = new ArrayList<>();
+        final List<Ending> withLocks = new ArrayList<>();
+        final List<Keyed> finished = new ArrayList<>();
     }
 
     Recorder(QueueTx queue, PoolRow pool, KeyLocks keys) {
@@ -114,112 +110,77 @@ final class Recorder {
     }
 
     private void record(List<Ending> endings, Function<Long, @Nullable Stage> stages) {
-        Map<BatchRow, List<Change>> byBatch = new LinkedHashMap<>();
-        List<Change> changes = new ArrayList<>();
+        Map<BatchRow, List<Ending>> byBatch = new LinkedHashMap<>();
         for (Ending ending : endings) {
-            Stage from = stages.apply(ending.claim().item());
             BatchRow batch = queue.findBatch(ending.claim().batch());
-            if (from != null && batch != null && batch.state() != null) {
-                Change change = judge(ending, from, batch);
-                changes.add(change);
-                byBatch.computeIfAbsent(batch, _ -> new ArrayList<>()).add(change);
+            if (stages.apply(ending.claim().item()) != null && batch != null && batch.state() != null) {
+                byBatch.computeIfAbsent(batch, _ -> new ArrayList<>()).add(ending);
             }
         }
-        byBatch.forEach((batch, its) -> queue.change(batch, it -> its.forEach(change -> count(it, change))));
-        writeItems(changes);
-        writeCooldowns(changes);
-        List<Change> keyed = changes.stream()
-                .filter(change -> change.claim().lockKey() != null)
-                .toList();
-        keys.release(keyed.stream().map(Change::release).toList());
-        new KeyOrder(queue)
-                .promoteAfter(keyed.stream()
-                        .filter(change -> change.readyAt() == null)
-                        .map(change -> change.release().keyed())
-                        .toList());
+        Writes writes = new Writes();
+        byBatch.forEach((batch, its) -> queue.change(batch, it -> {
+            for (Ending ending : its) {
+                Verdict verdict = Verdict.of(ending.claim(), ending.outcome(), batch.spec.maxAttempts());
+                end(ending, Objects.requireNonNull(stages.apply(ending.claim().item())), verdict, it, writes);
+            }
+        }));
+        tx.updateEach(RECORD, writes.recorded, values -> values);
+        tx.updateEach(UNCLAIM, writes.unclaimed, values -> values);
+        tx.updateEach(END_COOLDOWN, writes.endedCooldowns, values -> values);
+        tx.updateEach(BEGIN_COOLDOWN, writes.newCooldowns, values -> values);
+        if (!byBatch.isEmpty()) {
+            queue.change(pool, it -> it.noteResults(!writes.newCooldowns.isEmpty()));
+        }
+        keys.release(writes.withLocks);
+        new KeyOrder(queue).promoteAfter(writes.finished);
     }
 
-    private Change judge(Ending ending, Stage from, BatchRow batch) {
-        Verdict verdict = Verdict.of(ending.claim(), ending.outcome(), batch.spec.maxAttempts());
-        // After a presumed crash the retry waits out the cooldown, since the true result may still come in.
-        long readyAt = Math.max(tx.now() + verdict.delay(), ending.isPresumed() ? ending.cooldownUntil() : 0);
+    private void end(Ending ending, Stage from, Verdict verdict, BatchTransitions batch, Writes writes) {
+        Claim claim = ending.claim();
+        Outcome outcome = ending.outcome();
+        Reply reply = outcome.reply();
+        Long readyAt = verdict.stage().isWaiting() ? readyAt(ending, verdict) : null;
+        String error = outcome.error() == null ? null : Text.line(outcome.error(), LONGEST_ERROR);
+        batch.move(from, verdict.stage(), 1);
+        batch.noteReady(readyAt == null ? Moment.NEVER : readyAt);
+        batch.noteError(error);
+        if (verdict.sent()) {
+            batch.noteCall(verdict.stage(), Objects.equals(reply.status(), 401), ending.isPresumed());
+            writes.recorded.add(params(
+                    verdict.stage().code,
+                    readyAt,
+                    ending.startedAt(),
+                    readyAt == null ? ending.endedAt() : null,
+                    reply.status(),
+                    reply.truncated(),
+                    error,
+                    Nullables.bytes(reply.output()),
+                    ending.isPresumed() ? claim.number() : null,
+                    claim.repeats() || claim.mayHaveApplied(outcome),
+                    claim.item()));
+        } else {
+            writes.unclaimed.add(params(verdict.stage().code, readyAt, error, claim.repeats(), claim.item()));
+        }
+        if (from != Stage.RUNNING) {
+            // A replica that was taken for dead has reported after all. Its result replaces the presumed cooldown.
+            writes.endedCooldowns.add(params(pool.name, claim.number(), claim.item()));
+        }
+        if (ending.cooldownUntil() > tx.now()) {
+            writes.newCooldowns.add(params(pool.name, claim.number(), claim.item(), ending.cooldownUntil()));
+        }
+        if (claim.lockKey() != null) {
+            writes.withLocks.add(ending);
+            if (readyAt == null) {
+                writes.finished.add(new Keyed(claim.item(), claim.lockKey()));
+            }
+        }
+    }
+
+    private long readyAt(Ending ending, Verdict verdict) {
         if (ending.outcome() instanceof Outcome.Withdrawn && ending.claim().attempt() == 1) {
-            readyAt = BEFORE_ALL_RETRIES;
+            return BEFORE_ALL_RETRIES;
         }
-        String error = ending.outcome().error();
-        return new Change(
-                ending,
-                from,
-                verdict,
-                verdict.stage().isWaiting() ? readyAt : null,
-                error == null ? null : Text.line(error, LONGEST_ERROR));
-    }
-
-    private static void count(BatchTransitions batch, Change change) {
-        batch.move(change.from(), change.verdict().stage(), 1);
-        batch.noteReady(Objects.requireNonNullElse(change.readyAt(), Moment.NEVER));
-        batch.noteError(change.error());
-        if (change.verdict().sent()) {
-            batch.noteCall(
-                    change.verdict().stage(),
-                    Objects.equals(change.ending().outcome().reply().status(), 401),
-                    change.ending().isPresumed());
-        }
-    }
-
-    private void writeItems(List<Change> changes) {
-        tx.updateEach(
-                RECORD,
-                changes.stream().filter(change -> change.verdict().sent()).toList(),
-                change -> {
-                    Ending ending = change.ending();
-                    Reply reply = ending.outcome().reply();
-                    return params(
-                            change.verdict().stage().code,
-                            change.readyAt(),
-                            ending.startedAt(),
-                            change.readyAt() == null ? ending.endedAt() : null,
-                            reply.status(),
-                            reply.truncated(),
-                            change.error(),
-                            Nullables.bytes(reply.output()),
-                            ending.isPresumed() ? change.claim().number() : null,
-                            change.claim().repeats() || change.claim().mayHaveApplied(ending.outcome()),
-                            change.claim().item());
-                });
-        tx.updateEach(
-                UNCLAIM,
-                changes.stream().filter(change -> !change.verdict().sent()).toList(),
-                change -> params(
-                        change.verdict().stage().code,
-                        change.readyAt(),
-                        change.error(),
-                        change.claim().repeats(),
-                        change.claim().item()));
-    }
-
-    /** If a replica that was taken for dead reports after all, its result replaces the cooldown presumed for it. */
-    private void writeCooldowns(List<Change> changes) {
-        tx.updateEach(
-                END_COOLDOWN,
-                changes.stream()
-                        .filter(change -> change.from() != Stage.RUNNING)
-                        .toList(),
-                change -> params(
-                        pool.name, change.claim().number(), change.claim().item()));
-        List<Change> cooling = changes.stream()
-                .filter(change -> change.ending().cooldownUntil() > tx.now())
-                .toList();
-        tx.updateEach(
-                BEGIN_COOLDOWN,
-                cooling,
-                change -> params(
-                        pool.name,
-                        change.claim().number(),
-                        change.claim().item(),
-                        change.ending().cooldownUntil()));
-        if (!changes.isEmpty()) {
-            queue.change(pool, it -> it.noteResults(!cooling.isEmpty()));
-        }
+        // After a presumed crash the retry waits out the cooldown, since the true result may still come in.
+        return Math.max(tx.now() + verdict.delay(), ending.isPresumed() ? ending.cooldownUntil() : 0);
     }
 }

@@ -19,10 +19,9 @@ public record Indexes(List<Integer> positions) {
     /** Those at or after that position that fit in one slice. */
     List<Integer> sliceFrom(int position, Sql sql, BatchRow batch) {
         List<Integer> next = from(position, SliceSize.ROWS);
+        List<ItemPages.Found> items = ItemPages.at(sql, batch, next);
         return next.subList(
-                0,
-                SliceSize.fit(ItemPages.at(sql, batch, next), ItemPages.Found::bytes)
-                        .size());
+                0, SliceSize.fit(items, ItemPages.Found::bytes, SliceSize.BYTES).size());
     }
 
     /** The position to go on from once those are done, or {@code end} if none is left. */

@@ -9,15 +9,16 @@ import io.sluice.store.Row;
 import io.sluice.store.Sql;
 import java.sql.SQLException;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
 
 /** Reads a batch's items in input order. It first finds which, and how large they are, so that a page is bounded. */
 public final class ItemPages {
     private static final int PAGE_BYTES = 2 << 20;
 
-    /** No one statement, and no page, looks at more rows than this. */
+    /** No page looks at more rows than this. */
     private static final int SCAN_ROWS = 50_000;
 
     private static final Bulk SEEK = new Bulk("""
@@ -58,12 +59,13 @@ public final class ItemPages {
         if (count(batch, stages) == 0) {
             return new Page<>(List.of(), null);
         }
-        int end = areIndexed(stages) ? batch.spec.total() : Math.min(from + SCAN_ROWS, batch.spec.total());
-        List<Found> found = findBefore(sql, batch, stages, from, end, limit + 1);
-        int taken = 0;
-        for (int bytes = 0; taken < Math.min(limit, found.size()) && bytes < PAGE_BYTES; taken++) {
-            bytes += found.get(taken).bytes();
-        }
+        boolean indexed = stages.stream().allMatch(Stage::isIndexed);
+        int end = indexed ? batch.spec.total() : Math.min(from + SCAN_ROWS, batch.spec.total());
+        List<Found> found = indexed
+                ? seek(sql, batch, stages, from, limit + 1)
+                : sql.list(SCAN, Found::read, batch.itemId(from), batch.itemId(end), asBits(stages), limit + 1);
+        int taken =
+                Math.min(limit, SliceSize.fit(found, Found::bytes, PAGE_BYTES).size());
         List<Item> items = sql.listEach(
                 LOAD,
                 runs(found.subList(0, taken)),
@@ -89,52 +91,22 @@ public final class ItemPages {
         return stages.stream().mapToInt(batch::count).sum();
     }
 
-    private static boolean areIndexed(List<Stage> stages) {
-        return stages.stream().allMatch(Stage::isIndexed);
+    private static int asBits(List<Stage> stages) {
+        return stages.stream().mapToInt(stage -> 1 << stage.code).sum();
     }
 
-    /** The first items at those stages, from that position on. */
-    static List<Found> find(Sql sql, BatchRow batch, List<Stage> stages, int from, int limit) {
-        return findBefore(sql, batch, stages, from, batch.spec.total(), limit);
-    }
-
-    /** Only a scan stops at {@code end}. Indexed stages are quick to find, however far off they are. */
-    private static List<Found> findBefore(Sql sql, BatchRow batch, List<Stage> stages, int from, int end, int limit) {
-        if (areIndexed(stages)) {
-            List<Found> found =
-                    sql.listEach(SEEK, stages, stage -> params(batch.number(), stage.code, from, limit), Found::read);
-            found.sort(Comparator.comparingInt(Found::position));
-            return withoutRepeats(found, limit);
-        }
-        int wanted = stages.stream().mapToInt(stage -> 1 << stage.code).sum();
-        List<Found> found = new ArrayList<>();
-        for (int start = from; start < end && found.size() < limit; start += SCAN_ROWS) {
-            found.addAll(sql.list(
-                    SCAN,
-                    Found::read,
-                    batch.itemId(start),
-                    batch.itemId(start + SCAN_ROWS),
-                    wanted,
-                    limit - found.size()));
-        }
-        return found;
+    /** The first items at those stages, which must all be indexed, from that position on. */
+    static List<Found> seek(Sql sql, BatchRow batch, List<Stage> stages, int from, int limit) {
+        // By position, as an item that changes stage between two queries is found by both.
+        Map<Integer, Found> found = new TreeMap<>();
+        sql.listEach(SEEK, stages, stage -> params(batch.number(), stage.code, from, limit), Found::read)
+                .forEach(item -> found.putIfAbsent(item.position(), item));
+        return found.values().stream().limit(limit).toList();
     }
 
     /** The items at those positions, all of which must exist. */
     static List<Found> at(Sql sql, BatchRow batch, List<Integer> positions) {
         return sql.listEach(AT, positions, position -> params(batch.itemId(position)), Found::read);
-    }
-
-    /** An item that changed stage between two queries was found by both. */
-    private static List<Found> withoutRepeats(List<Found> sorted, int limit) {
-        List<Found> distinct = new ArrayList<>();
-        for (Found item : sorted) {
-            if (distinct.size() < limit
-                    && (distinct.isEmpty() || distinct.getLast().position() != item.position())) {
-                distinct.add(item);
-            }
-        }
-        return distinct;
     }
 
     private static List<Run> runs(List<Found> found) {

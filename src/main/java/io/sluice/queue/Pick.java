@@ -10,5 +10,9 @@ public enum Pick {
     /** The retry that came due last. */
     LATEST_RETRY,
     /** A fresh item from anywhere in the batch, since bad rows tend to lie together. */
-    ELSEWHERE
+    ELSEWHERE;
+
+    boolean isForAProbe() {
+        return this == LATEST_RETRY || this == ELSEWHERE;
+    }
 }

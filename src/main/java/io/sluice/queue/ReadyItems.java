@@ -79,7 +79,7 @@ public final class ReadyItems {
         private int passedFromEnd;
 
         private Taking(BatchRow batch, int wanted, Pick pick) {
-            this.pick = pick;
+            this.pick = pick.isForAProbe() && wanted > 1 ? Pick.RETRIES_FIRST : pick;
             this.batch = batch;
             this.wanted = wanted;
             dueAt = batch.dueAt;
@@ -91,8 +91,12 @@ public final class ReadyItems {
             return new BatchRow.Cursor(nextPosition, passedFromEnd, dueAt);
         }
 
-        private boolean isProbe(Pick kind) {
-            return wanted == 1 && pick == kind;
+        private Bulk.Values between(int from, int to) {
+            return params(batch.itemId(from), batch.itemId(to), missing());
+        }
+
+        private int last() {
+            return ItemIds.position(items.getLast().id());
         }
 
         private int missing() {
@@ -112,50 +116,46 @@ public final class ReadyItems {
         }
     }
 
-    private ReadyItems() {}
+    private final Tx tx;
+    private final Map<Long, Taking> byBatch = new LinkedHashMap<>();
 
-    public static List<Taking> take(Tx tx, Map<BatchRow, Integer> wanted, Function<BatchRow, Pick> picks) {
-        Map<Long, Taking> byNumber = new LinkedHashMap<>();
-        wanted.forEach((batch, count) -> byNumber.put(batch.number(), new Taking(batch, count, picks.apply(batch))));
-        List<Taking> all = List.copyOf(byNumber.values());
-        Predicate<Taking> hasDue = taking -> taking.dueAt <= tx.now();
-        Predicate<Taking> hasFresh = taking -> taking.batch.hasFreshItems();
-
-        takeOne(
-                tx,
-                LAST_DUE,
-                unfilled(all, hasDue.and(taking -> taking.isProbe(Pick.LATEST_RETRY))),
-                byNumber,
-                taking -> params(taking.batch.number(), tx.now()));
-        takeOne(
-                tx,
-                FRESH,
-                unfilled(all, hasFresh.and(taking -> taking.isProbe(Pick.ELSEWHERE))),
-                byNumber,
-                taking -> somewhereAhead(taking.batch, tx.now()));
-        takeFresh(tx, unfilled(all, hasFresh.and(taking -> taking.pick == Pick.FRESH_FIRST)), byNumber);
-        takeLastFresh(tx, unfilled(all, hasFresh.and(taking -> taking.pick == Pick.FROM_THE_END)), byNumber);
-        takeDue(tx, unfilled(all, hasDue), byNumber);
-        takeFresh(
-                tx,
-                unfilled(
-                        all,
-                        hasFresh.and(taking -> taking.pick != Pick.FRESH_FIRST && taking.pick != Pick.FROM_THE_END)),
-                byNumber);
-        return all;
+    private ReadyItems(Tx tx, Map<BatchRow, Integer> wanted, Function<BatchRow, Pick> picks) {
+        this.tx = tx;
+        wanted.forEach((batch, count) -> byBatch.put(batch.number(), new Taking(batch, count, picks.apply(batch))));
     }
 
-    private static List<Taking> unfilled(List<Taking> all, Predicate<Taking> which) {
-        return all.stream()
-                .filter(taking -> taking.missing() > 0 && which.test(taking))
+    public static List<Taking> take(Tx tx, Map<BatchRow, Integer> wanted, Function<BatchRow, Pick> picks) {
+        return new ReadyItems(tx, wanted, picks).take();
+    }
+
+    private List<Taking> take() {
+        Predicate<Taking> hasDue = taking -> taking.dueAt <= tx.now();
+        Predicate<Taking> hasFresh = taking -> taking.batch.hasFreshItems();
+        // A probe takes one item out of order, and leaves the batch's cursor where it is.
+        load(LAST_DUE, unfilled(hasDue.and(is(Pick.LATEST_RETRY))), taking -> params(taking.batch.number(), tx.now()));
+        load(FRESH, unfilled(hasFresh.and(is(Pick.ELSEWHERE))), taking -> somewhereAhead(taking.batch, tx.now()));
+        takeFresh(unfilled(hasFresh.and(is(Pick.FRESH_FIRST))));
+        takeLastFresh(unfilled(hasFresh.and(is(Pick.FROM_THE_END))));
+        takeDue(unfilled(hasDue));
+        takeFresh(unfilled(
+                hasFresh.and(is(Pick.FRESH_FIRST).or(is(Pick.FROM_THE_END)).negate())));
+        return List.copyOf(byBatch.values());
+    }
+
+    private static Predicate<Taking> is(Pick pick) {
+        return taking -> taking.pick == pick;
+    }
+
+    private List<Taking> unfilled(Predicate<Taking> which) {
+        return byBatch.values().stream()
+                .filter(which.and(taking -> taking.missing() > 0))
                 .toList();
     }
 
-    /** Takes one item out of order, and leaves the batch's cursor where it is. */
-    private static void takeOne(
-            Tx tx, Bulk query, List<Taking> takings, Map<Long, Taking> byNumber, Function<Taking, Bulk.Values> values) {
+    /** Runs the query for each batch, and adds what it finds to that batch's items. */
+    private void load(Bulk query, List<Taking> takings, Function<Taking, Bulk.Values> values) {
         tx.listEach(query, takings, values, Ready::read)
-                .forEach(item -> owner(byNumber, ItemIds.batch(item.id())).items.add(item));
+                .forEach(item -> of(ItemIds.batch(item.id())).items.add(item));
     }
 
     private static Bulk.Values somewhereAhead(BatchRow batch, long seed) {
@@ -163,65 +163,33 @@ public final class ReadyItems {
         return params(batch.itemId(from), batch.itemId(Math.min(from + FRESH_WINDOW, batch.spec.total())), 1);
     }
 
-    private static void takeDue(Tx tx, List<Taking> takings, Map<Long, Taking> byNumber) {
-        for (Ready item : tx.listEach(
-                DUE,
-                takings,
-                taking -> params(taking.batch.number(), taking.dueAt, tx.now(), taking.missing()),
-                Ready::read)) {
-            Taking taking = owner(byNumber, ItemIds.batch(item.id()));
-            taking.items.add(item);
-            taking.dueAt = item.readyAt();
-        }
+    private void takeDue(List<Taking> takings) {
+        load(DUE, takings, taking -> params(taking.batch.number(), taking.dueAt, tx.now(), taking.missing()));
+        takings.forEach(taking -> taking.dueAt =
+                taking.missing() > 0 ? Moment.NEVER : taking.items.getLast().readyAt());
         List<Taking> drained =
                 takings.stream().filter(taking -> taking.missing() > 0).toList();
-        drained.forEach(taking -> taking.dueAt = Moment.NEVER);
-        tx.listEach(
-                        NEXT_DUE,
-                        drained,
-                        taking -> params(taking.batch.number(), tx.now()),
-                        row -> Map.entry(row.number(), row.number()))
-                .forEach(next -> owner(byNumber, next.getKey()).dueAt = next.getValue());
+        Row.Mapper<Map.Entry<Long, Long>> batchAndTime = row -> Map.entry(row.number(), row.number());
+        tx.listEach(NEXT_DUE, drained, taking -> params(taking.batch.number(), tx.now()), batchAndTime)
+                .forEach(next -> of(next.getKey()).dueAt = next.getValue());
     }
 
-    private static void takeFresh(Tx tx, List<Taking> takings, Map<Long, Taking> byNumber) {
-        List<Ready> fresh = tx.listEach(
-                FRESH,
-                takings,
-                taking -> params(
-                        taking.batch.itemId(taking.nextPosition),
-                        taking.batch.itemId(taking.windowEnd()),
-                        taking.missing()),
-                Ready::read);
-        fresh.forEach(item -> owner(byNumber, ItemIds.batch(item.id())).items.add(item));
-        for (Taking taking : takings) {
-            taking.nextPosition = taking.missing() > 0
-                    ? taking.windowEnd()
-                    : ItemIds.position(taking.items.getLast().id()) + 1;
-        }
+    private void takeFresh(List<Taking> takings) {
+        load(FRESH, takings, taking -> taking.between(taking.nextPosition, taking.windowEnd()));
+        takings.forEach(taking -> taking.nextPosition = taking.missing() > 0 ? taking.windowEnd() : taking.last() + 1);
     }
 
-    private static void takeLastFresh(Tx tx, List<Taking> takings, Map<Long, Taking> byNumber) {
-        tx.listEach(
-                        LAST_FRESH,
-                        takings,
-                        taking -> params(
-                                taking.batch.itemId(taking.backWindowStart()),
-                                taking.batch.itemId(taking.backWindowEnd()),
-                                taking.missing()),
-                        Ready::read)
-                .forEach(item -> owner(byNumber, ItemIds.batch(item.id())).items.add(item));
+    private void takeLastFresh(List<Taking> takings) {
+        load(LAST_FRESH, takings, taking -> taking.between(taking.backWindowStart(), taking.backWindowEnd()));
         for (Taking taking : takings) {
             int total = taking.batch.spec.total();
-            int reached = taking.missing() > 0
-                    ? taking.backWindowStart()
-                    : ItemIds.position(taking.items.getLast().id());
+            int reached = taking.missing() > 0 ? taking.backWindowStart() : taking.last();
             taking.passedFromEnd = total - reached;
             taking.nextPosition = reached <= taking.nextPosition ? total : taking.nextPosition;
         }
     }
 
-    private static Taking owner(Map<Long, Taking> byNumber, long batch) {
-        return Objects.requireNonNull(byNumber.get(batch));
+    private Taking of(long batch) {
+        return Objects.requireNonNull(byBatch.get(batch));
     }
 }

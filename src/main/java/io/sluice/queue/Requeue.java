@@ -44,10 +44,10 @@ final class Requeue {
             return false;
         }
         int from = storedTo % batch.spec.total();
-        List<Integer> positions = IntStream.range(from, Math.min(from + SliceSize.ROWS, batch.spec.total()))
+        List<Integer> next = IntStream.range(from, Math.min(from + SliceSize.ROWS, batch.spec.total()))
                 .boxed()
                 .toList();
-        int to = new Indexes(positions).sliceFrom(from, queue.tx, batch).getLast() + 1;
+        int to = new Indexes(next).sliceFrom(from, queue.tx, batch).getLast() + 1;
         queue.change(batch, it -> {
             for (Stage stage : List.of(Stage.QUEUED, Stage.DOUBTED)) {
                 Stage stored = stage == Stage.QUEUED ? Stage.CANCELLED : Stage.UNKNOWN;

@@ -52,13 +52,10 @@ public final class Retry implements SlicedChange.Work {
         List<ItemPages.Found> found;
         int next;
         if (indexes == null) {
-            List<ItemPages.Found> candidates = ItemPages.find(
-                    queue.tx,
-                    batch,
-                    stages.stream().filter(stage -> !stage.isWaiting()).toList(),
-                    from,
-                    SliceSize.ROWS);
-            found = SliceSize.fit(candidates, ItemPages.Found::bytes);
+            List<Stage> ended =
+                    stages.stream().filter(stage -> !stage.isWaiting()).toList();
+            List<ItemPages.Found> candidates = ItemPages.seek(queue.tx, batch, ended, from, SliceSize.ROWS);
+            found = SliceSize.fit(candidates, ItemPages.Found::bytes, SliceSize.BYTES);
             boolean last = candidates.size() < SliceSize.ROWS && found.size() == candidates.size();
             next = last ? end : found.getLast().position() + 1;
         } else {

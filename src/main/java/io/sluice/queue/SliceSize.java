@@ -13,10 +13,10 @@ final class SliceSize {
 
     private SliceSize() {}
 
-    /** The first of those rows that fit in one slice, and at least one if there are any. */
-    static <T> List<T> fit(List<T> rows, ToIntFunction<T> size) {
+    /** The first of those rows that take about that many bytes, and at least one if there are any. */
+    static <T> List<T> fit(List<T> rows, ToIntFunction<T> size, int mostBytes) {
         int taken = 0;
-        for (int bytes = 0; taken < rows.size() && bytes < BYTES; taken++) {
+        for (int bytes = 0; taken < rows.size() && bytes < mostBytes; taken++) {
             bytes += size.applyAsInt(rows.get(taken));
         }
         return rows.subList(0, taken);

@@ -135,7 +135,7 @@ public final class Sweeper implements SmartLifecycle {
             rows += to - from;
         }
         List<Integer> sizes = sql.listEach(SIZES, ranges, range -> range, Row::integer);
-        int fitting = SliceSize.fit(sizes, Integer::intValue).size();
+        int fitting = SliceSize.fit(sizes, Integer::intValue, SliceSize.BYTES).size();
         // An abandoned upload lacks its later rows. Their positions cost nothing, so they all fit.
         int taken = Math.max(fitting < sizes.size() ? fitting : rows, 1);
         lookAhead = Math.clamp(2L * taken, 64, ROWS_AT_ONCE);
