@@ -8,9 +8,8 @@ public interface BatchFunction {
     String type();
 
     /**
-     * Checks the function's other fields and binds them. The task is cached and shared between threads.
-     *
-     * @throws io.sluice.common.Problem if a field is wrong, naming it
+     * Checks the function's fields, other than {@code type}, and binds them. The task is cached and shared between
+     * threads. @throws io.sluice.common.Problem if a field is wrong, naming it
      */
     Task prepare(JsonNode settings);
 }

@@ -15,14 +15,14 @@ public sealed interface Outcome {
 
     record Succeeded(Reply reply) implements Outcome {}
 
-    /** The backend could not be reached. It uses no attempt, and the pool sends less. */
+    /** The backend could not be reached. This does not count as an attempt, and it makes the pool back off. */
     record NeverSent(String error) implements Outcome {}
 
-    /** Sluice itself stopped the call, with nothing left in doubt. It uses no attempt. */
+    /** Sluice itself stopped the call, and knows what it did and did not send. This does not count as an attempt. */
     record Withdrawn() implements Outcome {}
 
     /**
-     * The backend did not apply it and may do so later.
+     * The backend did not apply the call, but a retry may succeed.
      *
      * @param overloaded whether the answer says that the backend is overloaded or down
      * @param retryAfter how long the backend asked to be left alone; zero if it did not
@@ -31,13 +31,13 @@ public sealed interface Outcome {
         public static final Duration LONGEST_RETRY_AFTER = Duration.ofHours(1);
     }
 
-    /** The backend did not apply it and never will. */
+    /** The backend did not apply the call, and a retry would not help. */
     record Refused(Reply reply, String error) implements Outcome {}
 
     /**
-     * Nobody knows whether it was applied.
+     * Nobody knows whether the call was applied.
      *
-     * @param needsCooldown whether the backend may still be working on it, so that the slot must cool down
+     * @param needsCooldown whether the backend may still be working on it, so that its slot must stay taken
      */
     record MaybeApplied(Reply reply, String error, boolean overloaded, boolean needsCooldown) implements Outcome {}
 }

@@ -7,9 +7,9 @@ import io.sluice.json.Json;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What the backend answered, as far as it did.
+ * What the backend answered. The status or the output is null if it did not arrive.
  *
- * @param output its body: JSON as it came, anything else as a JSON string
+ * @param output the body: JSON as it came, anything else as a JSON string
  * @param truncated whether the body was cut at {@link #MAX_OUTPUT_BYTES}
  */
 public record Reply(@Nullable Integer status, @Nullable Json output, boolean truncated) {

@@ -1,13 +1,13 @@
 package io.sluice.function;
 
-/** What a call asks of its pool while it is under way. */
+/** A running call's place under its pool's limit, through which the call can consult the pool. */
 public interface Slot {
-    /** For a call that no pool governs. */
+    /** For a call outside any pool, such as a callback. It never waits or refuses. */
     Slot UNGOVERNED = new Slot() {};
 
     /**
-     * Asked just before the first byte, since a token, DNS or TLS can take long enough for a pause to arrive or for
-     * calls to bunch up. It may wait a moment for the rate. If it returns false, nothing may be sent.
+     * Whether the call may still be sent. Ask just before the first byte: while a call waits for a token, DNS or TLS,
+     * its batch may be paused, or calls may bunch up beyond the pool's rate. This may wait a moment for that rate.
      */
     default boolean maySend() throws InterruptedException {
         return true;

@@ -16,7 +16,7 @@ public interface Task {
         return Terms.CAUTIOUS;
     }
 
-    /** Calls to one backend back off together. For HTTP it is the origin. */
+    /** Names the backend, such as an HTTP origin. Calls with the same name back off together. */
     default String backend() {
         return getClass().getName();
     }

@@ -5,10 +5,10 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a pool must know about a task in order to keep its promises.
+ * What a pool must know about a task to stay within its limit and to repeat only what is safe to repeat.
  *
  * @param timeout the longest that a call may take
- * @param cooldown how long the backend may go on working after it has lost its caller
+ * @param cooldown how long the backend may go on working after Sluice has given up on a call
  * @param idempotentFor how long the backend remembers an item's idempotency key; null if repeats do not rely on one
  */
 public record Terms(
@@ -17,7 +17,7 @@ public record Terms(
         Duration cooldown,
         Stop stop,
         @Nullable Duration idempotentFor) {
-    /** Backends commonly remember a key for a day. */
+    /** Backends commonly remember an idempotency key for a day; this leaves an hour's margin. */
     public static final Duration USUAL_KEY_LIFE = Duration.ofHours(23);
 
     public static final Terms CAUTIOUS =
@@ -40,7 +40,7 @@ public record Terms(
     public enum Effect {
         /** The call applies nothing, so it can be repeated and its item is never unknown. */
         NONE,
-        /** The call applies nothing, but its owner asked that it not be repeated. */
+        /** The call applies nothing, so its item is never unknown, but it must not be repeated. */
         NONE_BUT_ONCE_ONLY,
         IDEMPOTENT,
         ONCE_ONLY;

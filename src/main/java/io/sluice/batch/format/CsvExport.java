@@ -31,7 +31,7 @@ public final class CsvExport {
     static final String STATE = "sluice_state";
     static final String INDEX = "sluice_index";
 
-    /** Holds, as JSON, an item that the input's columns cannot. */
+    /** The column for an item that does not fit the input's columns, such as an array. It holds the item as JSON. */
     static final String ITEM = "sluice_item";
 
     private record Column(String name, Function<Item, @Nullable Object> value) {}
@@ -58,18 +58,18 @@ public final class CsvExport {
     private final JsonGenerator csv;
     private final Set<String> fields = new LinkedHashSet<>();
     private final boolean fromJson;
-    private final Supplier<List<Item>> standIns;
+    private final Supplier<List<Item>> sampleIfEmpty;
     private boolean begun;
 
     /**
      * Writes nothing yet.
      *
-     * @param columns those of the file that the items came from; if none, the fields of the first items written
-     * @param standIns the items to take the fields from, should there be none to write
+     * @param columns those of the CSV file that the items came from; if null, the fields of the first items written
+     * @param sampleIfEmpty the items to take the fields from if there are none to write
      */
-    public CsvExport(OutputStream out, @Nullable Json columns, Supplier<List<Item>> standIns) {
-        this.standIns = standIns;
-        // JSON can spell half a surrogate pair, which UTF-8 cannot.
+    public CsvExport(OutputStream out, @Nullable Json columns, Supplier<List<Item>> sampleIfEmpty) {
+        this.sampleIfEmpty = sampleIfEmpty;
+        // A JSON string can hold half a surrogate pair, which UTF-8 cannot encode.
         csv = CSV.createGenerator(new OutputStreamWriter(
                 out,
                 UTF_8.newEncoder().onMalformedInput(CodingErrorAction.REPLACE).replaceWith("\uFFFD".getBytes(UTF_8))));
@@ -107,7 +107,7 @@ public final class CsvExport {
 
     private void writeHeader(List<Item> first) {
         if (fromJson) {
-            inferFields(first.isEmpty() ? standIns.get() : first);
+            inferFields(first.isEmpty() ? sampleIfEmpty.get() : first);
         }
         Set<String> taken = new HashSet<>(fields);
         writeRow(fields.stream().map(field -> distinct(field, taken)).toList(), ITEM, Column::name);
@@ -130,7 +130,7 @@ public final class CsvExport {
         csv.writeString(Formulas.guard(cell));
     }
 
-    /** The result's columns keep their names, so an input column that has one of them gives way. */
+    /** Prefixes "input_" to an input column that has the name of a result column. */
     private static String distinct(String field, Set<String> taken) {
         String name = field;
         if (isOwnColumn(field)) {

@@ -12,26 +12,26 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JsonParser;
 import tools.jackson.core.JsonToken;
-import tools.jackson.core.ObjectReadContext;
 import tools.jackson.core.StreamReadConstraints;
 import tools.jackson.core.exc.StreamConstraintsException;
 import tools.jackson.core.exc.StreamReadException;
 import tools.jackson.dataformat.csv.CsvFactory;
+import tools.jackson.dataformat.csv.CsvMapper;
 import tools.jackson.dataformat.csv.CsvSchema;
 
 /** Reads the rows of a CSV file as items. */
 public final class CsvFile {
-    /** As many as a spreadsheet has. */
+    /** The number of columns in an Excel sheet. */
     private static final int MAX_CELLS = 16_384;
 
     /** More than an item may have, since a row of an export holds the item's result too. */
     private static final int MAX_ROW_CHARS = 2 * Spool.MAX_ITEM_BYTES;
 
-    private static final CsvFactory FACTORY = CsvFactory.builder()
+    private static final CsvMapper MAPPER = new CsvMapper(CsvFactory.builder()
             .streamReadConstraints(StreamReadConstraints.builder()
                     .maxStringLength(MAX_ROW_CHARS)
                     .build())
-            .build();
+            .build());
 
     private final JsonParser parser;
     private final Spool items;
@@ -44,20 +44,14 @@ public final class CsvFile {
         this.items = items;
     }
 
-    /** Returns the names of the items' fields, as a JSON array. */
+    /** Adds each row to the spool, and returns the names of the items' fields as a JSON array. */
     public static Json read(Reader text, @Nullable Character delimiter, Spool items) throws IOException {
         String beginning = beginning(text);
         CsvLayout layout = CsvLayout.of(beginning, delimiter);
         PushbackReader whole = new PushbackReader(text, beginning.length() + 1);
         whole.unread(beginning.toCharArray());
         CsvSchema schema = CsvSchema.emptySchema().withColumnSeparator(layout.delimiter());
-        ObjectReadContext context = new ObjectReadContext.Base() {
-            @Override
-            public CsvSchema getSchema() {
-                return schema;
-            }
-        };
-        try (JsonParser parser = FACTORY.createParser(context, whole)) {
+        try (JsonParser parser = MAPPER.reader(schema).createParser(whole)) {
             return new CsvFile(parser, items).readRows(layout);
         }
     }
@@ -74,7 +68,7 @@ public final class CsvFile {
     }
 
     private Json readRows(CsvLayout layout) throws IOException {
-        if (layout.hinted()) {
+        if (layout.hasSepLine()) {
             nextRow();
         }
         Row names = nextRow();
@@ -102,7 +96,7 @@ public final class CsvFile {
         return header.columns();
     }
 
-    /** The next row that has anything in it. */
+    /** The next row that is not blank; null at the end of the file. */
     private @Nullable Row nextRow() {
         while (parser.nextToken() == JsonToken.START_ARRAY) {
             long line = nextLine++;
@@ -125,7 +119,7 @@ public final class CsvFile {
         return null;
     }
 
-    /** Counts lines itself, as Jackson can count a quoted CRLF twice. */
+    /** Also counts the line ends within cells, since Jackson's own line number can count a quoted CRLF twice. */
     private List<String> readCells(long line) {
         List<String> cells = new ArrayList<>();
         int chars = 0;

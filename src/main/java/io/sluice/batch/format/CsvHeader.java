@@ -12,11 +12,10 @@ import java.util.Set;
 import tools.jackson.core.io.JsonStringEncoder;
 
 /**
- * A CSV file's header, which makes an item of each row. It recognizes Sluice's own exports, and gives their rows back
- * as the items that they were.
+ * A CSV file's header, which turns each row into an item. In a file that Sluice exported it skips the result's columns,
+ * so that the rows become the original items again.
  */
 final class CsvHeader {
-
     private record Field(int column, String name) {}
 
     private final long line;

@@ -10,11 +10,11 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What the first lines of a CSV file tell about the rest.
+ * A CSV file's delimiter, as worked out from its first lines.
  *
- * @param hinted whether line 1 is Excel's {@code sep=;}, and so no row
+ * @param hasSepLine whether line 1 is Excel's {@code sep=;}, which names the delimiter and is not a row
  */
-public record CsvLayout(char delimiter, boolean hinted) {
+public record CsvLayout(char delimiter, boolean hasSepLine) {
     static final String TITLE_ADVICE = "The first line must name the columns: remove any title above it.";
 
     private static final int SAMPLE_ROWS = 20;
@@ -22,7 +22,7 @@ public record CsvLayout(char delimiter, boolean hinted) {
     /** How UTF-16 begins when it is read as UTF-8, and UTF-8's byte-order mark when it is read as Windows-1252. */
     private static final Pattern MISDECODED = Pattern.compile("(?s).?\\x00|\\xEF\\xBB\\xBF");
 
-    private static final Pattern HINT = Pattern.compile("(?i)\"?sep=([^\"\r\n])\"?[,;\t]*(?=[\r\n])");
+    private static final Pattern SEP_LINE = Pattern.compile("(?i)\"?sep=([^\"\r\n])\"?[,;\t]*(?=[\r\n])");
     private static final Pattern QUOTED = Pattern.compile("(?<![^,;\t\r\n])\"((?:[^\"]++|\"\")*+)\"?");
     private static final Pattern SYNTAX = Pattern.compile("[,;|\t\r\n]");
     private static final Pattern EMPTY_ROW = Pattern.compile("[,;\\s]*");
@@ -30,7 +30,7 @@ public record CsvLayout(char delimiter, boolean hinted) {
     private static final Pattern WORDS = Pattern.compile("[\\p{L} _-]+");
     private static final Pattern IDENTIFIER = Pattern.compile("(?=.*[0-9@])[\\p{Alnum}@._-]++");
 
-    /** Reads the query parameter. */
+    /** Parses the query parameter {@code delimiter}. */
     public static char delimiter(String given) {
         String text = given.equals("tab") || given.equals("\\t") ? "\t" : given;
         if (text.length() != 1 || "\"\r\n".contains(text) || Character.isLetterOrDigit(text.charAt(0))) {
@@ -57,9 +57,9 @@ public record CsvLayout(char delimiter, boolean hinted) {
                     "is not in the charset that Content-Type gives or implies. Save the file as UTF-8 and give none, or"
                             + " name the right one, such as \"; charset=utf-16le\".");
         }
-        Matcher hint = HINT.matcher(beginning);
-        if (hint.lookingAt()) {
-            return new CsvLayout(given != null ? given : hint.group(1).charAt(0), true);
+        Matcher sepLine = SEP_LINE.matcher(beginning);
+        if (sepLine.lookingAt()) {
+            return new CsvLayout(given != null ? given : sepLine.group(1).charAt(0), true);
         }
         return new CsvLayout(given != null ? given : findDelimiter(beginning), false);
     }
@@ -104,7 +104,10 @@ public record CsvLayout(char delimiter, boolean hinted) {
         return fitting.getFirst();
     }
 
-    /** A title such as "Payouts, May" can have as many cells as the header: prose, then only words, then figures. */
+    /**
+     * Whether line 1 is a title such as "Payouts, May", which can have as many cells as the header. The signs are prose
+     * in line 1, only words in line 2, and digits in every line after that.
+     */
     private static boolean isTitled(List<String> rows, char delimiter) {
         return rows.size() > 2
                 && rows.get(0).contains(delimiter + " ")
@@ -113,7 +116,10 @@ public record CsvLayout(char delimiter, boolean hinted) {
                 && rows.stream().skip(2).allMatch(row -> row.chars().anyMatch(Character::isDigit));
     }
 
-    /** Any line passes for the header of one column, so a title would silently turn the real header into an item. */
+    /**
+     * Refuses a file without delimiters that seems to begin with a title. Any line is a valid header for one column, so
+     * the real header would silently become an item.
+     */
     private static void requireOneColumn(List<String> rows, long headerLine) {
         if (rows.getFirst().contains("|")) {
             throw atLine(

@@ -2,9 +2,9 @@ package io.sluice.batch.format;
 
 import java.util.regex.Pattern;
 
-/** Keeps a spreadsheet from running a cell, with a leading apostrophe that can be taken off again without doubt. */
+/** Puts an apostrophe before a cell that a spreadsheet would run as a formula, in a way that can be undone. */
 public final class Formulas {
-    /** With their full-width forms, which some spreadsheets take for the same. */
+    /** The signs that begin a formula, and their full-width forms, which some spreadsheets treat the same. */
     private static final String OPENERS = "=+-@\uFF1D\uFF0B\uFF0D\uFF20";
 
     private static final Pattern NUMBER = Pattern.compile("[-+][0-9]++(?:[.,][0-9]++)?(?:[eE][-+]?[0-9]++)?");
@@ -19,7 +19,7 @@ public final class Formulas {
         return cell.startsWith("'") && needsGuard(cell.substring(1)) ? cell.substring(1) : cell;
     }
 
-    /** Apostrophes are looked past, so that text which only looks guarded is told from text which is. */
+    /** Skips leading apostrophes, so that a cell such as {@code '=1} gets another and comes back unchanged. */
     private static boolean needsGuard(String cell) {
         for (int i = 0; i < cell.length(); i++) {
             char c = cell.charAt(i);

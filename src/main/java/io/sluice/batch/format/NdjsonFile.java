@@ -46,7 +46,7 @@ public final class NdjsonFile {
         if (items.count() == 0) {
             throw Problem.badRequest("The file has no items. Write one JSON value on each line.");
         }
-        // The lines 1, 2 and 3 with their ends removed read as the one item 123.
+        // If curl has removed the line ends, the lines 1, 2 and 3 arrive as the one item 123.
         if (endsInNumber && !text.hasLineEnd()) {
             throw atLine(1, "is a number with no line end, so it may be several run together. " + KEEP_LINE_ENDS);
         }

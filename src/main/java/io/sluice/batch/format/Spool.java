@@ -2,37 +2,36 @@ package io.sluice.batch.format;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.sluice.batch.UploadBody;
 import io.sluice.common.Problem;
 import io.sluice.json.Json;
 import io.sluice.json.VerbatimReader;
 import io.sluice.queue.NewBatch;
 import io.sluice.store.Disk;
 import java.io.BufferedInputStream;
-import java.io.BufferedOutputStream;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
 import java.io.Closeable;
 import java.io.DataInputStream;
 import java.io.DataOutputStream;
 import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
-import java.util.ArrayList;
 import java.util.Iterator;
-import java.util.List;
-import java.util.NoSuchElementException;
 import java.util.function.Function;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** An upload's items, held between reading, checking and storing: the first few in memory, the rest in a file. */
+/** Holds an upload's items while they are checked and stored: in memory if they are few, and otherwise in a file. */
 public final class Spool implements Closeable {
     public static final int MAX_ITEM_BYTES = VerbatimReader.MAX_VALUE_BYTES;
 
-    /** CSV grows on becoming JSON, since every item repeats the column names. */
-    private static final long MAX_BYTES = 4 * UploadBody.MAX_BYTES;
+    /** Four times the limit on a body, because CSV grows as JSON: every item repeats the column names. */
+    private static final long MAX_BYTES = 8L << 30;
 
     private static final int BUFFER_BYTES = 32 * 1024;
-    private static final int MOST_IN_MEMORY = 500;
 
     /** An item and the line on which it begins. */
     public record Entry(int index, long line, Json item) {
@@ -42,10 +41,11 @@ public final class Spool implements Closeable {
         }
     }
 
-    private record Overflow(FileChannel file, DataOutputStream out) {}
+    private record Overflow(FileChannel file, OutputStream writer) {}
 
     private final Disk disk;
-    private final List<Entry> inMemory = new ArrayList<>();
+    private final ByteArrayOutputStream buffer = new ByteArrayOutputStream();
+    private final DataOutputStream out = new DataOutputStream(buffer);
     private @Nullable Overflow overflow;
     private int count;
     private long bytes;
@@ -69,15 +69,13 @@ public final class Spool implements Closeable {
                     "A batch holds at most 10,000,000 items, and 8 GiB of them as JSON. Split it into several.");
         }
         disk.requireRoom();
-        if (count < MOST_IN_MEMORY && bytes <= BUFFER_BYTES) {
-            inMemory.add(new Entry(count, line, new Json(item)));
-        } else {
-            DataOutputStream out = overflow().out();
-            out.writeLong(line);
-            out.writeInt(item.length);
-            out.write(item);
-        }
+        out.writeLong(line);
+        out.writeInt(item.length);
+        out.write(item);
         count++;
+        if (buffer.size() > BUFFER_BYTES) {
+            moveBufferToFile();
+        }
     }
 
     /** The refusal of the item that would be added next. */
@@ -91,32 +89,16 @@ public final class Spool implements Closeable {
                 .with("line", line);
     }
 
-    /** Goes through the items from the first. A pass spoils any earlier one, and nothing may be added after it. */
+    /** Iterates over the items from the first. Earlier iterators stop working, and no item may be added afterwards. */
     public <T> Iterator<T> pass(Function<Entry, T> view) throws IOException {
-        if (overflow == null) {
-            return inMemory.stream().map(view).iterator();
-        }
-        overflow.out().flush();
-        DataInputStream in = new DataInputStream(
-                new BufferedInputStream(Channels.newInputStream(overflow.file().position(0)), BUFFER_BYTES));
-        return new Iterator<>() {
-            private int index;
-
-            @Override
-            public boolean hasNext() {
-                return index < count;
-            }
-
-            @Override
-            public T next() {
-                if (!hasNext()) {
-                    throw new NoSuchElementException();
-                }
-                Entry entry = index < inMemory.size() ? inMemory.get(index) : read(in, index);
-                index++;
-                return view.apply(entry);
-            }
-        };
+        InputStream stored = overflow == null
+                ? new ByteArrayInputStream(buffer.toByteArray())
+                : new BufferedInputStream(
+                        Channels.newInputStream(moveBufferToFile().position(0)), BUFFER_BYTES);
+        DataInputStream in = new DataInputStream(stored);
+        return IntStream.range(0, count)
+                .mapToObj(index -> view.apply(read(in, index)))
+                .iterator();
     }
 
     private static Entry read(DataInputStream in, int index) {
@@ -130,13 +112,14 @@ public final class Spool implements Closeable {
         }
     }
 
-    private Overflow overflow() throws IOException {
+    private FileChannel moveBufferToFile() throws IOException {
         if (overflow == null) {
             FileChannel file = ScratchFiles.open(disk, "upload");
-            overflow = new Overflow(
-                    file, new DataOutputStream(new BufferedOutputStream(ScratchFiles.writer(file), BUFFER_BYTES)));
+            overflow = new Overflow(file, ScratchFiles.writer(file));
         }
-        return overflow;
+        buffer.writeTo(overflow.writer());
+        buffer.reset();
+        return overflow.file();
     }
 
     @Override

@@ -11,18 +11,18 @@ final class SuspectRows {
     private static final Pattern UNIT = Pattern.compile("[\\p{Sc}%]|[(\\[][\\p{L}\\p{Sc}%/ ]{1,12}[)\\]]");
     private static final Pattern TOTAL = Pattern.compile("(?i)(grand |sub-?)?(totals?|sum|summe|gesamt):?");
 
-    /** An amount, an account number, an IBAN or a mail address, though not a year or a month. */
+    /** Text that is data and not a column's name: an amount, account number, IBAN or mail address, but not a year. */
     private static final Pattern DATA = Pattern.compile("-?[0-9]++[.,][0-9]++|0[0-9]{2,}+|[0-9]{5,}+"
             + "|[A-Z]{2}[0-9]{2}[A-Z0-9]{11,30}+|[\\w.+-]++@[\\w-]++\\.[\\w.-]++");
 
     private static final Pattern SMALL_NUMBER = Pattern.compile("-?[0-9]{1,4}");
 
-    /** An account, a reference or an address, which no sum or count looks like. */
+    /** An account, a reference or a mail address. A row of totals has none of these. */
     private static final Pattern PAYEE = Pattern.compile("0[0-9]{2,}+|[A-Za-z]++[-_]?[0-9][\\w -]*+|[^@ ]++@[^@ ]++");
 
     private SuspectRows() {}
 
-    /** Taken for the header, a file's first item would be lost. */
+    /** Refuses a header that looks like data, since in a file without a header the first item would be lost. */
     static void checkHeader(long line, List<String> names) {
         List<String> filled = filled(names);
         boolean onlyNumbers = filled.stream().allMatch(SMALL_NUMBER.asMatchPredicate()) && !countsUp(filled);
@@ -36,7 +36,7 @@ final class SuspectRows {
         }
     }
 
-    /** As years do, or the columns that a program has numbered. */
+    /** Consecutive numbers, such as 2024, 2025 or 0, 1, 2, are plausible as column names. */
     private static boolean countsUp(List<String> numbers) {
         return numbers.size() > 1
                 && IntStream.range(1, numbers.size())
@@ -56,7 +56,7 @@ final class SuspectRows {
         }
     }
 
-    /** For the last of several rows. Sent as an item, a total could pay the whole batch over again. */
+    /** Refuses a last row that looks like a total. Sent as an item, it could pay the whole batch over again. */
     static void checkLast(long line, List<String> above, List<String> cells) {
         List<String> filled = filled(cells);
         boolean likeAnItem =

@@ -8,11 +8,14 @@ import java.io.Reader;
 import java.nio.charset.Charset;
 import java.nio.charset.CodingErrorAction;
 
-/** A body as text, less its byte-order mark. Bytes that are not of the charset are refused, with their line. */
+/** Decodes an upload and drops its byte-order mark. Bytes that are invalid in its charset are refused by line. */
 public final class UploadText extends Reader {
     static final char BOM = '\uFEFF';
 
-    /** Half a surrogate pair, which no valid input decodes to. Unlike an exception, it shows where the fault is. */
+    /**
+     * Replaces invalid bytes, so that {@link #read} can tell their line, which a decoder's exception would not. It is
+     * half a surrogate pair, which no valid input decodes to.
+     */
     private static final String UNDECODABLE = "\uDC00";
 
     private final Reader decoded;
@@ -75,7 +78,7 @@ public final class UploadText extends Reader {
         return Problem.badRequest("Line " + line + " " + cause).with("line", line);
     }
 
-    /** The body stays open: it is its owner's to close. */
+    /** Leaves the body open, since whoever opened it closes it. */
     @Override
     public void close() {}
 }

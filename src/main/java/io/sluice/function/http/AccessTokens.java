@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * own, so that one call's timeout does not fail the others.
  */
 final class AccessTokens {
-    private static final Duration BETWEEN_DOUBTS = Duration.ofMinutes(1);
+    private static final Duration BETWEEN_403_RENEWALS = Duration.ofMinutes(1);
 
     record Issued(String value, Duration lifetime) {}
 
@@ -26,7 +26,7 @@ final class AccessTokens {
         private final Instant renewAt;
         private boolean rejected;
 
-        /** Whether a backend has accepted it. */
+        /** Whether a backend has accepted a call with this token. */
         volatile boolean hasWorked;
 
         private Token(Issued issued, Instant askedAt) {
@@ -38,7 +38,7 @@ final class AccessTokens {
     private final Supplier<Issued> endpoint;
     private final InstantSource clock;
     private @Nullable Future<Token> latest;
-    private Instant nextDoubt = Instant.MIN;
+    private Instant next403Renewal = Instant.MIN;
 
     AccessTokens(Supplier<Issued> endpoint, InstantSource clock) {
         this.endpoint = endpoint;
@@ -54,14 +54,14 @@ final class AccessTokens {
     }
 
     /**
-     * Takes note of a backend's status, and tells whether the call is worth repeating with another token. Some backends
-     * answer 403 to an expired token. More often a 403 is meant, so it gets a new token only once a minute.
+     * Whether a call that got this status should be repeated with a new token. Some backends answer 403 to an expired
+     * token, but a 403 usually is a real refusal, so it discards a token only once a minute.
      */
     synchronized boolean shouldReplace(Token token, int status) {
         Instant now = clock.instant();
         boolean stale = token.rejected || !now.isBefore(token.renewAt);
-        if (status == HttpStatus.SC_FORBIDDEN && !stale && !now.isBefore(nextDoubt)) {
-            nextDoubt = now.plus(BETWEEN_DOUBTS);
+        if (status == HttpStatus.SC_FORBIDDEN && !stale && !now.isBefore(next403Renewal)) {
+            next403Renewal = now.plus(BETWEEN_403_RENEWALS);
             token.rejected = true;
         }
         token.rejected |= status == HttpStatus.SC_UNAUTHORIZED;

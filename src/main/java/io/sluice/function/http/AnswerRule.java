@@ -36,7 +36,7 @@ record AnswerRule(JsonPointer path, List<JsonNode> values) {
                 : "the value at " + path + " is not one of " + values;
     }
 
-    /** 0 is the same as "0", since backends are careless with quotes. */
+    /** Treats 0 and "0" as the same, since backends are careless with quotes. */
     private static boolean isSame(JsonNode listed, JsonNode value) {
         if (listed.isNumber() && value.isNumber()) {
             return listed.decimalValue().compareTo(value.decimalValue()) == 0;

@@ -3,15 +3,14 @@ package io.sluice.function.http;
 import io.sluice.common.Caller;
 import io.sluice.common.Problem;
 import io.sluice.function.http.AccessTokens.Token;
-import io.sluice.function.http.client.SecretRedactor;
 import io.sluice.function.http.client.Unsendable;
 import io.sluice.function.run.FunctionFields;
 import io.sluice.function.template.HeaderTemplate;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.stream.Stream;
 import org.apache.hc.core5.http.HttpHeaders;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.ssl.SslBundle;
@@ -19,11 +18,11 @@ import org.springframework.boot.ssl.SslBundle;
 /** The server's credentials that one function names: secrets, an OAuth2 client and an SSL bundle. */
 final class Authentication {
     /**
-     * What they amount to at one moment.
+     * The values of the secrets and the token at one moment.
      *
-     * @param credentials these and the fixed header values, ready to be hidden
+     * @param redactor hides those values, and the fixed header values, in whatever a backend echoes
      */
-    record Current(Map<String, String> secrets, @Nullable Token token, SecretRedactor credentials) {
+    record Current(Map<String, String> secrets, @Nullable Token token, SecretRedactor redactor) {
         String secret(String name) {
             return Objects.requireNonNull(secrets.get(name));
         }
@@ -42,7 +41,8 @@ final class Authentication {
         secretNames = headers.stream().flatMap(HeaderTemplate::secretNames).toList();
         oauth2 = fields.oauth2();
         sslBundle = fields.sslBundle();
-        if (oauth2 != null && request.setsHeader(HttpHeaders.AUTHORIZATION)) {
+        if (oauth2 != null
+                && headers.stream().map(HeaderTemplate::name).anyMatch(HttpHeaders.AUTHORIZATION::equalsIgnoreCase)) {
             throw FunctionFields.wrong("oauth2", "sets the Authorization header, so function.headers must not");
         }
         if (sslBundle != null && !request.url().origin().scheme().equals("https")) {
@@ -50,7 +50,7 @@ final class Authentication {
         }
     }
 
-    /** The right is checked before the name, so that a refusal does not tell which names exist. */
+    /** The caller's scope is checked before the name, so that a refusal does not reveal which names exist. */
     void admit(Caller caller) {
         for (HeaderTemplate header : headers) {
             header.secretNames()
@@ -78,7 +78,7 @@ final class Authentication {
         return sslBundle == null ? null : keyring.bundle(sslBundle);
     }
 
-    /** Whether that status may be down to the token, so that the call should be made again with a new one. */
+    /** Whether the token may have caused that status, so that the call should be repeated with a new one. */
     boolean blamesToken(Current used, @Nullable Integer status) {
         return oauth2 != null
                 && used.token() != null
@@ -94,13 +94,12 @@ final class Authentication {
         Token token = oauth2 == null ? null : keyring.tokens(oauth2, sslBundle).current();
         Current current = last;
         if (current == null || !Objects.equals(current.token, token) || !current.secrets.equals(secrets)) {
-            Stream<String> fixed = headers.stream().flatMap(HeaderTemplate::fixedCredentials);
-            Stream<String> lookedUp =
-                    Stream.concat(secrets.values().stream(), token == null ? Stream.empty() : Stream.of(token.value));
-            current = new Current(
-                    secrets,
-                    token,
-                    new SecretRedactor(Stream.concat(fixed, lookedUp).toList()));
+            List<String> toHide = new ArrayList<>(secrets.values());
+            headers.stream().flatMap(HeaderTemplate::fixedCredentials).forEach(toHide::add);
+            if (token != null) {
+                toHide.add(token.value);
+            }
+            current = new Current(secrets, token, new SecretRedactor(toHide));
             last = current;
         }
         return current;

@@ -19,7 +19,7 @@ import tools.jackson.databind.JsonNode;
 @Component
 class HttpFunction implements BuiltIn {
     private final Keyring keyring;
-    private final ConnectionPools routes = new ConnectionPools();
+    private final ConnectionPools connectionPools = new ConnectionPools();
 
     HttpFunction(Keyring keyring) {
         this.keyring = keyring;
@@ -33,14 +33,15 @@ class HttpFunction implements BuiltIn {
     @Override
     public Task prepare(JsonNode settings) {
         HttpFields fields = FunctionFields.bind(settings, HttpFields.class);
-        // Binding copies the body and respells its numbers, so it is taken from the original.
-        RequestTemplate request = new RequestTemplate(fields, settings.path("body"));
+        // The bound copy of the body has lost the spelling of its numbers, so the original is passed too.
+        RequestTemplate request = RequestTemplate.of(fields, settings.path("body"));
         return new HttpTask(
                 request,
                 new Authentication(fields, request, keyring),
                 ResponseClassifier.of(fields),
                 terms(fields, request.method()),
-                routes);
+                request.url().origin().toString(),
+                connectionPools);
     }
 
     private static Terms terms(HttpFields fields, String method) {
@@ -50,7 +51,7 @@ class HttpFunction implements BuiltIn {
         Duration cooldown = FunctionFields.duration("cooldown", fields.cooldown(), usualCooldown, Duration.ZERO);
         boolean needsKey = method.equals("POST") || method.equals("PATCH");
         boolean idempotent = Objects.requireNonNullElse(fields.idempotent(), !needsKey);
-        // Someone who forbids repeating a GET knows that it applies something.
+        // A GET is taken to apply nothing, unless the function says that it is not idempotent.
         Effect effect = !idempotent ? Effect.ONCE_ONLY : method.equals("GET") ? Effect.NONE : Effect.IDEMPOTENT;
         return new Terms(effect, timeout, cooldown, Terms.Stop.NEVER, idempotentFor(fields, idempotent && needsKey));
     }

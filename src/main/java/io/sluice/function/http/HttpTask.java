@@ -18,7 +18,6 @@ import io.sluice.function.http.client.BackendAnswer;
 import io.sluice.function.http.client.Connection;
 import io.sluice.function.http.client.ConnectionPool;
 import io.sluice.function.http.client.ConnectionPools;
-import io.sluice.function.http.client.SecretRedactor;
 import io.sluice.function.http.client.Unsendable;
 import io.sluice.json.Json;
 import java.io.IOException;
@@ -30,47 +29,23 @@ import org.apache.hc.core5.http.HttpHeaders;
 import org.springframework.core.NestedExceptionUtils;
 
 /**
- * One HTTP call for each item. The line between "never sent" and "maybe applied" is the moment the request is handed to
- * a connection; nothing is sent again here, except once with a new token after a 401 or 403.
+ * Makes one HTTP call for each item. A failure is "never sent" until the request is handed to a connection, and "maybe
+ * applied" from then on. Nothing is sent twice here, except once with a new token after a 401 or 403.
  */
-public final class HttpTask implements Task {
+public record HttpTask(
+        RequestTemplate template,
+        Authentication authentication,
+        ResponseClassifier classifier,
+        Terms terms,
+        String backend,
+        ConnectionPools connectionPools)
+        implements Task {
     public static final Outcome INTERRUPTED = interrupted(Reply.NONE);
 
-    /** The JDK's buffers for one TLS connection. */
+    /** The heap that the JDK's buffers take for one TLS connection. */
     private static final int TLS_BYTES = 48 * 1024;
 
     private static final long NOTICEABLE_WAIT = Duration.ofMillis(2).toNanos();
-
-    private final RequestTemplate template;
-    private final Authentication authentication;
-    private final ResponseClassifier verdicts;
-    private final Terms terms;
-    private final ConnectionPools routes;
-    private final String backend;
-
-    HttpTask(
-            RequestTemplate template,
-            Authentication authentication,
-            ResponseClassifier verdicts,
-            Terms terms,
-            ConnectionPools routes) {
-        this.template = template;
-        this.authentication = authentication;
-        this.verdicts = verdicts;
-        this.terms = terms;
-        this.routes = routes;
-        backend = template.url().origin().toString();
-    }
-
-    @Override
-    public Terms terms() {
-        return terms;
-    }
-
-    @Override
-    public String backend() {
-        return backend;
-    }
 
     @Override
     public boolean asksBeforeSending() {
@@ -101,13 +76,13 @@ public final class HttpTask implements Task {
     @Override
     public Outcome run(Call call) {
         try {
-            Authentication.Current identity = authentication.current();
-            Outcome outcome = send(call, identity);
+            Authentication.Current credentials = authentication.current();
+            Outcome outcome = send(call, credentials);
             boolean notApplied = outcome instanceof Refused || outcome instanceof NotApplied;
-            AccessTokens.Token token = identity.token();
+            AccessTokens.Token token = credentials.token();
             if (token != null
                     && notApplied
-                    && authentication.blamesToken(identity, outcome.reply().status())) {
+                    && authentication.blamesToken(credentials, outcome.reply().status())) {
                 return sendWithNewToken(call, outcome, token.hasWorked);
             } else if (token != null && outcome instanceof Outcome.Succeeded && !token.hasWorked) {
                 token.hasWorked = true;
@@ -125,8 +100,8 @@ public final class HttpTask implements Task {
     }
 
     /**
-     * If the repeat may not go yet, the item is queued again. That uses an attempt unless the old token had worked, or a
-     * backend that refuses every token would be called for ever.
+     * If the pool does not let the repeat go yet, the item is queued again. That counts as an attempt unless the old
+     * token had worked before; otherwise a backend that refuses every token would be called for ever.
      */
     private Outcome sendWithNewToken(Call call, Outcome refusal, boolean oldTokenWorked)
             throws IOException, InterruptedException {
@@ -137,21 +112,22 @@ public final class HttpTask implements Task {
     }
 
     /** Throws only while nothing has been sent. */
-    private Outcome send(Call call, Authentication.Current identity) throws IOException, InterruptedException {
-        ClassicHttpRequest request = template.render(call, identity::secret);
-        if (identity.token() != null) {
-            request.addHeader(HttpHeaders.AUTHORIZATION, "Bearer " + identity.token().value);
+    private Outcome send(Call call, Authentication.Current credentials) throws IOException, InterruptedException {
+        ClassicHttpRequest request = template.render(call, credentials::secret);
+        if (credentials.token() != null) {
+            request.addHeader(HttpHeaders.AUTHORIZATION, "Bearer " + credentials.token().value);
         }
-        SecretRedactor credentials = identity.credentials();
-        ConnectionPool route = routes.to(template.url().origin(), authentication.bundle());
-        Connection connection = route.take(terms.timeout());
-        if (!isCleared(connection, call.slot())) {
+        SecretRedactor redactor = credentials.redactor();
+        ConnectionPool connections = connectionPools.to(template.url().origin(), authentication.bundle());
+        Connection connection = connections.take(terms.timeout());
+        if (!maySendOn(connection, call.slot())) {
             return new Withdrawn();
         }
         long sentAt = System.nanoTime();
+        int bodyBytes = classifier.bodyBytes() + 1 + redactor.lookAheadBytes();
         BackendAnswer answer;
         try {
-            answer = route.exchange(connection, request, verdicts.bodyBytes() + 1 + credentials.reach(), call.slot());
+            answer = connections.exchange(connection, request, bodyBytes, call.slot());
         } catch (IOException | HttpException | RuntimeException e) {
             if (connection.failedInHandshake(e)) {
                 return unreachable(e);
@@ -160,24 +136,24 @@ public final class HttpTask implements Task {
             if (Thread.currentThread().isInterrupted()) {
                 return interrupted(partial);
             }
-            String error = "The connection broke after the call was sent: " + credentials.hide(describe(e));
+            String error = "The connection broke after the call was sent: " + redactor.hide(describe(e));
             return new MaybeApplied(partial, Text.error(error), true, true);
         }
-        return verdicts.judge(answer, credentials, Duration.ofNanos(System.nanoTime() - sentAt));
+        return classifier.judge(answer, redactor, Duration.ofNanos(System.nanoTime() - sentAt));
     }
 
-    /** Closes the connection unless the call may go on it. */
-    private static boolean isCleared(Connection connection, Slot slot) throws InterruptedException {
-        boolean cleared = false;
+    /** Asks the pool whether the call may be sent now, and closes the connection if not. */
+    private static boolean maySendOn(Connection connection, Slot slot) throws InterruptedException {
+        boolean allowed = false;
         try {
             long asked = System.nanoTime();
-            cleared = slot.maySend()
+            allowed = slot.maySend()
                     && !Thread.interrupted()
                     // The backend may have closed the connection during a wait for the rate.
                     && (System.nanoTime() - asked < NOTICEABLE_WAIT || connection.seemsOpen());
-            return cleared;
+            return allowed;
         } finally {
-            if (!cleared) {
+            if (!allowed) {
                 connection.close();
             }
         }

@@ -61,7 +61,7 @@ class Keyring {
         }
     }
 
-    /** Tokens can be bound to the certificate that fetched them, so each bundle has its own. */
+    /** An issuer can bind a token to the certificate that fetched it, so each SSL bundle has its own tokens. */
     AccessTokens tokens(String registration, @Nullable String bundle) {
         return tokens.computeIfAbsent(
                 registration + "\n" + bundle,

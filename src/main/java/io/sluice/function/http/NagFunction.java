@@ -12,7 +12,7 @@ import io.sluice.function.Task;
 import io.sluice.function.Terms;
 import io.sluice.function.run.BuiltIn;
 import io.sluice.function.run.FunctionFields;
-import io.sluice.function.run.Guard;
+import io.sluice.function.run.TimedCall;
 import io.sluice.json.Json;
 import java.time.Duration;
 import java.util.Objects;
@@ -70,7 +70,7 @@ class NagFunction implements BuiltIn {
                 } catch (InterruptedException e) {
                     return new Withdrawn();
                 }
-                Outcome outcome = postOnce(call.in(round == times ? roomOf(call.slot()) : Slot.UNGOVERNED));
+                Outcome outcome = postOnce(call.in(round == times ? heapOnly(call.slot()) : Slot.UNGOVERNED));
                 if (!(outcome instanceof Succeeded)) {
                     return round == 1 ? outcome : afterEarlierPosts(outcome, round);
                 }
@@ -80,8 +80,11 @@ class NagFunction implements BuiltIn {
             }
         }
 
-        /** A nag that is under way goes on through a pause, and keeps only its last answer. */
-        private static Slot roomOf(Slot slot) {
+        /**
+         * A slot that waits for heap but never asks whether it may send, since a nag goes on through a pause. Only the
+         * last post needs it, as no other answer is kept.
+         */
+        private static Slot heapOnly(Slot slot) {
             return new Slot() {
                 @Override
                 public void awaitRoom(int bytes) throws InterruptedException {
@@ -90,10 +93,10 @@ class NagFunction implements BuiltIn {
             };
         }
 
-        /** Posts from another thread, which an interrupt does not reach: a cut-off backend would work on unseen. */
+        /** Posts on another thread, so that an interrupt cannot cut the post off while the backend is working on it. */
         private Outcome postOnce(Call call) throws ExecutionException {
             CompletableFuture<Outcome> posted = new CompletableFuture<>();
-            Thread poster = Thread.startVirtualThread(() -> posted.complete(Guard.call(post, call)));
+            Thread poster = Thread.startVirtualThread(() -> posted.complete(TimedCall.run(post, call)));
             try {
                 return posted.get();
             } catch (InterruptedException e) {

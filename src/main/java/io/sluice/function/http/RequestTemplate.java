@@ -3,8 +3,9 @@ package io.sluice.function.http;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import io.sluice.function.Call;
 import io.sluice.function.run.FunctionFields;
-import io.sluice.function.template.BodyTemplate;
 import io.sluice.function.template.HeaderTemplate;
+import io.sluice.function.template.JsonBodyTemplate;
+import io.sluice.function.template.Template;
 import io.sluice.function.template.UrlTemplate;
 import io.sluice.json.Json;
 import io.sluice.json.JsonView;
@@ -23,8 +24,19 @@ import org.apache.hc.core5.http.message.BasicClassicHttpRequest;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
-/** The HTTP request that a function makes of each item. */
-public final class RequestTemplate {
+/**
+ * The HTTP request that a function makes of each item.
+ *
+ * @param body null if the function sends the item as it is, or no body
+ * @param readsItem whether any template has a placeholder; if none has, items need not be parsed
+ */
+public record RequestTemplate(
+        String method,
+        UrlTemplate url,
+        List<HeaderTemplate> headers,
+        @Nullable Template body,
+        boolean sendsItem,
+        boolean readsItem) {
     private static final List<String> METHODS = List.of("GET", "POST", "PUT", "PATCH", "DELETE");
     private static final int MAX_HEADER_BYTES = 16 * 1024;
 
@@ -35,81 +47,59 @@ public final class RequestTemplate {
             @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable
             Json body) {}
 
-    private final String method;
-    private final UrlTemplate url;
-    private final List<HeaderTemplate> headers = new ArrayList<>();
-    private final Set<String> headerNames = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
-    private final @Nullable BodyTemplate body;
-    private final boolean expectsBody;
-    private final boolean sendsItem;
-    private final boolean readsItem;
-
-    RequestTemplate(HttpFields fields, JsonNode givenBody) {
-        method = Objects.requireNonNullElse(fields.method(), "POST").toUpperCase(Locale.ROOT);
+    static RequestTemplate of(HttpFields fields, JsonNode givenBody) {
+        String method = Objects.requireNonNullElse(fields.method(), "POST").toUpperCase(Locale.ROOT);
         if (!METHODS.contains(method)) {
             throw FunctionFields.wrong("method", "must be one of " + String.join(", ", METHODS));
         }
-        String address = FunctionFields.required("url", fields.url());
-        url = new UrlTemplate(address);
-        if (fields.headers() != null) {
-            addHeaders(fields.headers());
-        }
-        body = givenBody.isMissingNode() || givenBody.isNull() ? null : new BodyTemplate(givenBody);
-        expectsBody = !method.equals("GET") && !method.equals("DELETE");
-        sendsItem = expectsBody && givenBody.isMissingNode();
-        readsItem = address.contains("{")
+        UrlTemplate url = UrlTemplate.parse(FunctionFields.required("url", fields.url()));
+        List<HeaderTemplate> headers = fields.headers() == null ? List.of() : parseHeaders(fields.headers());
+        Template body = givenBody.isMissingNode() || givenBody.isNull() ? null : JsonBodyTemplate.parse(givenBody);
+        boolean sendsItem = expectsBody(method) && givenBody.isMissingNode();
+        boolean readsItem = url.target().readsItem()
                 || (body != null && body.readsItem())
                 || headers.stream().anyMatch(header -> header.value().readsItem());
+        return new RequestTemplate(method, url, headers, body, sendsItem, readsItem);
     }
 
-    private void addHeaders(Map<String, @Nullable String> given) {
+    private static List<HeaderTemplate> parseHeaders(Map<String, @Nullable String> given) {
         if (given.toString().length() > MAX_HEADER_BYTES) {
             throw FunctionFields.wrong("headers", "must be at most 16 KiB in all");
         }
+        List<HeaderTemplate> headers = new ArrayList<>();
+        Set<String> names = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
         given.forEach((name, value) -> {
             headers.add(HeaderTemplate.parse(name, FunctionFields.required("headers." + name, value)));
-            if (!headerNames.add(name)) {
+            if (!names.add(name)) {
                 throw FunctionFields.wrong("headers." + name, "is given twice; header names ignore case");
             }
         });
-    }
-
-    String method() {
-        return method;
-    }
-
-    UrlTemplate url() {
-        return url;
-    }
-
-    List<HeaderTemplate> headers() {
         return headers;
     }
 
-    boolean setsHeader(String name) {
-        return headerNames.contains(name);
+    private static boolean expectsBody(String method) {
+        return !method.equals("GET") && !method.equals("DELETE");
     }
 
     void check(Json item) {
         if (readsItem) {
             JsonView value = JsonView.of(item);
-            url.target(value);
+            url.target().render(value);
             headers.forEach(header -> header.render(value, _ -> "secret"));
-            if (body != null) {
-                body.render(value);
-            }
+            content(item, value);
         }
     }
 
     Preview preview(Json item) {
         JsonView value = JsonView.of(item);
-        return new Preview(method, url.base() + url.target(value), content(item, value));
+        return new Preview(method, url.base() + url.target().render(value), content(item, value));
     }
 
     ClassicHttpRequest render(Call call, UnaryOperator<String> secrets) {
-        JsonView item = JsonView.of(call.item());
-        // This constructor takes the target as it is, where the others parse it.
-        ClassicHttpRequest request = new BasicClassicHttpRequest(method, null, null, url.target(item));
+        JsonView item = JsonView.of(readsItem ? call.item() : Json.NULL);
+        // Only this constructor leaves the target as it is; the others would parse and rewrite it.
+        ClassicHttpRequest request =
+                new BasicClassicHttpRequest(method, null, null, url.target().render(item));
         request.addHeader(HttpHeaders.HOST, url.base().getRawAuthority());
         for (HeaderTemplate header : headers) {
             request.addHeader(header.name(), header.render(item, secrets));
@@ -124,21 +114,21 @@ public final class RequestTemplate {
         }
         Json content = content(call.item(), item);
         if (content != null) {
-            addUnlessSet(request, HttpHeaders.CONTENT_TYPE, "application/json");
+            addUnlessSet(request, HttpHeaders.CONTENT_TYPE, JsonBodyTemplate.CONTENT_TYPE);
             request.addHeader(HttpHeaders.CONTENT_LENGTH, content.bytes().length);
             request.setEntity(new ByteArrayEntity(content.bytes(), null));
-        } else if (expectsBody) {
+        } else if (expectsBody(method)) {
             request.addHeader(HttpHeaders.CONTENT_LENGTH, 0);
         }
         return request;
     }
 
     private @Nullable Json content(Json item, JsonView value) {
-        return body != null ? body.render(value) : sendsItem ? item : null;
+        return body != null ? Json.of(body.render(value)) : sendsItem ? item : null;
     }
 
-    private void addUnlessSet(ClassicHttpRequest request, String name, String value) {
-        if (!setsHeader(name)) {
+    private static void addUnlessSet(ClassicHttpRequest request, String name, String value) {
+        if (!request.containsHeader(name)) {
             request.addHeader(name, value);
         }
     }

@@ -4,7 +4,6 @@ import io.sluice.common.Text;
 import io.sluice.function.Outcome;
 import io.sluice.function.Reply;
 import io.sluice.function.http.client.BackendAnswer;
-import io.sluice.function.http.client.SecretRedactor;
 import io.sluice.function.run.FunctionFields;
 import java.time.Duration;
 import java.util.HashSet;
@@ -19,7 +18,7 @@ import tools.jackson.databind.cfg.JsonNodeFeature;
 import tools.jackson.databind.json.JsonMapper;
 import tools.jackson.databind.node.MissingNode;
 
-/** What each complete HTTP answer means for its item. */
+/** Decides an item's outcome from the backend's complete HTTP answer. */
 record ResponseClassifier(
         Set<Integer> retryOn,
         @Nullable AnswerRule successWhen,
@@ -27,7 +26,7 @@ record ResponseClassifier(
     /** More than is kept as output, so that a rule can still judge a long answer. */
     private static final int MOST_JUDGED_BYTES = 1024 * 1024;
 
-    /** Middleware, gateways (499 is Google's) and Cloudflare (524) answer these while the handler goes on. */
+    /** Middleware, gateways (499 is Google's) and Cloudflare (524) send these while the backend is still at work. */
     private static final Set<Integer> TIMEOUTS = Set.of(408, 499, 504, 524);
 
     /** A 502 or 503 that takes this long is often a timeout too, as from Go's TimeoutHandler or Heroku's router. */
@@ -63,9 +62,9 @@ record ResponseClassifier(
         return successWhen != null || failedWhen != null;
     }
 
-    Outcome judge(BackendAnswer answer, SecretRedactor credentials, Duration took) {
+    Outcome judge(BackendAnswer answer, SecretRedactor redactor, Duration took) {
         int status = answer.status();
-        Reply reply = answer.reply(credentials);
+        Reply reply = redactor.reply(answer);
         if (status / 100 == 2) {
             return hasRules() ? judgeByBody(answer, reply) : new Outcome.Succeeded(reply);
         }
@@ -91,7 +90,7 @@ record ResponseClassifier(
         return new Outcome.MaybeApplied(reply, error, unavailable || timedOut, stillWorking);
     }
 
-    /** Only a rule that matches may call a 2xx unpaid: any other value could mean "pending". */
+    /** A 2xx counts as not applied only if failedWhen matches, since any other value could mean "pending". */
     private Outcome judgeByBody(BackendAnswer answer, Reply reply) {
         JsonNode body = body(answer);
         if (body.isMissingNode()) {
@@ -114,7 +113,7 @@ record ResponseClassifier(
         return failedWhen != null && failedWhen.matches(body) && (successWhen == null || !successWhen.matches(body));
     }
 
-    /** The missing node, which no rule matches, if the body cannot be read. */
+    /** The body as JSON. If it cannot be read, the missing node, which no rule matches. */
     private static JsonNode body(BackendAnswer answer) {
         try {
             return READER.readTree(answer.text());
@@ -131,10 +130,7 @@ record ResponseClassifier(
     }
 
     private static Outcome undecided(Reply reply, String cause) {
-        return new Outcome.MaybeApplied(reply, error(reply, cause), false, false);
-    }
-
-    private static String error(Reply reply, String cause) {
-        return Text.error("The backend answered " + reply.status() + ", but " + cause + ".");
+        String error = "The backend answered " + reply.status() + ", but " + cause + ".";
+        return new Outcome.MaybeApplied(reply, Text.error(error), false, false);
     }
 }

@@ -33,7 +33,7 @@ record TokenEndpoint(ClientRegistration registration, Supplier<@Nullable SslBund
     private static final Pattern ERROR_CODE =
             Pattern.compile("invalid_(request|client|grant|scope)|unauthorized_client|unsupported_grant_type");
 
-    /** Spring takes a token with no stated lifetime to last one second. */
+    /** For a token that comes without {@code expires_in}, which Spring would take to last one second. */
     private static final Duration UNSTATED_LIFETIME = Duration.ofMinutes(5);
 
     @Override
@@ -78,7 +78,7 @@ record TokenEndpoint(ClientRegistration registration, Supplier<@Nullable SslBund
                 .build();
     }
 
-    /** Spring's messages quote the endpoint's answer, which may hold a token or the client's secret. */
+    /** Avoids Spring's messages: they quote the endpoint's answer, which may hold a token or the client's secret. */
     private static String cause(RuntimeException e) {
         return switch (e.getCause()) {
             case RestClientResponseException answer -> {

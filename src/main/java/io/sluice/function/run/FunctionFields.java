@@ -19,7 +19,7 @@ import tools.jackson.databind.node.DecimalNode;
 import tools.jackson.databind.node.JsonNodeFactory;
 import tools.jackson.databind.node.ObjectNode;
 
-/** Reads a function's fields as strictly as any request's. */
+/** Reads and checks a function's fields, as strictly as those of any request. */
 public final class FunctionFields {
     private static final JsonMapper STRICT = StrictJson.newMapper();
 
@@ -40,7 +40,7 @@ public final class FunctionFields {
         return value;
     }
 
-    /** A duration of at most a day. */
+    /** An optional duration, which must be from {@code least} to one day. */
     public static Duration duration(String field, @Nullable Duration value, Duration otherwise, Duration least) {
         return value == null ? otherwise : Require.between("function." + field, value, least, Duration.ofDays(1));
     }
@@ -79,11 +79,9 @@ public final class FunctionFields {
                 }
                 yield array;
             }
-            case VALUE_NUMBER_INT, VALUE_NUMBER_FLOAT -> {
-                String digits = parser.getString();
-                boolean plain = parser.hasToken(JsonToken.VALUE_NUMBER_INT) && !digits.equals("-0");
-                yield plain ? parser.<JsonNode>readValueAsTree() : new SpelledNumber(digits);
-            }
+            case VALUE_NUMBER_FLOAT -> new SpelledNumber(parser.getString());
+            case VALUE_NUMBER_INT ->
+                parser.getString().equals("-0") ? new SpelledNumber("-0") : parser.<JsonNode>readValueAsTree();
             case VALUE_STRING -> {
                 if (!Text.isUnicode(parser.getString())) {
                     throw Problem.badRequest("function has a string with half of a surrogate pair. Send Unicode text.");

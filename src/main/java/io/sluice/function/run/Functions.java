@@ -1,5 +1,6 @@
 package io.sluice.function.run;
 
+import static io.sluice.function.template.HeaderTemplate.HIDDEN;
 import static java.util.stream.Collectors.joining;
 
 import io.sluice.common.Caller;
@@ -11,7 +12,6 @@ import io.sluice.function.Outcome;
 import io.sluice.function.Outcome.NeverSent;
 import io.sluice.function.Task;
 import io.sluice.function.Terms;
-import io.sluice.function.http.client.SecretRedactor;
 import io.sluice.json.Json;
 import io.sluice.json.JsonView;
 import java.time.Duration;
@@ -75,7 +75,7 @@ public class Functions {
         }
     }
 
-    /** As {@link #stored}, for a thread that must not wait. Null while a plug-in prepares it in the background. */
+    /** As {@link #stored}, for a thread that must not block. Null while a plug-in prepares it in the background. */
     public @Nullable Task storedIfReady(Json function) {
         Task task = tasks.get(function);
         if (task != null) {
@@ -108,14 +108,10 @@ public class Functions {
 
     /** The function as answers show it: without header values or passwords. */
     public Json redacted(Json function) {
-        String hidden = Json.string(SecretRedactor.HIDDEN).toString();
+        String hidden = Json.string(HIDDEN).toString();
         return Json.of(rewrite(JsonView.of(function), (name, value) -> switch (name) {
             case "headers" -> value.isObject() ? rewrite(value, (_, _) -> hidden) : value.isNull() ? "null" : hidden;
-            case "url" ->
-                value.isString()
-                        ? Json.string(USER_INFO.matcher(value.text()).replaceFirst(SecretRedactor.HIDDEN + "@"))
-                                .toString()
-                        : value.json();
+            case "url" -> value.isString() ? hideUserInfo(value.text()) : value.json();
             default -> value.json();
         }));
     }
@@ -125,19 +121,14 @@ public class Functions {
      * leaves the thread uninterrupted. A task that ignores the interrupt is waited for, since it is still at work.
      */
     public Outcome call(Task task, Call call) {
-        return Guard.call(task, call);
+        return TimedCall.run(task, call);
     }
 
     private Task prepared(Json function) {
         Task task = tasks.get(function);
-        if (task == null) {
-            task = prepare(function);
-            tasks.put(function, task);
+        if (task != null) {
+            return task;
         }
-        return task;
-    }
-
-    private Task prepare(Json function) {
         if (!(FunctionFields.tree(function) instanceof ObjectNode settings)) {
             throw Problem.badRequest("function must be an object, such as {\"type\": \"http\", \"url\": \"...\"}.");
         }
@@ -146,8 +137,13 @@ public class Functions {
         if (found == null) {
             throw Problem.badRequest("function.type must be one of " + String.join(", ", types.keySet()) + ".");
         }
-        Task task = found.prepare(settings);
-        return found instanceof BuiltIn ? task : PluginTask.of(task);
+        task = found instanceof BuiltIn ? found.prepare(settings) : PluginTask.of(found.prepare(settings));
+        tasks.put(function, task);
+        return task;
+    }
+
+    private static String hideUserInfo(String url) {
+        return Json.string(USER_INFO.matcher(url).replaceFirst(HIDDEN + "@")).toString();
     }
 
     private static String rewrite(JsonView object, BiFunction<String, JsonView, String> json) {
@@ -157,7 +153,10 @@ public class Functions {
     }
 
     private record Unprepared(String error, long failedAt) implements Task {
-        /** It sends nothing, so it must not cost an item in doubt the repeat that the real function would allow. */
+        /**
+         * Stands in for a function that could not be prepared. Its calls count as repeatable, so that an item which the
+         * real function would repeat after a crash does not become unknown instead.
+         */
         private static final Terms HARMLESS =
                 new Terms(Terms.Effect.NONE, Terms.CAUTIOUS.timeout(), Duration.ZERO, Terms.Stop.NEVER);
 

@@ -21,8 +21,8 @@ import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Keeps a plug-in's faults to its own items. What the store's writer needs of the task is asked once, here, and each
- * outcome is made fit to store.
+ * Wraps a plug-in's task, so that its faults can harm only its own items. Whatever the store's writer thread needs to
+ * know is asked once, here, so that no plug-in code runs on that thread. Each outcome is made safe to store.
  */
 record PluginTask(Task task, Terms terms, String backend, boolean asksBeforeSending, int bytesPerCall) implements Task {
     static PluginTask of(Task task) {

@@ -1,7 +1,6 @@
 package io.sluice.function.template;
 
 import io.sluice.common.Problem;
-import io.sluice.function.http.client.SecretRedactor;
 import io.sluice.function.template.Template.Literal;
 import io.sluice.function.template.Template.Part;
 import io.sluice.function.template.Template.Secret;
@@ -12,8 +11,11 @@ import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** One of a function's headers. No refusal here quotes its value. */
+/** One of a function's headers. Its value may be a credential, so no error message quotes it. */
 public record HeaderTemplate(String name, Template value) {
+    /** What answers show in place of a header's value, or of any other secret. */
+    public static final String HIDDEN = "[hidden]";
+
     private static final Pattern NAME = Pattern.compile("[-!#$%&'*+.^_`|~0-9A-Za-z]+");
     private static final Pattern PLACEHOLDER = Pattern.compile("[^\"=;,]*");
     private static final Set<String> RESERVED = Set.of(
@@ -46,7 +48,7 @@ public record HeaderTemplate(String name, Template value) {
         if (RESERVED.contains(name.toLowerCase(Locale.ROOT))) {
             throw Problem.badRequest(field + " is under Sluice's own control. Remove it.");
         }
-        if (value.equals(SecretRedactor.HIDDEN)) {
+        if (value.equals(HIDDEN)) {
             throw Problem.badRequest(field + " is the mark that answers show in place of the value. Send the value.");
         }
         if (!isSendable(value.strip())) {
@@ -54,7 +56,7 @@ public record HeaderTemplate(String name, Template value) {
         }
         Template template = Template.parseWithSecrets(field, value.strip());
         for (Part part : template.parts()) {
-            // JSON in a header reads as a placeholder, which refusals would then quote.
+            // JSON in a header would be taken for a placeholder, and later error messages would quote it.
             if (part instanceof Placeholder placeholder
                     && !PLACEHOLDER.matcher(placeholder.source()).matches()) {
                 throw Problem.badRequest(field + " has braces that name no field. Write {(} and {)} for literal ones.");
@@ -63,7 +65,7 @@ public record HeaderTemplate(String name, Template value) {
         return new HeaderTemplate(name, template);
     }
 
-    /** HTTP has no agreed encoding beyond ASCII, and receivers drop the spaces around a value. */
+    /** Only printable ASCII survives in a header, and receivers drop the spaces around a value. */
     public static boolean isSendable(String value) {
         for (int i = 0; i < value.length(); i++) {
             char c = value.charAt(i);

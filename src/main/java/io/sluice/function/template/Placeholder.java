@@ -28,7 +28,7 @@ record Placeholder(String setting, String source, @Nullable String path, boolean
         return new Placeholder(setting, source, name.equals("item") ? null : path, number);
     }
 
-    /** The value with its own type. */
+    /** The value as JSON, so that a number stays a number. */
     String json(JsonView item) {
         JsonView value = find(item);
         return number ? digits(value) : value.json();

@@ -5,6 +5,7 @@ import io.sluice.json.Json;
 import io.sluice.json.JsonView;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -13,20 +14,17 @@ import java.util.regex.Pattern;
  * Text with placeholders that an item fills. A literal brace is written <code>{(}</code> or <code>{)}</code>. Doubled
  * braces are refused rather than taken for an escape, which would send a habitual <code>{{name}}</code> unfilled.
  */
-public final class Template {
+public record Template(List<Part> parts) {
     private static final Pattern TOKEN = Pattern.compile("\\{([^{}]*+)}|[^{}]++");
 
-    sealed interface Part permits Literal, Secret, Placeholder {}
+    sealed interface Part permits Literal, Secret, Placeholder, Encoded {}
 
     record Literal(String text) implements Part {}
 
     record Secret(String name) implements Part {}
 
-    private final List<Part> parts;
-
-    private Template(List<Part> parts) {
-        this.parts = List.copyOf(parts);
-    }
+    /** An item's value as a URL or a body needs it to be written. */
+    record Encoded(Function<JsonView, String> text) implements Part {}
 
     /**
      * Reads a template.
@@ -73,7 +71,7 @@ public final class Template {
         return render(JsonView.of(item));
     }
 
-    String render(JsonView item) {
+    public String render(JsonView item) {
         return render(item, UnaryOperator.identity());
     }
 
@@ -93,14 +91,11 @@ public final class Template {
             case Literal literal -> literal.text();
             case Secret secret -> secrets.apply(secret.name());
             case Placeholder placeholder -> placeholder.text(item);
+            case Encoded encoded -> encoded.text().apply(item);
         };
     }
 
-    List<Part> parts() {
-        return parts;
-    }
-
     public boolean readsItem() {
-        return parts.stream().anyMatch(Placeholder.class::isInstance);
+        return parts.stream().anyMatch(part -> part instanceof Placeholder || part instanceof Encoded);
     }
 }

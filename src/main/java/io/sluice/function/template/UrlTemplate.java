@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.sluice.common.Origin;
 import io.sluice.common.Problem;
+import io.sluice.function.template.Template.Encoded;
 import io.sluice.function.template.Template.Literal;
 import io.sluice.function.template.Template.Part;
 import io.sluice.json.JsonView;
@@ -11,22 +12,22 @@ import java.net.URI;
 import java.net.URISyntaxException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.springframework.web.util.UriUtils;
 
-/** A URL with a fixed origin. In its path and query, each of an item's values stays one piece of data. */
-public final class UrlTemplate {
+/**
+ * A URL with a fixed origin. An item's values are percent-encoded, so none can add a path segment or a parameter.
+ *
+ * @param base the scheme, host and port as they were written
+ * @param target the path and query
+ */
+public record UrlTemplate(URI base, Origin origin, Template target) {
     private static final String FIELD = "function.url";
     private static final Pattern BASE = Pattern.compile("(?i)https?://[^/?#]*");
     private static final Pattern TO_ENCODE = Pattern.compile("[{}|\\P{ASCII}]+");
 
-    private final URI base;
-    private final Origin origin;
-    private final List<Function<JsonView, String>> pieces = new ArrayList<>();
-
-    public UrlTemplate(String url) {
+    public static UrlTemplate parse(String url) {
         Matcher start = BASE.matcher(url);
         if (!start.lookingAt() || start.group().contains("{")) {
             throw Problem.badRequest(FIELD + " must begin with http:// or https:// and a fixed host and port;"
@@ -36,48 +37,29 @@ public final class UrlTemplate {
             throw Problem.badRequest(
                     FIELD + " must not hold a user or password. Send them in an Authorization header instead.");
         }
-        base = parse(start.group());
-        origin = Origin.of(FIELD, base);
+        URI base = uri(start.group());
+        Origin origin = Origin.of(FIELD, base);
 
-        String rest = url.substring(start.end());
+        String path = url.substring(start.end());
+        List<Part> target = new ArrayList<>();
         StringBuilder sample = new StringBuilder();
         for (Part part :
-                Template.parse(FIELD, rest.startsWith("/") ? rest : "/" + rest).parts()) {
+                Template.parse(FIELD, path.startsWith("/") ? path : "/" + path).parts()) {
             if (part instanceof Literal literal) {
                 String text = TO_ENCODE.matcher(literal.text()).replaceAll(match -> encode(match.group()));
-                pieces.add(_ -> text);
+                target.add(new Literal(text));
                 sample.append(text);
             } else if (part instanceof Placeholder placeholder) {
                 boolean inPath = sample.indexOf("?") < 0;
-                pieces.add(item -> inPath ? segment(placeholder, item) : encode(placeholder.text(item)));
-                // Not a hex digit, so that a value can never complete a percent escape.
+                target.add(new Encoded(item -> inPath ? segment(placeholder, item) : encode(placeholder.text(item))));
+                // Not a hex digit, so that a template such as "%4{id}" fails the check below.
                 sample.append('x');
             }
         }
-        if (parse(base + sample.toString()).getRawFragment() != null) {
+        if (uri(base + sample.toString()).getRawFragment() != null) {
             throw Problem.badRequest(FIELD + " has a #fragment, which is never sent. Remove it, or write %23.");
         }
-    }
-
-    /** The scheme, host and port as they were written. */
-    public URI base() {
-        return base;
-    }
-
-    public Origin origin() {
-        return origin;
-    }
-
-    /** The path and query for one item. */
-    public String target(JsonView item) {
-        if (pieces.size() == 1) {
-            return pieces.getFirst().apply(item);
-        }
-        StringBuilder target = new StringBuilder();
-        for (Function<JsonView, String> piece : pieces) {
-            target.append(piece.apply(item));
-        }
-        return target.toString();
+        return new UrlTemplate(base, origin, new Template(target));
     }
 
     private static String segment(Placeholder placeholder, JsonView item) {
@@ -92,7 +74,7 @@ public final class UrlTemplate {
         return UriUtils.encode(text, UTF_8);
     }
 
-    private static URI parse(String url) {
+    private static URI uri(String url) {
         try {
             return new URI(url);
         } catch (URISyntaxException e) {

@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.sluice.function.Outcome;
 import io.sluice.function.http.client.BackendAnswer;
-import io.sluice.function.http.client.SecretRedactor;
 import io.sluice.function.run.FunctionFields;
 import io.sluice.json.Json;
 import java.time.Duration;
@@ -14,12 +13,12 @@ import tools.jackson.databind.node.ObjectNode;
 
 /** Judges made-up answers by the real rules of an HTTP function. */
 public final class Answers {
-    private final ResponseClassifier verdicts;
+    private final ResponseClassifier classifier;
 
     public Answers(String function) {
         ObjectNode fields = (ObjectNode) FunctionFields.tree(Json.of(function));
         fields.remove("type");
-        verdicts = ResponseClassifier.of(FunctionFields.bind(fields, HttpFields.class));
+        classifier = ResponseClassifier.of(FunctionFields.bind(fields, HttpFields.class));
     }
 
     public Outcome judge(int status, String body) {
@@ -28,6 +27,6 @@ public final class Answers {
 
     Outcome judge(int status, String body, Duration took) {
         BackendAnswer answer = new BackendAnswer(new BasicHttpResponse(status), body.getBytes(UTF_8));
-        return verdicts.judge(answer, new SecretRedactor(List.of()), took);
+        return classifier.judge(answer, new SecretRedactor(List.of()), took);
     }
 }

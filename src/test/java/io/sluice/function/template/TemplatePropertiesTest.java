@@ -6,7 +6,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sluice.common.Problem;
 import io.sluice.json.Json;
-import io.sluice.json.JsonView;
 import java.net.URI;
 import java.net.URLDecoder;
 import java.util.List;
@@ -66,7 +65,8 @@ class TemplatePropertiesTest {
     void noValueChangesTheShapeOfAUrl(@ForAll("awkward") String value) {
         Assume.that(!List.of("", ".", "..").contains(value));
 
-        URI url = URI.create(new UrlTemplate("http://127.0.0.1/a/{v}/z?q={v}").target(JsonView.of(item(value))));
+        URI url = URI.create(
+                UrlTemplate.parse("http://127.0.0.1/a/{v}/z?q={v}").target().render(item(value)));
 
         assertThat(url.normalize().getRawPath().split("/", -1))
                 .extracting(segment -> URLDecoder.decode(segment, UTF_8))
@@ -78,7 +78,8 @@ class TemplatePropertiesTest {
 
     @Property(seed = "4", tries = 500)
     void noValueChangesTheShapeOfABody(@ForAll("awkward") String value) {
-        Json body = new BodyTemplate(MAPPER.valueToTree(List.of("{v}", "<{v}>"))).render(JsonView.of(item(value)));
+        Json body = Json.of(JsonBodyTemplate.parse(MAPPER.valueToTree(List.of("{v}", "<{v}>")))
+                .render(item(value)));
 
         assertThat(MAPPER.readValue(body.bytes(), String[].class)).containsExactly(value, "<" + value + ">");
     }

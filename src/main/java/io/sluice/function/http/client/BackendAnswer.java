@@ -4,9 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.sluice.common.Text;
 import io.sluice.function.Outcome;
-import io.sluice.function.Reply;
-import io.sluice.json.Json;
-import io.sluice.json.VerbatimReader;
 import java.nio.charset.Charset;
 import java.time.Duration;
 import java.time.Instant;
@@ -20,7 +17,6 @@ import org.jspecify.annotations.Nullable;
 
 /** A backend's HTTP response, with as much of its body as was read. */
 public final class BackendAnswer {
-
     private final HttpResponse head;
     private final byte[] body;
 
@@ -42,26 +38,19 @@ public final class BackendAnswer {
         return text.startsWith("{") || text.startsWith("[");
     }
 
-    public Reply reply(SecretRedactor credentials) {
-        if (body.length == 0) {
-            return new Reply(status(), null, false);
-        }
-        if (body.length > Reply.MAX_OUTPUT_BYTES) {
-            int cut = withoutByteOrderMark(Text.beginning(body, Reply.MAX_OUTPUT_BYTES, charset()))
-                    .length();
-            return new Reply(status(), Json.string(credentials.hide(text(), cut)), true);
-        }
-        String text = text();
-        String shown = credentials.hide(text);
-        if (!shown.equals(text) && VerbatimReader.isJson(text)) {
-            shown = credentials.hide(credentials.quoteNumbers(text));
-        }
-        return new Reply(status(), Json.ofAnyText(shown), false);
+    public int bodyBytes() {
+        return body.length;
     }
 
-    /** Null unless the header is there and makes sense. A date is judged by the backend's own clock if it shows it. */
-    @Nullable
-    public Duration retryAfter() {
+    /** The whole characters in that many bytes of the body. */
+    public String beginning(int bytes) {
+        return withoutByteOrderMark(Text.beginning(body, bytes, charset()));
+    }
+
+    /**
+     * The Retry-After header; null if absent or unreadable. A date is compared with the answer's Date, if it has one.
+     */
+    public @Nullable Duration retryAfter() {
         Header header = head.getFirstHeader(HttpHeaders.RETRY_AFTER);
         if (header == null) {
             return null;

@@ -26,8 +26,9 @@ import org.apache.hc.core5.io.Closer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One HTTP/1.1 connection, used by one thread at a time. Apache writes and parses the messages; its client is left out,
- * since that cannot say whether a failed request had left, and its check for a closed connection blocks.
+ * One HTTP/1.1 connection, used by one thread at a time. Apache HttpCore writes and parses the messages. Apache's
+ * HttpClient is not used: it cannot say whether a failed request had left, and its check for a closed connection
+ * blocks.
  */
 public final class Connection {
     /** Small buffers, because there may be tens of thousands of connections; bodies bypass them. */
@@ -65,7 +66,7 @@ public final class Connection {
         status = null;
         reusable = false;
         boolean written = write(request);
-        // Thousands of calls may be waiting for their answers, and none needs its body any more.
+        // Free the body, since thousands of calls may be waiting for their answers at once.
         request.setEntity(null);
         ClassicHttpResponse response;
         do {
@@ -103,7 +104,10 @@ public final class Connection {
         return new SequenceInputStream(new ByteArrayInputStream(beginning), body).readNBytes(wanted);
     }
 
-    /** A backend may refuse a large request and close before it has all arrived. Its answer can still be read. */
+    /**
+     * Returns false if the write failed. That need not fail the call: a backend may refuse a large request and close
+     * before it has all arrived, and its answer can still be read.
+     */
     private boolean write(ClassicHttpRequest request) throws HttpException {
         try {
             http.sendRequestHeader(request);
@@ -116,8 +120,7 @@ public final class Connection {
     }
 
     /** The status of the latest call, if its answer got that far. */
-    @Nullable
-    public Integer status() {
+    public @Nullable Integer status() {
         return status;
     }
 
@@ -129,14 +132,17 @@ public final class Connection {
         return reusable;
     }
 
-    /** In TLS 1.3 the verdict on a client's certificate can arrive after the request has left, which then goes unread. */
+    /**
+     * Whether the backend rejected our certificate, and so never read the request. In TLS 1.3 that rejection can arrive
+     * after the request has left.
+     */
     public boolean failedInHandshake(Exception failure) {
         return !everAnswered
                 && failure instanceof SSLHandshakeException
                 && String.valueOf(failure.getMessage()).contains("Received fatal alert");
     }
 
-    /** Whether the backend has neither closed it nor sent anything since its answer. One read that never waits. */
+    /** Whether the backend has neither closed the connection nor sent anything since its answer. Never blocks. */
     boolean isQuiet() {
         try {
             channel.configureBlocking(false);
@@ -151,12 +157,12 @@ public final class Connection {
         }
     }
 
-    /** A new TLS connection cannot be probed, as a session ticket may be waiting on it. */
+    /** A new TLS connection is assumed to be open, since an unread session ticket would fail {@link #isQuiet}. */
     public boolean seemsOpen() {
         return (isNew() && socket instanceof SSLSocket) || isQuiet();
     }
 
-    /** Closes the channel alone, since a TLS farewell could block. */
+    /** Closes only the channel, since closing the TLS socket sends a last message, which could block. */
     public void close() {
         Closer.closeQuietly(channel);
     }

@@ -13,8 +13,8 @@ import org.apache.hc.core5.http.HttpException;
 import org.apache.hc.core5.http.HttpHeaders;
 
 /**
- * The connections to one origin. Pools set the cap, so there is none here. A connection belongs to whichever thread took
- * it off the deque.
+ * The connections to one origin. Their number is not limited here, since Sluice's pools already cap the calls. A
+ * connection belongs to whichever thread took it off the deque.
  */
 public final class ConnectionPool {
     private static final Duration LONGEST_IDLE = Duration.ofSeconds(4);
@@ -22,8 +22,8 @@ public final class ConnectionPool {
     private record Idle(Connection connection, long since) {}
 
     private final Dialer dialer;
-    private final IdleReusePolicy patience = new IdleReusePolicy(System.nanoTime());
-    private final UnansweredConnections backlog = new UnansweredConnections(System.nanoTime());
+    private final IdleReusePolicy reuse = new IdleReusePolicy(System.nanoTime());
+    private final UnansweredConnections unanswered = new UnansweredConnections(System.nanoTime());
     private final Deque<Idle> newestFirst = new ConcurrentLinkedDeque<>();
     private final AtomicBoolean sweeping = new AtomicBoolean();
 
@@ -39,11 +39,11 @@ public final class ConnectionPool {
             idle.connection.close();
         }
         long now = System.nanoTime();
-        backlog.join(now);
+        unanswered.join(now);
         try {
             return dialer.dial(timeout);
         } finally {
-            backlog.leave(now);
+            unanswered.leave(now);
         }
     }
 
@@ -51,13 +51,13 @@ public final class ConnectionPool {
     public BackendAnswer exchange(Connection connection, ClassicHttpRequest request, int bodyBytes, Slot slot)
             throws IOException, HttpException {
         long now = System.nanoTime();
-        if (!patience.isProven(now) && !patience.wantsTrial(now)) {
-            // The side that closes first keeps the port for a minute, and only a client can run out of ports.
+        if (!reuse.isProven(now) && !reuse.wantsTrial(now)) {
+            // Ask the backend to close first: that side keeps its port for a minute, and we could run out of ports.
             request.addHeader(HttpHeaders.CONNECTION, "close");
         }
         boolean isNew = connection.isNew();
         if (isNew) {
-            backlog.join(now);
+            unanswered.join(now);
         }
         try {
             BackendAnswer answer = connection.exchange(request, bodyBytes, slot);
@@ -66,12 +66,12 @@ public final class ConnectionPool {
         } catch (IOException e) {
             if (!Thread.currentThread().isInterrupted() && connection.status() == null) {
                 dialer.droppedCall();
-                patience.revoke(System.nanoTime());
+                reuse.revoke(System.nanoTime());
             }
             throw e;
         } finally {
             if (isNew) {
-                backlog.leave(now);
+                unanswered.leave(now);
             }
             release(connection, isNew, now);
         }
@@ -79,14 +79,16 @@ public final class ConnectionPool {
 
     private void release(Connection connection, boolean wasNew, long began) {
         long now = System.nanoTime();
-        if (!connection.isReusable() || backlog.asksForRoom(began, now) || (wasNew && backlog.wasLetIn(began))) {
+        if (!connection.isReusable()
+                || unanswered.shouldMakeRoom(began, now)
+                || (wasNew && unanswered.wasLetIn(began))) {
             connection.close();
-        } else if (patience.isProven(now)) {
+        } else if (reuse.isProven(now)) {
             newestFirst.addFirst(new Idle(connection, now));
             sweepLater();
-        } else if (patience.beginTrial(now)) {
+        } else if (reuse.beginTrial(now)) {
             after(Duration.ofNanos(IdleReusePolicy.TRIAL), () -> {
-                patience.endTrial(connection.isQuiet(), System.nanoTime());
+                reuse.endTrial(connection.isQuiet(), System.nanoTime());
                 connection.close();
             });
         } else {
@@ -98,14 +100,14 @@ public final class ConnectionPool {
         long before = System.nanoTime();
         boolean open = idle.connection.isQuiet();
         long now = System.nanoTime();
-        patience.saw(open, before - idle.since, now);
-        return open && patience.allows(now - idle.since);
+        reuse.saw(open, before - idle.since, now);
+        return open && reuse.allows(now - idle.since);
     }
 
     private void sweepLater() {
         if (!sweeping.get() && sweeping.compareAndSet(false, true)) {
             after(
-                    backlog.isEmpty() ? LONGEST_IDLE.dividedBy(4) : Duration.ofNanos(UnansweredConnections.OVERDUE),
+                    unanswered.isEmpty() ? LONGEST_IDLE.dividedBy(4) : Duration.ofNanos(UnansweredConnections.OVERDUE),
                     this::sweep);
         }
     }
@@ -113,7 +115,7 @@ public final class ConnectionPool {
     private void sweep() {
         for (Idle idle = newestFirst.pollLast(); idle != null; idle = newestFirst.pollLast()) {
             long now = System.nanoTime();
-            if (!backlog.asksForRoom(now, now) && isFit(idle) && now - idle.since < LONGEST_IDLE.toNanos()) {
+            if (!unanswered.shouldMakeRoom(now, now) && isFit(idle) && now - idle.since < LONGEST_IDLE.toNanos()) {
                 newestFirst.addLast(idle);
                 break;
             }

@@ -7,20 +7,20 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.boot.ssl.SslBundle;
 import org.springframework.util.ConcurrentReferenceHashMap;
 
-/** The routes that all functions share. They close their own connections, so an unused one can simply be forgotten. */
+/** The connection pools that all functions share, softly held: each closes its own idle connections in any case. */
 public final class ConnectionPools {
     /** A reloaded bundle is another object, and so gets new connections. */
     private record Key(Origin origin, @Nullable SslBundle bundle) {}
 
-    private final Map<Key, ConnectionPool> routes = new ConcurrentReferenceHashMap<>();
+    private final Map<Key, ConnectionPool> pools = new ConcurrentReferenceHashMap<>();
 
     public ConnectionPool to(Origin origin, @Nullable SslBundle bundle) {
         Key key = new Key(origin, bundle);
-        ConnectionPool route = routes.get(key);
-        if (route != null) {
-            return route;
+        ConnectionPool known = pools.get(key);
+        if (known != null) {
+            return known;
         }
         ConnectionPool made = new ConnectionPool(new Dialer(origin, bundle));
-        return Objects.requireNonNullElse(routes.putIfAbsent(key, made), made);
+        return Objects.requireNonNullElse(pools.putIfAbsent(key, made), made);
     }
 }

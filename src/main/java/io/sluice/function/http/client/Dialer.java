@@ -29,16 +29,16 @@ final class Dialer {
     private static final ExecutorService RESOLVER = Executors.newCachedThreadPool(
             Thread.ofPlatform().name("sluice-resolver").daemon().factory());
 
-    private static final Duration ADDRESSES_LAST = Duration.ofSeconds(1);
-    private static final Duration LONGEST_VERDICT = Duration.ofSeconds(2);
+    private static final Duration ADDRESS_LIFETIME = Duration.ofSeconds(1);
+    private static final Duration LONGEST_ACCEPTANCE_WAIT = Duration.ofSeconds(2);
 
     private final Origin origin;
     private final @Nullable SslBundle bundle;
     private final @Nullable SSLSocketFactory tls;
     private @Nullable Future<InetAddress[]> addresses;
     private long resolvedAt;
-    private volatile boolean welcome;
-    private volatile boolean givesNoVerdict;
+    private volatile boolean knownToAccept;
+    private volatile boolean neverSignalsAcceptance;
 
     Dialer(Origin origin, @Nullable SslBundle bundle) {
         this.origin = origin;
@@ -53,20 +53,20 @@ final class Dialer {
     }
 
     /**
-     * The backend has answered a call, so new connections need not wait for its verdict. They still do if a certificate
-     * of ours could expire meanwhile, unless the backend never signals one.
+     * Notes that the backend has answered a call, so new connections can skip {@link #awaitAcceptance}. With a client
+     * certificate, which could expire at any time, they skip it only if the backend never signals acceptance.
      */
     void answered() {
-        if (!welcome && (bundle == null || givesNoVerdict)) {
-            welcome = true;
+        if (!knownToAccept && (bundle == null || neverSignalsAcceptance)) {
+            knownToAccept = true;
         }
     }
 
     void droppedCall() {
-        welcome = false;
+        knownToAccept = false;
     }
 
-    /** The call's timeout is enforced elsewhere; here it is only shared out. */
+    /** Tries each address of the host. The timeout is enforced elsewhere; here it only sets each address's share. */
     Connection dial(Duration timeout) throws IOException, InterruptedException {
         InetAddress[] candidates = resolve();
         for (int i = 0; ; i++) {
@@ -98,7 +98,7 @@ final class Dialer {
 
     private synchronized Future<InetAddress[]> lookUp() {
         long now = System.nanoTime();
-        if (addresses == null || (addresses.isDone() && now - resolvedAt > ADDRESSES_LAST.toNanos())) {
+        if (addresses == null || (addresses.isDone() && now - resolvedAt > ADDRESS_LIFETIME.toNanos())) {
             addresses = RESOLVER.submit(() -> InetAddress.getAllByName(origin.host()));
             resolvedAt = now;
         }
@@ -115,21 +115,22 @@ final class Dialer {
         }
         socket.setSSLParameters(parameters);
         socket.startHandshake();
-        if (!welcome && socket.getSession().getProtocol().equals("TLSv1.3")) {
-            awaitVerdict(channel, socket, Math.min(millis(timeout.dividedBy(4)), millis(LONGEST_VERDICT)));
+        if (!knownToAccept && socket.getSession().getProtocol().equals("TLSv1.3")) {
+            awaitAcceptance(channel, socket, Math.min(millis(timeout.dividedBy(4)), millis(LONGEST_ACCEPTANCE_WAIT)));
         }
         return socket;
     }
 
     /**
-     * A TLS 1.3 client finishes its handshake before the server has judged its certificate, and some servers refuse by
-     * just hanging up, which after a request would leave the call in doubt. Most accept by sending a session ticket.
+     * Waits for a sign that the server accepts our certificate, which from most is a session ticket. A TLS 1.3 client
+     * finishes its handshake before the server has checked it, and some servers refuse by just hanging up. If that came
+     * after the request, the item would be unknown.
      */
-    private void awaitVerdict(SocketChannel channel, SSLSocket socket, int millis) throws IOException {
+    private void awaitAcceptance(SocketChannel channel, SSLSocket socket, int millis) throws IOException {
         channel.configureBlocking(false);
         try (Selector selector = Selector.open()) {
             channel.register(selector, SelectionKey.OP_READ);
-            givesNoVerdict = selector.select(millis) == 0;
+            neverSignalsAcceptance = selector.select(millis) == 0;
         }
         channel.configureBlocking(true);
         socket.setSoTimeout(1);

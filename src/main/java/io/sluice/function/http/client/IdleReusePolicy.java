@@ -7,11 +7,13 @@ import io.sluice.common.Backoff;
 import java.time.Duration;
 
 /**
- * How long a backend has been seen to leave an idle connection open. All times are {@link System#nanoTime} values.
+ * Decides whether an idle connection may be reused, from how long the backend has been seen to keep one open. All times
+ * are {@link System#nanoTime} values.
  *
- * <p>A close that crosses a request on the wire looks just like a backend that read the request and hung up, and no
- * check before sending can rule it out. So reuse has to be earned: every call gets a new connection until one has been
- * left idle as a trial and stayed open, and from then on a connection is reused only within half of what was seen.
+ * <p>If the backend closes an idle connection just as a request leaves, it looks as if it had read the request and hung
+ * up, and the item becomes unknown. No check before sending can rule that out. So every call gets a new connection
+ * until one has been left idle as a trial and has stayed open. From then on a connection is reused only if it has been
+ * idle for less than half of the longest time seen.
  */
 final class IdleReusePolicy {
     static final long TRIAL = MILLISECONDS.toNanos(250);
@@ -34,7 +36,7 @@ final class IdleReusePolicy {
         return idle < proven / 2;
     }
 
-    /** Whether connections are worth keeping. What was seen before a long silence may be of another server. */
+    /** Whether connections may be kept for reuse. This lapses after a long silence, as the server may have changed. */
     boolean isProven(long now) {
         if (proven > 0 && now - lastSeen > MEMORY) {
             proven = 0;
@@ -63,7 +65,10 @@ final class IdleReusePolicy {
         }
     }
 
-    /** Learns from a look at an idle connection. Closing one that would not have been reused is no offence. */
+    /**
+     * Records whether a connection was still open after that idle time. A close counts against the backend only if the
+     * connection was young enough to be reused.
+     */
     void saw(boolean open, long idle, long now) {
         if (open) {
             lastSeen = now;
@@ -81,7 +86,10 @@ final class IdleReusePolicy {
         }
     }
 
-    /** The backend dropped a connection that was thought safe: a restart costs little, a habit more and more. */
+    /**
+     * Stops reuse, because the backend dropped a connection that was thought safe. Each drop delays the next trial for
+     * longer, unless reuse had worked for a while: then it was probably just a restart.
+     */
     synchronized void revoke(long now) {
         if (proven > 0) {
             proven = 0;

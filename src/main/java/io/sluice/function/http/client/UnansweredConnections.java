@@ -8,18 +8,19 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 /**
  * The new connections to one backend that it has yet to answer. All times are {@link System#nanoTime} values.
  *
- * <p>A backend with a worker for each connection turns to the next only when one closes. Were its few connections reused
- * for ever, the calls on the others would time out unread, and be in doubt. So when a new connection is passed over, one
- * that is being served gives way, and so does each of those that were waiting, once it has had its answer.
+ * <p>Some backends give each connection a worker, and serve a further connection only when one closes. If the served
+ * connections were reused for ever, calls on the others would time out unread and become unknown. So when a new
+ * connection has waited too long, a served one is closed. Each that was waiting is then closed after its first answer,
+ * which frees the worker for the next.
  */
 final class UnansweredConnections {
     static final long OVERDUE = MILLISECONDS.toNanos(250);
 
     private final Queue<Long> waitingSince = new ConcurrentLinkedQueue<>();
-    private volatile long gaveWayAt;
+    private volatile long madeRoomAt;
 
     UnansweredConnections(long now) {
-        gaveWayAt = now;
+        madeRoomAt = now;
     }
 
     void join(long since) {
@@ -35,22 +36,22 @@ final class UnansweredConnections {
     }
 
     /**
-     * Whether a connection that is free should close to make room. A call that merely hangs looks the same, so that is
-     * asked only a few times a second.
+     * Whether a connection that has no call should be closed, so that the backend turns to a waiting one. A call that
+     * is merely slow looks just like one that waits, so this says yes only a few times a second.
      *
-     * @param servedAt when its latest call began, or now if it is lying idle
+     * @param servedAt when the connection's latest call began, or now if it is idle
      */
-    boolean asksForRoom(long servedAt, long now) {
+    boolean shouldMakeRoom(long servedAt, long now) {
         Long oldest = waitingSince.peek();
-        if (oldest == null || servedAt - oldest < OVERDUE || now - gaveWayAt < OVERDUE) {
+        if (oldest == null || servedAt - oldest < OVERDUE || now - madeRoomAt < OVERDUE) {
             return false;
         }
-        gaveWayAt = now;
+        madeRoomAt = now;
         return true;
     }
 
-    /** Whether a new connection was among those that room was made for, and should now pass it on. */
+    /** Whether a connection was waiting when another was closed for it, and should now be closed for the next. */
     boolean wasLetIn(long since) {
-        return gaveWayAt - since >= OVERDUE && !isEmpty();
+        return madeRoomAt - since >= OVERDUE && !isEmpty();
     }
 }

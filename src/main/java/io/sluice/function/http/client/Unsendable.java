@@ -1,6 +1,6 @@
 package io.sluice.function.http.client;
 
-/** Something that a call needs is not to be had, so nothing was sent. The message is fit to show to users. */
+/** A secret, token or SSL bundle is unavailable, so the call was not sent. The message is safe to show to users. */
 public final class Unsendable extends RuntimeException {
     public Unsendable(String message) {
         super(message, null, false, false);

@@ -1,0 +1,58 @@
+package io.sluice.function.template;
+
+import io.sluice.function.template.Template.Encoded;
+import io.sluice.function.template.Template.Literal;
+import io.sluice.function.template.Template.Part;
+import io.sluice.json.Json;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import tools.jackson.databind.JsonNode;
+
+/** Makes a template of a JSON body, each of whose strings may have placeholders. */
+public final class JsonBodyTemplate {
+    public static final String CONTENT_TYPE = "application/json";
+
+    private JsonBodyTemplate() {}
+
+    /** A template that renders as well-formed JSON, whatever the item's values are. */
+    public static Template parse(JsonNode body) {
+        List<Part> parts = new ArrayList<>();
+        add("function.body", body, parts);
+        return new Template(parts);
+    }
+
+    private static void add(String field, JsonNode node, List<Part> parts) {
+        if (node.isObject()) {
+            parts.add(new Literal("{"));
+            String comma = "";
+            for (Map.Entry<String, JsonNode> member : node.properties()) {
+                parts.add(new Literal(comma + Json.string(member.getKey()) + ":"));
+                add(field + "." + member.getKey(), member.getValue(), parts);
+                comma = ",";
+            }
+            parts.add(new Literal("}"));
+        } else if (node.isArray()) {
+            parts.add(new Literal("["));
+            for (int i = 0; i < node.size(); i++) {
+                parts.add(new Literal(i == 0 ? "" : ","));
+                add(field + "[" + i + "]", node.get(i), parts);
+            }
+            parts.add(new Literal("]"));
+        } else if (node.isString()) {
+            parts.add(string(Template.parse(field, node.stringValue())));
+        } else {
+            parts.add(new Literal(node.isNull() ? "null" : node.asString()));
+        }
+    }
+
+    /** A string that is just one placeholder takes the type of the item's value, so it need not stay a string. */
+    private static Part string(Template text) {
+        if (!text.readsItem()) {
+            return new Literal(Json.string(text.render(Json.NULL)).toString());
+        } else if (text.parts().size() == 1 && text.parts().getFirst() instanceof Placeholder only) {
+            return new Encoded(only::json);
+        }
+        return new Encoded(item -> Json.string(text.render(item)).toString());
+    }
+}
