@@ -2,7 +2,6 @@ package io.sluice.dispatch;
 
 import io.sluice.function.Outcome;
 import io.sluice.function.Terms;
-import io.sluice.function.run.Functions;
 import io.sluice.queue.BatchRow;
 import io.sluice.queue.Moment;
 import io.sluice.queue.WaitingOn;
@@ -41,13 +40,7 @@ final class Runner {
 
     /** What all runners work with. */
     record Tools(
-            Store store,
-            Steps steps,
-            Functions functions,
-            Disk disk,
-            PoolMeters meters,
-            ScheduledExecutorService timer,
-            HeapBudget heap) {}
+            Store store, Steps steps, Disk disk, PoolMeters meters, ScheduledExecutorService timer, HeapBudget heap) {}
 
     private final String pool;
     private final Replica replica;
@@ -237,7 +230,7 @@ final class Runner {
 
     private void run(RunningCall call) {
         long startedAt = System.nanoTime();
-        Outcome outcome = call.run(tools.functions(), startedAt);
+        Outcome outcome = call.run(startedAt);
         long endedAt = System.nanoTime();
         event(() -> {
             calls.remove(call);

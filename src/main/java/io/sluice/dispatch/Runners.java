@@ -1,6 +1,5 @@
 package io.sluice.dispatch;
 
-import io.sluice.function.run.Functions;
 import io.sluice.queue.PoolRow;
 import io.sluice.queue.QueueStore;
 import io.sluice.store.Chores;
@@ -59,7 +58,6 @@ public final class Runners implements SmartLifecycle {
             Chores chores,
             QueueStore queues,
             Steps steps,
-            Functions functions,
             Disk disk,
             PoolMeters meters) {
         this.store = store;
@@ -70,7 +68,6 @@ public final class Runners implements SmartLifecycle {
         tools = new Runner.Tools(
                 store,
                 steps,
-                functions,
                 disk,
                 meters,
                 timer,

@@ -2,7 +2,7 @@ package io.sluice.dispatch;
 
 import io.sluice.function.Outcome;
 import io.sluice.function.Slot;
-import io.sluice.function.run.Functions;
+import io.sluice.function.run.TimedCall;
 import io.sluice.store.Replica;
 import java.time.Duration;
 import java.util.OptionalLong;
@@ -38,10 +38,10 @@ final class RunningCall implements Slot {
         phase = new AtomicReference<>(job.task().asksBeforeSending() ? Phase.CONNECTING : Phase.SENT);
     }
 
-    Outcome run(Functions functions, long now) {
+    Outcome run(long now) {
         // This process may have been frozen since the dispatcher decided.
         return now < job.startBy() && replica.isLive() && !Thread.interrupted()
-                ? functions.call(job.task(), job.call().in(this))
+                ? TimedCall.run(job.task(), job.call().in(this))
                 : new Outcome.Withdrawn();
     }
 

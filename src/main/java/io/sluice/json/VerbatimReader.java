@@ -96,8 +96,7 @@ public final class VerbatimReader implements AutoCloseable {
     }
 
     /** Moves to the start of the next value, or the end of the enclosing one. Null at the end of the text. */
-    @Nullable
-    public JsonToken next() {
+    public @Nullable JsonToken next() {
         return parser.nextValue();
     }
 

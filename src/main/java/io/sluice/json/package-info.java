@@ -1,4 +1,4 @@
-/** JSON that keeps every digit and every repeated key. */
+/** JSON values that keep every digit and every repeated key, and the strict reading of requests. */
 @NullMarked
 package io.sluice.json;
 

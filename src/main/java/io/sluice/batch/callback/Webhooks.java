@@ -9,6 +9,7 @@ import io.sluice.common.Problem;
 import io.sluice.function.Call;
 import io.sluice.function.Outcome;
 import io.sluice.function.run.Functions;
+import io.sluice.function.run.TimedCall;
 import io.sluice.json.Json;
 import java.net.URI;
 import java.net.URISyntaxException;
@@ -59,7 +60,7 @@ public final class Webhooks {
         Json message = Json.of(
                 """
                 {"id":"%s","timestamp":%s,"signature":"%s","batch":%s}""".formatted(id, timestamp, sign(id + "." + timestamp + "." + callback.body()), callback.body()));
-        return functions.call(
+        return TimedCall.run(
                 functions.stored(function(callback.url())),
                 new Call(callback.batch(), 0, callback.attempt(), message, null));
     }

@@ -3,7 +3,7 @@ package io.sluice.batch.format;
 import java.util.regex.Pattern;
 
 /** Puts an apostrophe before a cell that a spreadsheet would run as a formula, in a way that can be undone. */
-public final class Formulas {
+final class Formulas {
     /** The signs that begin a formula, and their full-width forms, which some spreadsheets treat the same. */
     private static final String OPENERS = "=+-@\uFF1D\uFF0B\uFF0D\uFF20";
 
@@ -11,11 +11,11 @@ public final class Formulas {
 
     private Formulas() {}
 
-    public static String guard(String cell) {
+    static String guard(String cell) {
         return needsGuard(cell) ? "'" + cell : cell;
     }
 
-    public static String undoGuard(String cell) {
+    static String undoGuard(String cell) {
         return cell.startsWith("'") && needsGuard(cell.substring(1)) ? cell.substring(1) : cell;
     }
 

@@ -37,7 +37,9 @@ public final class Spool implements Closeable {
     public record Entry(int index, long line, Json item) {
         /** The same refusal, saying which item it is about. */
         public Problem blame(Problem problem) {
-            return Spool.blame(index, line, problem);
+            return problem.reworded("Item %d (line %d): %s".formatted(index, line, problem.detail()))
+                    .with("index", index)
+                    .with("line", line);
         }
     }
 
@@ -80,13 +82,7 @@ public final class Spool implements Closeable {
 
     /** The refusal of the item that would be added next. */
     public Problem itemTooLarge(long line) {
-        return blame(count, line, Problem.tooLarge("an item must be at most 256 KiB as JSON."));
-    }
-
-    private static Problem blame(int index, long line, Problem problem) {
-        return problem.reworded("Item %d (line %d): %s".formatted(index, line, problem.detail()))
-                .with("index", index)
-                .with("line", line);
+        return new Entry(count, line, Json.NULL).blame(Problem.tooLarge("an item must be at most 256 KiB as JSON."));
     }
 
     /** Iterates over the items from the first. Earlier iterators stop working, and no item may be added afterwards. */

@@ -1,5 +1,6 @@
 package io.sluice.function.http;
 
+import io.sluice.function.Outcome;
 import io.sluice.function.http.client.Unsendable;
 import java.time.Duration;
 import java.time.Instant;
@@ -21,7 +22,7 @@ final class AccessTokens {
     record Issued(String value, Duration lifetime) {}
 
     /** Compared by identity, since an issuer may hand out the same value again. */
-    static final class Token {
+    final class Token {
         final String value;
         private final Instant renewAt;
         private boolean rejected;
@@ -32,6 +33,13 @@ final class AccessTokens {
         private Token(Issued issued, Instant askedAt) {
             value = issued.value();
             renewAt = askedAt.plus(issued.lifetime().dividedBy(10).multipliedBy(9));
+        }
+
+        /** Whether the call may have failed because of this token, and so should be repeated with a new one. */
+        boolean mayHaveCaused(Outcome outcome) {
+            Integer status = outcome.reply().status();
+            boolean notApplied = outcome instanceof Outcome.Refused || outcome instanceof Outcome.NotApplied;
+            return notApplied && status != null && shouldReplace(this, status);
         }
     }
 

@@ -78,14 +78,6 @@ final class Authentication {
         return sslBundle == null ? null : keyring.bundle(sslBundle);
     }
 
-    /** Whether the token may have caused that status, so that the call should be repeated with a new one. */
-    boolean blamesToken(Current used, @Nullable Integer status) {
-        return oauth2 != null
-                && used.token() != null
-                && status != null
-                && keyring.tokens(oauth2, sslBundle).shouldReplace(used.token(), status);
-    }
-
     Current current() throws InterruptedException {
         Map<String, String> secrets = new HashMap<>();
         for (String name : secretNames) {

@@ -78,11 +78,8 @@ public record HttpTask(
         try {
             Authentication.Current credentials = authentication.current();
             Outcome outcome = send(call, credentials);
-            boolean notApplied = outcome instanceof Refused || outcome instanceof NotApplied;
             AccessTokens.Token token = credentials.token();
-            if (token != null
-                    && notApplied
-                    && authentication.blamesToken(credentials, outcome.reply().status())) {
+            if (token != null && token.mayHaveCaused(outcome)) {
                 return sendWithNewToken(call, outcome, token.hasWorked);
             } else if (token != null && outcome instanceof Outcome.Succeeded && !token.hasWorked) {
                 token.hasWorked = true;

@@ -123,14 +123,14 @@ record ResponseClassifier(
     }
 
     private static Outcome refusedBy(AnswerRule failedWhen, Reply reply) {
-        return new Outcome.Refused(
-                reply,
-                Text.error("The backend answered " + reply.status() + ", and failedWhen matches the value at "
-                        + failedWhen.path() + "."));
+        return new Outcome.Refused(reply, error(reply, "and failedWhen matches the value at " + failedWhen.path()));
     }
 
     private static Outcome undecided(Reply reply, String cause) {
-        String error = "The backend answered " + reply.status() + ", but " + cause + ".";
-        return new Outcome.MaybeApplied(reply, Text.error(error), false, false);
+        return new Outcome.MaybeApplied(reply, error(reply, "but " + cause), false, false);
+    }
+
+    private static String error(Reply reply, String clause) {
+        return Text.error("The backend answered " + reply.status() + ", " + clause + ".");
     }
 }

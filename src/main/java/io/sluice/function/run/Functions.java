@@ -116,14 +116,6 @@ public class Functions {
         }));
     }
 
-    /**
-     * Runs one call on this thread, within the task's timeout. Whatever the task does, this returns an outcome and
-     * leaves the thread uninterrupted. A task that ignores the interrupt is waited for, since it is still at work.
-     */
-    public Outcome call(Task task, Call call) {
-        return TimedCall.run(task, call);
-    }
-
     private Task prepared(Json function) {
         Task task = tasks.get(function);
         if (task != null) {

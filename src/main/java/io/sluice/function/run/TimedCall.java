@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Runs one call on the current thread, interrupts it at its timeout, and turns whatever it does into an outcome. */
+/** Runs one call on the current thread, and interrupts it at its timeout. It stands between the call and its slot. */
 public final class TimedCall implements Slot {
     private static final Logger log = LoggerFactory.getLogger(TimedCall.class);
     private static final long SHORTEST_RECHECK = TimeUnit.MILLISECONDS.toNanos(10);
@@ -44,6 +44,10 @@ public final class TimedCall implements Slot {
         }
     }
 
+    /**
+     * Whatever the task does, this returns an outcome and leaves the thread uninterrupted. A task that ignores the
+     * interrupt is waited for, since it is still at work.
+     */
     public static Outcome run(Task task, Call call) {
         Duration timeout = task.terms().timeout();
         TimedCall timed = new TimedCall(call.slot(), TimeUnit.NANOSECONDS.convert(timeout));

@@ -12,7 +12,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** One of a function's headers. Its value may be a credential, so no error message quotes it. */
-public record HeaderTemplate(String name, Template value) {
+public record HeaderTemplate(String name, String field, Template value) {
     /** What answers show in place of a header's value, or of any other secret. */
     public static final String HIDDEN = "[hidden]";
 
@@ -40,7 +40,7 @@ public record HeaderTemplate(String name, Template value) {
     private static final int SHORTEST_CREDENTIAL = 8;
 
     public static HeaderTemplate parse(String name, String value) {
-        String field = field(name);
+        String field = "function.headers." + name;
         if (!NAME.matcher(name).matches()) {
             throw Problem.badRequest(
                     "function.headers has a name that is not valid in HTTP. Use letters, digits and -.");
@@ -62,7 +62,7 @@ public record HeaderTemplate(String name, Template value) {
                 throw Problem.badRequest(field + " has braces that name no field. Write {(} and {)} for literal ones.");
             }
         }
-        return new HeaderTemplate(name, template);
+        return new HeaderTemplate(name, field, template);
     }
 
     /** Only printable ASCII survives in a header, and receivers drop the spaces around a value. */
@@ -92,10 +92,6 @@ public record HeaderTemplate(String name, Template value) {
                 + " Send it in the body or the URL");
     }
 
-    public String field() {
-        return field(name);
-    }
-
     public Stream<String> secretNames() {
         return parts(Secret.class).map(Secret::name);
     }
@@ -113,9 +109,5 @@ public record HeaderTemplate(String name, Template value) {
 
     private <T extends Part> Stream<T> parts(Class<T> kind) {
         return value.parts().stream().filter(kind::isInstance).map(kind::cast);
-    }
-
-    private static String field(String name) {
-        return "function.headers." + name;
     }
 }

@@ -10,6 +10,7 @@ import io.sluice.function.Outcome.NotApplied;
 import io.sluice.function.Outcome.Refused;
 import io.sluice.function.Outcome.Succeeded;
 import io.sluice.function.Reply;
+import io.sluice.function.run.TimedCall;
 import io.sluice.json.Json;
 import io.sluice.testing.Backend;
 import io.sluice.testing.Backend.Request;
@@ -35,7 +36,7 @@ class HttpCallTest {
     void postsTheItemUntouchedWithItsIdentity() {
         Json item = json("{'n': 1.10, 'n': 12345678901234567890123, 's': 'é'}");
 
-        Outcome outcome = rig.functions.call(rig.http(backend.url() + "?a=1"), new Call("b1", 7, 2, item, 99L));
+        Outcome outcome = TimedCall.run(rig.http(backend.url() + "?a=1"), new Call("b1", 7, 2, item, 99L));
 
         assertThat(outcome).isEqualTo(new Succeeded(new Reply(200, json("{'ok':true}"), false)));
         Request request = backend.requests().getFirst();

@@ -8,6 +8,7 @@ import io.sluice.function.Outcome;
 import io.sluice.function.Task;
 import io.sluice.function.run.Functions;
 import io.sluice.function.run.SleepFunction;
+import io.sluice.function.run.TimedCall;
 import io.sluice.json.Json;
 import java.util.ArrayList;
 import java.util.List;
@@ -95,7 +96,7 @@ public final class Rig {
     public Running start(Task task, String item) {
         CompletableFuture<Outcome> result = new CompletableFuture<>();
         Thread thread = Thread.startVirtualThread(() -> {
-            Outcome outcome = functions.call(task, new Call("b1", 7, 2, json(item), null));
+            Outcome outcome = TimedCall.run(task, new Call("b1", 7, 2, json(item), null));
             if (Thread.interrupted()) {
                 result.completeExceptionally(new AssertionError("A stray interrupt followed " + outcome));
             }

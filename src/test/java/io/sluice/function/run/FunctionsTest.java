@@ -215,7 +215,7 @@ class FunctionsTest {
             return new Succeeded(Reply.NONE);
         });
 
-        assertThat(rig.functions.call(task, new Call("b", 0, 1, Json.of("1"), null).in(crowded)))
+        assertThat(TimedCall.run(task, new Call("b", 0, 1, Json.of("1"), null).in(crowded)))
                 .isInstanceOf(Succeeded.class);
     }
 

@@ -1,10 +1,8 @@
-package io.sluice.batch;
+package io.sluice.batch.format;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.sluice.batch.format.Formulas;
-import io.sluice.batch.format.UploadText;
 import io.sluice.json.Json;
 import io.sluice.json.VerbatimReader;
 import java.io.ByteArrayInputStream;
