@@ -3,7 +3,6 @@ package io.sluice.access;
 import io.sluice.common.Origin;
 import io.sluice.common.Problem;
 import io.sluice.web.Problems;
-import java.util.List;
 import java.util.Set;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.actuate.autoconfigure.endpoint.web.WebEndpointProperties;
@@ -28,23 +27,21 @@ import org.springframework.security.web.util.matcher.AnyRequestMatcher;
 @Configuration(proxyBeanMethods = false)
 class AccessConfiguration {
     @Bean
-    Authenticator door(
+    Authenticator authenticator(
             AccessSettings settings,
             Environment environment,
             ObjectProvider<JwtDecoder> decoders,
             ObjectProvider<JwtAuthenticationConverter> converters,
             OAuth2ResourceServerProperties resourceServer) {
         Set<Origin> targets = settings.allowedOrigins();
-        List<StaticToken> tokens = TokenSettings.read(environment, targets);
+        var tokens = TokenSettings.read(environment, targets);
         JwtDecoder decoder = decoders.getIfAvailable();
-        if (decoder != null) {
-            JwtAuthenticationConverter converter = converters.getIfAvailable(JwtAuthenticationConverter::new);
-            return new TokenAuthenticator(tokens, new Jwts(decoder, converter, resourceServer.getJwt(), targets));
-        }
-        if (!tokens.isEmpty()) {
-            return new TokenAuthenticator(tokens, null);
-        }
-        return settings.open() ? OpenAuthenticator.toEveryone() : OpenAuthenticator.onLoopback(environment);
+        JwtAuthenticationConverter converter = converters.getIfAvailable(JwtAuthenticationConverter::new);
+        JwtVerifier jwts =
+                decoder == null ? null : new JwtVerifier(decoder, converter, resourceServer.getJwt(), targets);
+        return jwts == null && tokens.isEmpty()
+                ? new OpenAuthenticator(settings.open(), environment)
+                : new TokenAuthenticator(tokens, jwts);
     }
 
     /** Takes the place of Spring's own, which refuses the type that RFC 9068 gives to access tokens. */
@@ -64,9 +61,9 @@ class AccessConfiguration {
     }
 
     @Bean
-    SecurityFilterChain accessChain(Authenticator door, WebEndpointProperties actuator, Problems problems) {
+    SecurityFilterChain accessChain(Authenticator authenticator, WebEndpointProperties actuator, Problems problems) {
         return new DefaultSecurityFilterChain(
-                AnyRequestMatcher.INSTANCE, new AccessFilter(door, new Areas(actuator.getBasePath()), problems));
+                AnyRequestMatcher.INSTANCE, new AccessFilter(authenticator, actuator.getBasePath(), problems));
     }
 
     /** Spring Boot puts the bean of this name in front of every port, a separate management port too. */
@@ -81,7 +78,9 @@ class AccessConfiguration {
         return proxy;
     }
 
-    /** Refuses only paths that no lock key could have. The rest is for the endpoints, which can name the cause. */
+    /**
+     * Refuses only paths that no lock key could have. Anything else is left to the endpoints, whose errors are clearer.
+     */
     private static StrictHttpFirewall firewall() {
         StrictHttpFirewall firewall = new StrictHttpFirewall();
         firewall.setAllowUrlEncodedSlash(true);

@@ -12,15 +12,15 @@ import java.io.IOException;
 import org.springframework.http.HttpHeaders;
 import org.springframework.http.HttpStatus;
 
-/** Lets a request on if its token's scopes reach its area, and leaves its {@link Caller} for the controller. */
+/** Checks that a request's token has a scope for its endpoint, and leaves its {@link Caller} for the controller. */
 final class AccessFilter extends HttpFilter {
-    private final Authenticator door;
-    private final Areas areas;
+    private final Authenticator authenticator;
+    private final String actuatorPath;
     private final Problems problems;
 
-    AccessFilter(Authenticator door, Areas areas, Problems problems) {
-        this.door = door;
-        this.areas = areas;
+    AccessFilter(Authenticator authenticator, String actuatorPath, Problems problems) {
+        this.authenticator = authenticator;
+        this.actuatorPath = actuatorPath;
         this.problems = problems;
     }
 
@@ -28,20 +28,20 @@ final class AccessFilter extends HttpFilter {
     protected void doFilter(HttpServletRequest request, HttpServletResponse response, FilterChain chain)
             throws IOException, ServletException {
         String path = request.getRequestURI().substring(request.getContextPath().length());
-        Area area = areas.of(path);
+        EndpointGroup group = EndpointGroup.of(path, actuatorPath);
         boolean reading =
                 request.getMethod().equals("GET") || request.getMethod().equals("HEAD");
-        Audit audit = null;
+        AuditEntry audit = null;
         try {
-            door.screen(request);
-            if (area == Area.PUBLIC && reading) {
-                // Only these pages are for browsers, so only they pay for the headers.
+            authenticator.screen(request);
+            if (group == EndpointGroup.PUBLIC && reading) {
+                // Only public pages are shown in browsers, so the API's answers are spared these headers.
                 response.setHeader("X-Frame-Options", "DENY");
                 response.setHeader("X-Content-Type-Options", "nosniff");
             } else {
-                Bearer bearer = door.identify(request);
-                audit = reading ? null : Audit.begin(bearer.caller(), area, path, request);
-                area.admit(bearer, reading);
+                Bearer bearer = authenticator.identify(request);
+                audit = reading ? null : AuditEntry.begin(bearer.caller(), group, path, request);
+                group.admit(bearer, reading);
                 request.setAttribute(Caller.ATTRIBUTE, bearer.caller());
                 if (reading) {
                     // Some proxies keep any answer that does not forbid it, and would show a released lock as held.

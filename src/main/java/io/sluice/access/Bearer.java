@@ -10,7 +10,7 @@ import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** What a token proves. Its scopes decide which endpoints it reaches; controllers ask its caller for the rest. */
+/** The holder of a token. Its scopes decide which endpoints it reaches, and its {@link Caller} which pools and keys. */
 record Bearer(Set<Scope> scopes, Caller caller) {
     static final Bearer UNRESTRICTED = new Bearer(Set.of(Scope.ADMIN), Caller.UNRESTRICTED);
 

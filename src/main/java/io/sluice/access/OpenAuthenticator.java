@@ -11,8 +11,8 @@ import org.springframework.core.env.Environment;
 import org.springframework.http.HttpHeaders;
 
 /**
- * Without tokens every caller is admin, so what is left to keep out is other machines, and web pages that a browser on
- * this one shows. A page gives itself away by its Origin or, once it has pointed its own name at loopback, its Host.
+ * With no tokens set, every caller is admin. This keeps out other machines, and web pages in a browser on this one. A
+ * page is recognised by its Origin header or, if it has pointed its own DNS name at loopback, by its Host header.
  */
 final class OpenAuthenticator implements Authenticator {
     private static final Pattern LOOPBACK =
@@ -20,21 +20,15 @@ final class OpenAuthenticator implements Authenticator {
 
     private final boolean anyHost;
 
-    private OpenAuthenticator(boolean anyHost) {
+    /** Unless {@code anyHost}, refuses to start if Sluice would listen on an address other than loopback. */
+    OpenAuthenticator(boolean anyHost, Environment environment) {
         this.anyHost = anyHost;
-    }
-
-    static OpenAuthenticator toEveryone() {
-        return new OpenAuthenticator(true);
-    }
-
-    /** Refuses to start if Sluice would listen anywhere else. */
-    static OpenAuthenticator onLoopback(Environment environment) {
-        requireLoopback(environment, "server.address");
-        if (ManagementPortType.get(environment) == ManagementPortType.DIFFERENT) {
-            requireLoopback(environment, "management.server.address");
+        if (!anyHost) {
+            requireLoopback(environment, "server.address");
+            if (ManagementPortType.get(environment) == ManagementPortType.DIFFERENT) {
+                requireLoopback(environment, "management.server.address");
+            }
         }
-        return new OpenAuthenticator(false);
     }
 
     private static void requireLoopback(Environment environment, String setting) {

@@ -3,6 +3,7 @@ package io.sluice.access;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import jakarta.servlet.http.HttpServletRequest;
+import java.security.MessageDigest;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.HttpHeaders;
@@ -12,9 +13,13 @@ final class TokenAuthenticator implements Authenticator {
     private static final String SCHEME = "Bearer ";
 
     private final List<StaticToken> tokens;
-    private final @Nullable Jwts jwts;
+    private final @Nullable JwtVerifier jwts;
 
-    TokenAuthenticator(List<StaticToken> tokens, @Nullable Jwts jwts) {
+    /** A token of {@code sluice.tokens}. */
+    @SuppressWarnings("ArrayRecordComponent") // Unlike a String, an array keeps the secret out of toString().
+    record StaticToken(byte[] secret, Bearer bearer) {}
+
+    TokenAuthenticator(List<StaticToken> tokens, @Nullable JwtVerifier jwts) {
         this.tokens = tokens;
         this.jwts = jwts;
     }
@@ -28,11 +33,12 @@ final class TokenAuthenticator implements Authenticator {
         String presented = header.substring(SCHEME.length()).strip();
         byte[] bytes = presented.getBytes(ISO_8859_1);
         for (StaticToken token : tokens) {
-            if (token.matches(bytes)) {
+            // The time this takes depends only on the length of what was presented, so it reveals no secret.
+            if (MessageDigest.isEqual(bytes, token.secret())) {
                 return token.bearer();
             }
         }
-        if (jwts != null && Jwts.looksLikeOne(presented)) {
+        if (jwts != null && JwtVerifier.looksLikeJwt(presented)) {
             return jwts.verify(presented);
         }
         throw Bearer.unauthorized("The token is not one that this server knows. Check it, or ask an admin for one.");

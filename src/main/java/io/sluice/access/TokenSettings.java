@@ -1,5 +1,8 @@
 package io.sluice.access;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import io.sluice.access.TokenAuthenticator.StaticToken;
 import io.sluice.common.Origin;
 import java.util.ArrayList;
 import java.util.EnumSet;
@@ -21,8 +24,8 @@ import org.springframework.boot.diagnostics.FailureAnalyzedException;
 import org.springframework.core.env.Environment;
 
 /**
- * Reads one {@code sluice.tokens.<name>}. Not as {@code @ConfigurationProperties}, which overlook a misspelt limit in
- * the environment, and print the value, here a secret, when they do object.
+ * Reads one {@code sluice.tokens.<name>}. {@code @ConfigurationProperties} would overlook a misspelt limit in an
+ * environment variable, and would print the secret in its error messages.
  */
 final class TokenSettings {
     private static final ConfigurationPropertyName ROOT = ConfigurationPropertyName.of("sluice.tokens");
@@ -50,7 +53,7 @@ final class TokenSettings {
             if (twin != null) {
                 throw token.refusal("secret", "is the same as that of " + twin.path, MAKE_SECRET);
             }
-            tokens.add(new StaticToken(secret, token.bearer(allowedTargets)));
+            tokens.add(new StaticToken(secret.getBytes(ISO_8859_1), token.bearer(allowedTargets)));
         }
         return List.copyOf(tokens);
     }
@@ -120,7 +123,7 @@ final class TokenSettings {
         return scopes;
     }
 
-    /** Null, for no limit, only when the key is absent: an empty value is more likely a variable that was not set. */
+    /** Null means no limit. An empty value is refused, as it is most likely a variable that was not set. */
     private @Nullable List<String> limit(String key) {
         if (!keysGiven.contains(key.replace("-", ""))) {
             return null;

@@ -5,6 +5,7 @@ import static org.springframework.http.MediaType.APPLICATION_NDJSON_VALUE;
 
 import io.sluice.batch.Submissions.Accepted;
 import io.sluice.batch.Submissions.DryRun;
+import io.sluice.batch.Submissions.Submission;
 import io.sluice.batch.format.CsvFile;
 import io.sluice.batch.format.CsvLayout;
 import io.sluice.batch.format.NdjsonFile;
@@ -15,7 +16,6 @@ import io.sluice.common.Problem;
 import io.sluice.common.Require;
 import io.sluice.queue.Batch;
 import io.sluice.queue.BatchState;
-import io.sluice.queue.WhenFull;
 import io.sluice.web.LongPolls;
 import io.sluice.web.ReadsOwnBody;
 import io.swagger.v3.oas.annotations.Operation;
@@ -26,8 +26,9 @@ import io.swagger.v3.oas.annotations.responses.ApiResponse;
 import io.swagger.v3.oas.annotations.tags.Tag;
 import jakarta.servlet.http.HttpServletRequest;
 import java.io.IOException;
+import java.nio.charset.Charset;
+import java.nio.charset.StandardCharsets;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -48,19 +49,25 @@ import tools.jackson.databind.json.JsonMapper;
 @Tag(name = "Batches")
 class BatchController {
     private static final String WAIT = "Answer when the batch has ended or paused, or after this long (at most `5m`).";
-    private static final String FILES_ONLY = "For CSV and NDJSON. A JSON body has it as a field.";
 
     private final Submissions submissions;
     private final BatchService batches;
-    private final Waits waits;
+    private final BatchLongPolls longPolls;
+    private final QueryFields queryFields;
     private final ObjectReader fieldsReader;
 
     record BatchList(List<Batch> batches, @Nullable String next) {}
 
-    BatchController(Submissions submissions, BatchService batches, Waits waits, JsonMapper json) {
+    BatchController(
+            Submissions submissions,
+            BatchService batches,
+            BatchLongPolls longPolls,
+            QueryFields queryFields,
+            JsonMapper json) {
         this.submissions = submissions;
         this.batches = batches;
-        this.waits = waits;
+        this.longPolls = longPolls;
+        this.queryFields = queryFields;
         fieldsReader = json.readerFor(BatchFields.class);
     }
 
@@ -71,8 +78,8 @@ class BatchController {
     @ReadsOwnBody
     @Operation(hidden = true)
     Object submitJson(
-            @RequestParam(required = false) @Nullable String dryRun,
-            @RequestParam(required = false) @Nullable Duration wait,
+            @RequestParam @Nullable String dryRun,
+            @RequestParam @Nullable Duration wait,
             Caller caller,
             HttpServletRequest request)
             throws IOException {
@@ -82,53 +89,29 @@ class BatchController {
     @PostMapping(
             path = "/batches",
             consumes = {ItemController.CSV, APPLICATION_NDJSON_VALUE})
-    @ReadsOwnBody
+    @ReadsOwnBody(query = BatchFields.class)
     @SubmitOperation
     Object submitFile(
             @Parameter(
                             description = "Check everything and show the first calls; store and send nothing.",
                             schema = @Schema(type = "boolean"))
-                    @RequestParam(required = false)
+                    @RequestParam
                     @Nullable
                     String dryRun,
-            @Parameter(description = WAIT, schema = @Schema(type = "string")) @RequestParam(required = false) @Nullable
-                    Duration wait,
-            @Parameter(description = FILES_ONLY) @RequestParam(required = false) @Nullable String pool,
-            @Parameter(description = FILES_ONLY) @RequestParam(required = false) @Nullable String name,
-            @Parameter(description = FILES_ONLY) @RequestParam(required = false) @Nullable Integer concurrency,
-            @Parameter(description = FILES_ONLY) @RequestParam(required = false) @Nullable Integer priority,
-            @Parameter(description = FILES_ONLY) @RequestParam(required = false) @Nullable String whenFull,
-            @Parameter(description = FILES_ONLY, schema = @Schema(type = "string"))
-                    @RequestParam(required = false)
-                    @Nullable
-                    Duration blockFor,
-            @Parameter(description = FILES_ONLY) @RequestParam(required = false) @Nullable Integer maxAttempts,
-            @Parameter(description = FILES_ONLY) @RequestParam(required = false) @Nullable String lockKey,
-            @Parameter(description = FILES_ONLY) @RequestParam(required = false) @Nullable Boolean ordered,
-            @Parameter(description = FILES_ONLY) @RequestParam(required = false) @Nullable Integer pauseAfterFailures,
-            @Parameter(description = FILES_ONLY) @RequestParam(required = false) @Nullable Instant startAt,
-            @Parameter(description = FILES_ONLY) @RequestParam(required = false) @Nullable String callbackUrl,
+            @Parameter(description = WAIT, schema = @Schema(type = "string")) @RequestParam @Nullable Duration wait,
             @Parameter(description = "For CSV: one character, or `tab`. By default the header line's.")
-                    @RequestParam(required = false)
+                    @RequestParam
                     @Nullable
                     String delimiter,
+            @Parameter(hidden = true) @RequestParam Map<String, String> parameters,
             Caller caller,
             HttpServletRequest request)
             throws IOException {
-        String query = identifyingQuery(request);
-        BatchFields fields = new BatchFields(
-                pool,
-                name,
-                concurrency,
-                priority,
-                whenFull == null ? null : EnumNames.parse("whenFull", whenFull, WhenFull.class),
-                blockFor,
-                maxAttempts,
-                lockKey,
-                ordered,
-                pauseAfterFailures,
-                startAt,
-                callbackUrl);
+        BatchFields fields = queryFields.read(parameters);
+        // Sorted, and without those that do not shape the batch, so that a repeat has the same fingerprint.
+        Map<String, String> shaping = new TreeMap<>(parameters);
+        shaping.keySet().removeAll(Set.of("wait", "dryRun"));
+        String query = JsonMapper.shared().writeValueAsString(shaping);
         caller.requirePool(fields.poolName());
         if (MediaType.parseMediaType(request.getContentType()).getSubtype().equals("csv")) {
             Character separator = delimiter == null ? null : CsvLayout.delimiter(delimiter);
@@ -138,14 +121,14 @@ class BatchController {
                     dryRun,
                     wait,
                     "csv " + query,
-                    (text, items) -> new Contents(fields, null, CsvFile.read(text, separator, items)));
+                    (text, items) -> new BatchDefinition(fields, null, CsvFile.read(text, separator, items)));
         }
         if (delimiter != null) {
             throw Problem.badRequest("delimiter is for CSV. Leave it out, or send \"Content-Type: text/csv\".");
         }
         return submit(request, caller, dryRun, wait, "ndjson " + query, (text, items) -> {
             NdjsonFile.read(text, items);
-            return new Contents(fields, null, null);
+            return new BatchDefinition(fields, null, null);
         });
     }
 
@@ -157,33 +140,18 @@ class BatchController {
             content = @Content(mediaType = APPLICATION_JSON_VALUE, schema = @Schema(implementation = Batch.class)))
     Object getBatch(
             @PathVariable String id,
-            @Parameter(description = WAIT, schema = @Schema(type = "string")) @RequestParam(required = false) @Nullable
-                    Duration wait,
+            @Parameter(description = WAIT, schema = @Schema(type = "string")) @RequestParam @Nullable Duration wait,
             Caller caller) {
-        Duration patience = LongPolls.checkWait(wait);
-        return waits.show(Rights.batch(batches, id, caller), patience);
+        Duration timeout = LongPolls.checkWait(wait);
+        return longPolls.show(batches.get(id, caller), timeout);
     }
 
     @GetMapping("/batches")
     @Operation(summary = "List batches, newest first")
     BatchList listBatches(
-            @RequestParam(required = false) @Nullable String pool,
-            @Parameter(
-                            schema =
-                                    @Schema(
-                                            type = "string",
-                                            allowableValues = {
-                                                "queued",
-                                                "running",
-                                                "paused",
-                                                "succeeded",
-                                                "failed",
-                                                "cancelled"
-                                            }))
-                    @RequestParam(required = false)
-                    @Nullable
-                    String state,
-            @RequestParam(required = false) @Nullable String after,
+            @RequestParam @Nullable String pool,
+            @Parameter(schema = @Schema(implementation = BatchState.class)) @RequestParam @Nullable String state,
+            @RequestParam @Nullable String after,
             @RequestParam(defaultValue = Page.DEFAULT_LIMIT) int limit,
             Caller caller) {
         Set<String> pools = caller.pools();
@@ -201,33 +169,27 @@ class BatchController {
             Caller caller,
             @Nullable String dryRun,
             @Nullable Duration wait,
-            String query,
+            String identity,
             Submissions.Format format)
             throws IOException {
-        // A bare ?dryRun must never be taken for false.
+        // Taken as a string, so that a bare ?dryRun is refused instead of being read as false and running the batch.
         if (dryRun != null && !dryRun.equals("true") && !dryRun.equals("false")) {
             throw Problem.badRequest("dryRun must be true or false.");
         }
-        Duration patience = LongPolls.checkWait(wait);
-        return switch (submissions.submit(request, caller, "true".equals(dryRun), query, format)) {
+        Duration timeout = LongPolls.checkWait(wait);
+        Charset charset = MediaType.parseMediaType(request.getContentType()).getCharset();
+        Submission submission = new Submission(
+                request.getInputStream(),
+                request.getContentLengthLong(),
+                charset == null ? StandardCharsets.UTF_8 : charset,
+                request.getHeader(Fingerprint.HEADER),
+                identity,
+                "true".equals(dryRun),
+                caller);
+        return switch (submissions.submit(submission, format)) {
             case DryRun preview ->
                 ResponseEntity.ok().contentType(MediaType.APPLICATION_JSON).body(preview);
-            case Accepted(Batch batch, BatchFields fields) -> waits.accept(batch, fields.block(), patience);
+            case Accepted(Batch batch, BatchFields fields) -> longPolls.accept(batch, fields.block(), timeout);
         };
-    }
-
-    /** The parameters that shape the batch, in a fixed order. */
-    private static String identifyingQuery(HttpServletRequest request) {
-        Map<String, String> query = new TreeMap<>();
-        request.getParameterMap().forEach((name, values) -> {
-            if (values[0].isEmpty()) {
-                throw Problem.badRequest(
-                        "The query parameter " + name + " is empty. Give it a value, or leave it out.");
-            }
-            query.put(name, values[0]);
-        });
-        query.remove("wait");
-        query.remove("dryRun");
-        return JsonMapper.shared().writeValueAsString(query);
     }
 }

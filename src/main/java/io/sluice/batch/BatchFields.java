@@ -105,16 +105,12 @@ record BatchFields(
     }
 
     NewBatch toBatch(
-            int total,
-            @Nullable Json function,
-            @Nullable Json poolFunction,
-            @Nullable Json columns,
-            @Nullable Idempotency idempotency) {
+            BatchDefinition definition, int total, @Nullable Json poolFunction, @Nullable Idempotency idempotency) {
         return new NewBatch(
                 poolName(),
                 name,
                 total,
-                function,
+                definition.function(),
                 poolFunction,
                 concurrency,
                 requireNonNullElse(priority, 0),
@@ -125,7 +121,7 @@ record BatchFields(
                 pauseAfterFailures,
                 startAt,
                 callbackUrl,
-                columns,
+                definition.columns(),
                 idempotency);
     }
 

@@ -1,5 +1,6 @@
 package io.sluice.batch;
 
+import io.sluice.common.Caller;
 import io.sluice.common.Page;
 import io.sluice.common.Problem;
 import io.sluice.dispatch.Runners;
@@ -34,13 +35,11 @@ import io.sluice.store.Store;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Set;
-import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
-import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Service;
 
-/** All that can be done with batches. Refusals are thrown as {@link Problem}s. The caller checks rights. */
+/** The operations on batches. Refusals are thrown as {@link Problem}s, and the controllers check rights. */
 @Service
 public final class BatchService {
     private final Store store;
@@ -59,13 +58,16 @@ public final class BatchService {
         this.sweeper = sweeper;
     }
 
-    /** The batch that this same request made before. It goes as a write, as a read proves no replication. */
-    public @Nullable Batch findRepeat(Idempotency idempotency) {
+    /**
+     * The batch that this same request made before. This is a write, as a read could see one that no standby has yet.
+     */
+    @Nullable
+    Batch findRepeat(Idempotency idempotency) {
         return queues.<@Nullable Batch>write(queue -> Upload.findRepeat(queue, idempotency));
     }
 
     /** Refuses what {@link #submit} would refuse just now. */
-    public void checkRoom(NewBatch batch) {
+    void checkRoom(NewBatch batch) {
         disk.requireRoom();
         PoolRow pool = store.read(sql -> PoolRow.require(PoolTable.find(sql, batch.pool()), batch.pool()));
         Admission.require(pool, batch);
@@ -85,8 +87,16 @@ public final class BatchService {
                 .orElseThrow(BatchId::notFound);
     }
 
+    /** Refuses a caller who may not use the batch's pool. */
+    Batch get(String id, Caller caller) {
+        Batch batch = get(id);
+        caller.requirePool(batch.pool());
+        return batch;
+    }
+
     /** The header of the CSV that the batch came from, if it did. */
-    public @Nullable Json columns(String id) {
+    @Nullable
+    Json columns(String id) {
         BatchId batch = BatchId.parse(id);
         return store.<@Nullable Json>read(sql -> sql.first(
                 "SELECT csv_columns FROM batches WHERE number = ? AND salt = ? AND csv_columns IS NOT NULL",
@@ -96,19 +106,18 @@ public final class BatchService {
     }
 
     /** Newest first. Null stands for any pool, or any state. */
-    public Page<Batch> list(
-            @Nullable Set<String> pools, @Nullable BatchState state, @Nullable String after, int limit) {
+    Page<Batch> list(@Nullable Set<String> pools, @Nullable BatchState state, @Nullable String after, int limit) {
         long before = after == null ? Long.MAX_VALUE : cursor(after);
         return store.read(sql -> BatchLists.newest(sql, pools, state, before, limit));
     }
 
-    /** In input order; no states means all. A page is also bounded in bytes, so a short one need not be the last. */
+    /** In input order; no states means all. A page is also limited in bytes, so a short one need not be the last. */
     public Page<Item> items(String id, Set<ItemState> states, @Nullable String after, int limit) {
         BatchId batch = BatchId.parse(id);
         int from = after == null ? 0 : (int) Math.min(cursor(after) + 1, NewBatch.MAX_ITEMS);
         return store.read(sql -> {
             Page<Item> page = ItemPages.read(sql, BatchTable.require(sql, batch), states, from, limit);
-            // Had it been deleted meanwhile, the page could be short and pass for the end.
+            // Checked again: a batch deleted during the read would give a short page that looks like the last.
             BatchTable.require(sql, batch);
             return page;
         });
@@ -121,18 +130,8 @@ public final class BatchService {
         return Long.parseLong(after);
     }
 
-    /** Completes once the condition holds. It is tested now and at each change of state. Cancel it to stop watching. */
-    public CompletableFuture<Batch> when(String id, Predicate<Batch> condition) {
-        return watch.when(BatchId.parse(id), condition, false);
-    }
-
-    /** The same, and quicker, for the request that has just submitted the batch. */
-    public CompletableFuture<Batch> whenSubmitted(String id, Predicate<Batch> condition) {
-        return watch.when(BatchId.parse(id), condition, true);
-    }
-
-    /** Ends the wait of {@code whenFull: block}. Either the batch has started and is returned, or it never will. */
-    public Batch withdrawUnlessStarted(String id) {
+    /** Ends the wait of {@code whenFull: block}: returns the batch if it has started, or else drops it and throws. */
+    Batch withdrawUnlessStarted(String id) {
         BatchId batchId = BatchId.parse(id);
         Batch started = queues.<@Nullable Batch>write(queue -> {
             BatchRow batch = queue.findBatch(batchId.number());
@@ -151,24 +150,24 @@ public final class BatchService {
     }
 
     public Batch pause(String id) {
-        return restrain(id, batch -> batch.pause("Paused on request."));
+        return change(id, batch -> batch.pause("Paused on request."));
     }
 
     public Batch resume(String id) {
-        return restrain(id, BatchTransitions::resume);
+        return change(id, BatchTransitions::resume);
     }
 
     public Batch cancel(String id) {
-        return restrain(id, batch -> batch.cancel(BatchRow.Cancel.LET_CALLS_FINISH));
+        return change(id, batch -> batch.cancel(BatchRow.Cancel.LET_CALLS_FINISH));
     }
 
     /** Null leaves a setting as it is. */
     public Batch adjust(String id, @Nullable Integer concurrency, @Nullable Integer priority) {
-        return restrain(id, batch -> batch.adjust(concurrency, priority));
+        return change(id, batch -> batch.adjust(concurrency, priority));
     }
 
-    /** Makes a change, and returns only once no call can start under the old terms. */
-    private Batch restrain(String id, Consumer<BatchTransitions> change) {
+    /** Returns only once no call can start that was claimed before the change. */
+    private Batch change(String id, Consumer<BatchTransitions> change) {
         BatchId batchId = BatchId.parse(id);
         Batch changed = queues.write(queue -> {
             BatchRow batch = queue.batch(batchId);
@@ -182,7 +181,7 @@ public final class BatchService {
         return get(id);
     }
 
-    /** The states are among failed, unknown and cancelled; the indexes exist, and rise. */
+    /** The states must be among failed, unknown and cancelled, and the indexes must exist and be in ascending order. */
     public Batch retry(
             String id, Set<ItemState> states, @Nullable List<Integer> indexes, @Nullable Idempotency idempotency) {
         return new SlicedChange(store, queues, BatchId.parse(id), idempotency)
@@ -193,7 +192,7 @@ public final class BatchService {
         return new SlicedChange(store, queues, BatchId.parse(id), idempotency).run(new Resolve(resolution));
     }
 
-    /** The batch is gone when this returns; its room is freed in the background. */
+    /** The batch is invisible when this returns. Its rows are deleted in the background. */
     public void delete(String id) {
         BatchId batchId = BatchId.parse(id);
         queues.write(queue -> {

@@ -39,8 +39,9 @@ class ControlController {
 
     private final BatchService batches;
 
-    @Schema(example = "{\"states\": [\"failed\"]}")
-    record Retry(@Nullable List<ItemState> states, @Nullable List<Integer> indexes) {}
+    @Schema(example = "{\"states\": [\"failed\"]}", name = "Retry")
+    record RetryBody(
+            @Nullable List<ItemState> states, @Nullable List<Integer> indexes) {}
 
     @Schema(
             example = "{\"indexes\": [0], \"state\": \"succeeded\", \"note\": \"It is on the bank's statement.\"}",
@@ -73,19 +74,19 @@ class ControlController {
     @PostMapping("/pause")
     @Operation(summary = "Pause a batch", description = "Calls under way finish. No other starts after the answer.")
     Batch pauseBatch(@PathVariable String id, Caller caller) {
-        return batches.pause(Rights.batch(batches, id, caller).id());
+        return batches.pause(batches.get(id, caller).id());
     }
 
     @PostMapping("/resume")
     @Operation(summary = "Resume a paused batch")
     Batch resumeBatch(@PathVariable String id, Caller caller) {
-        return batches.resume(Rights.batch(batches, id, caller).id());
+        return batches.resume(batches.get(id, caller).id());
     }
 
     @PostMapping("/cancel")
     @Operation(summary = "Cancel a batch", description = "Calls under way finish and are recorded.")
     Batch cancelBatch(@PathVariable String id, Caller caller) {
-        return batches.cancel(Rights.batch(batches, id, caller).id());
+        return batches.cancel(batches.get(id, caller).id());
     }
 
     @PostMapping("/retry")
@@ -95,10 +96,10 @@ class ControlController {
                     + " An `unknown` item may have been applied already.")
     Batch retryItems(
             @PathVariable String id,
-            @RequestBody(required = false) @Nullable Retry body,
+            @RequestBody(required = false) @Nullable RetryBody body,
             @RequestHeader(name = Fingerprint.HEADER, required = false) @Nullable String key,
             Caller caller) {
-        Batch found = Rights.batch(batches, id, caller);
+        Batch found = batches.get(id, caller);
         Set<ItemState> states = states(body == null ? null : body.states());
         List<Integer> indexes = body == null || body.indexes() == null ? null : indexes(body.indexes(), found);
         Idempotency idempotency =
@@ -115,7 +116,7 @@ class ControlController {
             @RequestBody ResolveBody body,
             @RequestHeader(name = Fingerprint.HEADER, required = false) @Nullable String key,
             Caller caller) {
-        Batch found = Rights.batch(batches, id, caller);
+        Batch found = batches.get(id, caller);
         List<Integer> indexes = indexes(body.indexes(), found);
         ItemState state = body.state();
         if (state == null) {
@@ -136,14 +137,14 @@ class ControlController {
     @Operation(summary = "Change a batch's concurrency or priority")
     Batch adjustBatch(@PathVariable String id, @RequestBody Adjustment body, Caller caller) {
         BatchFields.checkTuning(body.concurrency(), body.priority());
-        return batches.adjust(Rights.batch(batches, id, caller).id(), body.concurrency(), body.priority());
+        return batches.adjust(batches.get(id, caller).id(), body.concurrency(), body.priority());
     }
 
     @DeleteMapping
     @ResponseStatus(HttpStatus.NO_CONTENT)
     @Operation(summary = "Delete a batch that has ended")
     void deleteBatch(@PathVariable String id, Caller caller) {
-        Batch batch = Rights.batch(batches, id, caller);
+        Batch batch = batches.get(id, caller);
         batches.delete(batch.id());
         AuditNotes.add("had " + batch.counts());
     }

@@ -7,7 +7,6 @@ import io.sluice.batch.format.CsvExport;
 import io.sluice.common.Caller;
 import io.sluice.common.EnumNames;
 import io.sluice.common.Page;
-import io.sluice.queue.Batch;
 import io.sluice.queue.Item;
 import io.sluice.queue.ItemState;
 import io.swagger.v3.oas.annotations.Operation;
@@ -42,15 +41,15 @@ class ItemController {
 
     private final BatchService batches;
     private final ItemFeed feed;
-    private final Downloads downloads;
+    private final ExportSender exports;
     private final ObjectWriter json;
 
     record ItemList(List<Item> items, @Nullable String next) {}
 
-    ItemController(BatchService batches, ItemFeed feed, Downloads downloads, JsonMapper json) {
+    ItemController(BatchService batches, ItemFeed feed, ExportSender exports, JsonMapper json) {
         this.batches = batches;
         this.feed = feed;
-        this.downloads = downloads;
+        this.exports = exports;
         this.json = json.writer().without(StreamWriteFeature.AUTO_CLOSE_TARGET);
     }
 
@@ -71,14 +70,13 @@ class ItemController {
             @Parameter(description = "Only items in these states, such as `failed,unknown`.")
                     @RequestParam(defaultValue = "")
                     String state,
-            @RequestParam(required = false) @Nullable String after,
-            @Parameter(description = "100 by default, at most 1,000.") @RequestParam(required = false) @Nullable
-                    Integer limit,
+            @RequestParam @Nullable String after,
+            @Parameter(description = "100 by default, at most 1,000.") @RequestParam @Nullable Integer limit,
             Caller caller,
             HttpServletResponse response)
             throws IOException {
         int size = limit == null ? Integer.parseInt(Page.DEFAULT_LIMIT) : Page.checkLimit(limit);
-        feed.one(Rights.batch(batches, id, caller).id(), states(state), after, size, page -> {
+        feed.one(id, checkedStates(id, state, caller), after, size, page -> {
             response.setContentType(APPLICATION_JSON_VALUE);
             json.writeValue(response.getOutputStream(), new ItemList(page.entries(), page.next()));
         });
@@ -93,9 +91,8 @@ class ItemController {
             HttpServletRequest request,
             HttpServletResponse response)
             throws IOException {
-        Batch batch = Rights.batch(batches, id, caller);
-        Set<ItemState> states = states(state);
-        downloads.send(request, response, APPLICATION_NDJSON_VALUE, batch.id() + ".ndjson", out -> {
+        Set<ItemState> states = checkedStates(id, state, caller);
+        exports.send(request, response, APPLICATION_NDJSON_VALUE, id + ".ndjson", out -> {
             feed.all(id, states, page -> writeLines(page.entries(), out));
         });
     }
@@ -109,9 +106,8 @@ class ItemController {
             HttpServletRequest request,
             HttpServletResponse response)
             throws IOException {
-        Batch batch = Rights.batch(batches, id, caller);
-        Set<ItemState> states = states(state);
-        downloads.send(request, response, CSV + ";charset=UTF-8", batch.id() + ".csv", out -> {
+        Set<ItemState> states = checkedStates(id, state, caller);
+        exports.send(request, response, CSV + ";charset=UTF-8", id + ".csv", out -> {
             CsvExport csv = new CsvExport(
                     out,
                     batches.columns(id),
@@ -127,7 +123,7 @@ class ItemController {
         }
     }
 
-    /** In JSON a raw line end can only be white space. */
+    /** JSON strings hold line ends only as escapes, so a raw one is white space and can be replaced. */
     private static byte[] onOneLine(byte[] json) {
         for (int i = 0; i < json.length; i++) {
             if (json[i] == '\n' || json[i] == '\r') {
@@ -137,7 +133,9 @@ class ItemController {
         return json;
     }
 
-    private static Set<ItemState> states(String parameter) {
+    /** What every endpoint here begins with: checks the caller's right to the batch, and reads the filter. */
+    private Set<ItemState> checkedStates(String id, String parameter, Caller caller) {
+        batches.get(id, caller);
         Set<ItemState> states = EnumSet.noneOf(ItemState.class);
         if (!parameter.isEmpty()) {
             for (String word : parameter.split(",", -1)) {

@@ -11,7 +11,7 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Component;
 
-/** Hands out pages of items. A page stays in the heap until its client has taken it, so they share an allowance. */
+/** Reads pages of items. A page stays in the heap until its client has read it, so their total size is limited. */
 @Component
 final class ItemFeed {
     private static final int ALL_PAGES_BYTES = 48 << 20;
@@ -20,7 +20,7 @@ final class ItemFeed {
     private static final int EXPORT_PAGE = 1_000;
 
     private final BatchService batches;
-    private final Allowance heap = new Allowance(
+    private final HeapPermits heap = new HeapPermits(
             ALL_PAGES_BYTES,
             Duration.ofSeconds(30),
             ErrorCode.TOO_MANY_EXPORTS,
@@ -54,13 +54,13 @@ final class ItemFeed {
         }
     }
 
-    /** Gives back the room that was taken for the page, and returns the cursor of the page after. */
+    /** Gives back the permits that the caller took for the page, and returns the cursor of the next page. */
     private @Nullable String feed(String id, Set<ItemState> states, @Nullable String after, int limit, Sink sink)
             throws IOException {
         int held = LARGEST_PAGE_BYTES;
         try {
             Page<Item> page = batches.items(id, states, after, limit);
-            // Twice over, for the copies that writing makes.
+            // Doubled, since writing the page copies it.
             int needed = Math.min(
                     held, 2 * page.entries().stream().mapToInt(ItemFeed::bytes).sum());
             heap.giveBack(held - needed);

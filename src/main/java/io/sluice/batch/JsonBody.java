@@ -25,7 +25,7 @@ final class JsonBody {
 
     private JsonBody() {}
 
-    static Contents read(Reader text, Spool items, ObjectReader fieldsReader) throws IOException {
+    static BatchDefinition read(Reader text, Spool items, ObjectReader fieldsReader) throws IOException {
         Set<String> seen = new HashSet<>();
         StringJoiner fields = new StringJoiner(",", "{", "}");
         Json function = null;
@@ -51,7 +51,7 @@ final class JsonBody {
             if (items.count() == 0) {
                 throw noItems();
             }
-            return new Contents(fieldsReader.readValue(fields.toString()), function, null);
+            return new BatchDefinition(fieldsReader.readValue(fields.toString()), function, null);
         } catch (VerbatimReader.TooLong e) {
             throw Problem.tooLarge("A field other than items must be at most 256 KiB.");
         } catch (StreamConstraintsException e) {

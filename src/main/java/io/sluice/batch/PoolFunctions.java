@@ -10,8 +10,9 @@ import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Remembers each pool's function, which saves a submission a read. It may be out of date: the store refuses a batch that
- * was checked against another function than the pool's, and any refusal is believed only once the function is confirmed.
+ * Caches each pool's function, which saves a submission a read. A stale entry is harmless: the store refuses a batch
+ * that was checked against another function, and after any refusal this rereads the function and, if it differs, tries
+ * again.
  */
 final class PoolFunctions {
     private final PoolService pools;

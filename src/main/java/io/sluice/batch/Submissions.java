@@ -1,9 +1,6 @@
 package io.sluice.batch;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNullElse;
-
-import io.sluice.batch.callback.Webhooks;
+import io.sluice.batch.callback.CallbackSender;
 import io.sluice.batch.format.Spool;
 import io.sluice.batch.format.UploadText;
 import io.sluice.common.Caller;
@@ -20,7 +17,6 @@ import io.sluice.queue.Idempotency;
 import io.sluice.queue.NewBatch;
 import io.sluice.queue.NewItem;
 import io.sluice.store.Disk;
-import jakarta.servlet.http.HttpServletRequest;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.charset.Charset;
@@ -30,18 +26,19 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
-import org.springframework.http.MediaType;
+import org.springframework.beans.factory.annotation.Value;
 import org.springframework.stereotype.Component;
+import org.springframework.util.Assert;
 
 /** Takes a request for a batch in three steps: read all of it, check every item, and only then store it. */
 @Component
 final class Submissions {
     private static final int CALLS_SHOWN = 5;
-    private static final Duration PATIENCE = Duration.ofSeconds(30);
+    private static final Duration UPLOAD_TIMEOUT = Duration.ofSeconds(30);
 
     /** Reads one kind of body, putting its items in the spool. */
     interface Format {
-        Contents read(UploadText text, Spool items) throws IOException;
+        BatchDefinition read(UploadText text, Spool items) throws IOException;
     }
 
     sealed interface Result {}
@@ -50,69 +47,77 @@ final class Submissions {
 
     record DryRun(int total, List<Object> calls) implements Result {}
 
-    /** Templates that every item is known to fit. */
-    private record Checked(Task task, @Nullable Template lockKey) {
-        NewItem toStore(Spool.Entry entry) {
-            return new NewItem(entry.item(), lockKey == null ? null : lockKey.render(entry.item()));
-        }
-    }
+    /**
+     * A request for a batch, with its body still unread.
+     *
+     * @param declaredBytes the body's length, or -1 if the client did not say
+     * @param identity what, besides its body and charset, tells this request from another under the same key
+     */
+    record Submission(
+            InputStream body,
+            long declaredBytes,
+            Charset charset,
+            @Nullable String idempotencyKey,
+            String identity,
+            boolean dryRun,
+            Caller caller) {}
 
     private final BatchService batches;
     private final PoolFunctions poolFunctions;
     private final Functions functions;
-    private final Webhooks webhooks;
+    private final CallbackSender callbacks;
     private final Disk disk;
-    private final Allowance turns;
+    private final HeapPermits permits;
 
     Submissions(
             BatchService batches,
             PoolService pools,
             Functions functions,
-            Webhooks webhooks,
+            CallbackSender callbacks,
             Disk disk,
-            BatchSettings settings) {
+            @Value("${sluice.max-uploads:16}") int maxUploads) {
+        Assert.isTrue(maxUploads >= 1, "sluice.max-uploads must be at least 1.");
         this.batches = batches;
         poolFunctions = new PoolFunctions(pools);
         this.functions = functions;
-        this.webhooks = webhooks;
+        this.callbacks = callbacks;
         this.disk = disk;
-        turns = UploadBody.turns(settings.maxUploads(), PATIENCE);
+        permits = UploadBody.permits(maxUploads, UPLOAD_TIMEOUT);
     }
 
-    /**
-     * Stores the batch, unless it is a repeat or a dry run.
-     *
-     * @param query what besides its body makes this request the one it is
-     */
-    Result submit(HttpServletRequest request, Caller caller, boolean dryRun, String query, Format format)
-            throws IOException {
-        Charset charset = requireNonNullElse(
-                MediaType.parseMediaType(request.getContentType()).getCharset(), UTF_8);
-        String key = request.getHeader(Fingerprint.HEADER);
-        Fingerprint fingerprint = key == null ? null : new Fingerprint(key, charset + " " + query);
-        try (UploadBody body =
-                        new UploadBody(request.getInputStream(), request.getContentLengthLong(), turns, PATIENCE);
+    /** Stores the batch, unless it is a repeat or a dry run. */
+    Result submit(Submission request, Format format) throws IOException {
+        String key = request.idempotencyKey();
+        Fingerprint fingerprint =
+                key == null ? null : new Fingerprint(key, request.charset() + " " + request.identity());
+        try (UploadBody body = new UploadBody(request.body(), request.declaredBytes(), permits, UPLOAD_TIMEOUT);
                 Spool items = new Spool(disk)) {
             InputStream bytes = fingerprint == null ? body.readAhead() : fingerprint.watch(body.readAhead());
             LongWork.Work<Result, IOException> work = () -> {
-                Contents contents = format.read(new UploadText(bytes, charset), items);
-                return take(contents, items, fingerprint == null ? null : fingerprint.finish(), caller, dryRun);
+                BatchDefinition definition = format.read(new UploadText(bytes, request.charset()), items);
+                return storeOrFindRepeat(request, definition, items, fingerprint == null ? null : fingerprint.finish());
             };
             return body.isLarge() ? LongWork.call(work) : work.call();
         }
     }
 
-    private Result take(
-            Contents contents, Spool items, @Nullable Idempotency idempotency, Caller caller, boolean dryRun)
+    private Result storeOrFindRepeat(
+            Submission request, BatchDefinition definition, Spool items, @Nullable Idempotency idempotency)
             throws IOException {
-        BatchFields fields = contents.fields();
-        caller.requirePool(fields.poolName());
+        BatchFields fields = definition.fields();
+        request.caller().requirePool(fields.poolName());
         try {
-            return poolFunctions.attempt(
-                    fields.poolName(), pooled -> checkAndStore(contents, items, pooled, idempotency, caller, dryRun));
+            return poolFunctions.attempt(fields.poolName(), pooled -> {
+                Task task = task(fields.poolName(), pooled, definition.function(), request.caller());
+                Iterator<NewItem> checked = check(fields, items, task, request.caller());
+                NewBatch batch = fields.toBatch(definition, items.count(), pooled, idempotency);
+                return request.dryRun()
+                        ? dryRun(batch, task, checked)
+                        : new Accepted(batches.submit(batch, checked), fields);
+            });
         } catch (Problem refusal) {
             // A repeat can fail a check that the first request passed, if the pool has changed since.
-            boolean mayRepeat = !dryRun && refusal.status() < 500;
+            boolean mayRepeat = !request.dryRun() && refusal.status() < 500;
             Batch first = mayRepeat && idempotency != null ? batches.findRepeat(idempotency) : null;
             if (first == null) {
                 throw refusal;
@@ -121,34 +126,21 @@ final class Submissions {
         }
     }
 
-    private Result checkAndStore(
-            Contents contents,
-            Spool items,
-            @Nullable Json pooled,
-            @Nullable Idempotency idempotency,
-            Caller caller,
-            boolean dryRun)
-            throws IOException {
-        BatchFields fields = contents.fields();
-        Checked checked = check(contents, items, task(fields.poolName(), pooled, contents.function(), caller), caller);
-        NewBatch batch = fields.toBatch(items.count(), contents.function(), pooled, contents.columns(), idempotency);
-        if (!dryRun) {
-            return new Accepted(batches.submit(batch, items.pass(checked::toStore)), fields);
-        }
-        if (idempotency == null || batches.findRepeat(idempotency) == null) {
+    private DryRun dryRun(NewBatch batch, Task task, Iterator<NewItem> items) {
+        if (batch.idempotency() == null || batches.findRepeat(batch.idempotency()) == null) {
             batches.checkRoom(batch);
         }
         List<Object> calls = new ArrayList<>();
-        for (Iterator<Json> all = items.pass(Spool.Entry::item); all.hasNext() && calls.size() < CALLS_SHOWN; ) {
-            calls.add(checked.task().preview(all.next()));
+        while (items.hasNext() && calls.size() < CALLS_SHOWN) {
+            calls.add(task.preview(items.next().value()));
         }
-        return new DryRun(items.count(), calls);
+        return new DryRun(batch.total(), calls);
     }
 
-    private Checked check(Contents contents, Spool items, Task task, Caller caller) throws IOException {
-        BatchFields fields = contents.fields();
+    /** Checks the callback and every item, and then returns the items as they are to be stored. */
+    private Iterator<NewItem> check(BatchFields fields, Spool items, Task task, Caller caller) throws IOException {
         if (fields.callbackUrl() != null) {
-            webhooks.admit(fields.callbackUrl(), caller);
+            callbacks.admit(fields.callbackUrl(), caller);
         }
         Template lockKey = fields.lockKey() == null ? null : Template.parse("lockKey", fields.lockKey());
         items.pass(Function.identity()).forEachRemaining(entry -> {
@@ -161,7 +153,7 @@ final class Submissions {
                 throw entry.blame(misfit);
             }
         });
-        return new Checked(task, lockKey);
+        return items.pass(entry -> new NewItem(entry.item(), lockKey == null ? null : lockKey.render(entry.item())));
     }
 
     private Task task(String pool, @Nullable Json pooled, @Nullable Json given, Caller caller) {

@@ -71,7 +71,7 @@ import java.util.List;
     String JSON_EXAMPLE = """
             {"items": [1, 2, 3, 4, 5, 6, 7, 8], "concurrency": 4, "function": {"type": "sleep", "duration": "1s"}}""";
 
-    /** As a JSON string, or the document would show only the first line. */
+    /** Written as a JSON string, since the OpenAPI document would otherwise show only its first line. */
     String NDJSON_EXAMPLE = """
             "{\\"account\\": \\"00123\\"}\\n{\\"account\\": \\"00456\\"}\\n"
             """;

@@ -10,8 +10,8 @@ import java.time.Duration;
 import org.springframework.core.NestedExceptionUtils;
 
 /**
- * A request's body, held to a size. Once it proves large it needs one of a few turns, which it keeps until
- * it is closed; that bounds the heap however many uploads there are.
+ * A request's body, limited in size. Past 16 KiB it takes one of {@code sluice.max-uploads} permits, and keeps it until
+ * it is closed. That limits the heap however many uploads there are.
  */
 public final class UploadBody extends InputStream {
     public static final long MAX_BYTES = 2L << 30;
@@ -21,22 +21,22 @@ public final class UploadBody extends InputStream {
 
     private final InputStream body;
     private final long declaredBytes;
-    private final Allowance turns;
+    private final HeapPermits permits;
     private final long mostNanosBehind;
     private long bytes;
     private long nanosBehind;
-    private boolean hasTurn;
+    private boolean hasPermit;
 
-    /** With a turn, it may fall behind the slowest pace by {@code patience}. */
-    UploadBody(InputStream body, long declaredBytes, Allowance turns, Duration patience) {
+    /** While it has a permit, the body may fall behind 1 kB a second by at most {@code longestBehind}. */
+    UploadBody(InputStream body, long declaredBytes, HeapPermits permits, Duration longestBehind) {
         requireWithinLimit(declaredBytes);
         this.body = body;
         this.declaredBytes = declaredBytes;
-        this.turns = turns;
-        mostNanosBehind = patience.toNanos();
+        this.permits = permits;
+        mostNanosBehind = longestBehind.toNanos();
     }
 
-    /** The whole body, of which enough has been read already to know whether it {@link #isLarge}. */
+    /** Reads far enough for {@link #isLarge} to be known, and returns a stream of the whole body. */
     InputStream readAhead() throws IOException {
         if (declaredBytes >= 0 && declaredBytes <= SMALL_BYTES) {
             return this;
@@ -48,7 +48,7 @@ public final class UploadBody extends InputStream {
     }
 
     boolean isLarge() {
-        return hasTurn;
+        return hasPermit;
     }
 
     @Override
@@ -64,17 +64,19 @@ public final class UploadBody extends InputStream {
         if (count > 0) {
             bytes += count;
             requireWithinLimit(bytes);
-            if (hasTurn) {
+            if (hasPermit) {
                 requirePace(count, System.nanoTime() - asked);
             } else if (bytes > SMALL_BYTES) {
-                turns.take(1);
-                hasTurn = true;
+                permits.take(1);
+                hasPermit = true;
             }
         }
         return count;
     }
 
-    /** Others may be waiting for the turn, so here, unlike in the server's own limit, a quick start earns no credit. */
+    /**
+     * Other uploads may be waiting for the permit, so time gained by a fast start cannot be spent on stalling later.
+     */
     private void requirePace(int count, long nanos) {
         nanosBehind = Math.max(0, nanosBehind + nanos - count * SLOWEST_NANOS_PER_BYTE);
         if (nanosBehind > mostNanosBehind) {
@@ -98,10 +100,10 @@ public final class UploadBody extends InputStream {
         return new Problem(code, "The body " + cause + ", so nothing was stored. Send it again.");
     }
 
-    static Allowance turns(int count, Duration patience) {
-        return new Allowance(
+    static HeapPermits permits(int count, Duration timeout) {
+        return new HeapPermits(
                 count,
-                patience,
+                timeout,
                 ErrorCode.TOO_MANY_UPLOADS,
                 "Too many large uploads are under way. Send this one again, or raise sluice.max-uploads.");
     }
@@ -114,9 +116,9 @@ public final class UploadBody extends InputStream {
 
     @Override
     public void close() {
-        if (hasTurn) {
-            hasTurn = false;
-            turns.giveBack(1);
+        if (hasPermit) {
+            hasPermit = false;
+            permits.giveBack(1);
         }
     }
 }

@@ -1,4 +1,4 @@
-/** The HTTP front of batches: items in, results out, and callbacks. */
+/** The operations on batches and their HTTP endpoints: submitting, watching, controlling and exporting. */
 @NullMarked
 package io.sluice.batch;
 

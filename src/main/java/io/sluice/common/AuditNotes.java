@@ -5,7 +5,7 @@ import java.util.LinkedHashSet;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** What a request's line in the audit log says beyond its method and path. Open on one thread, while it is served. */
+/** What a request's line in the audit log says besides its method and path. Kept by the thread that serves it. */
 public final class AuditNotes implements AutoCloseable {
     private static final ThreadLocal<AuditNotes> CURRENT = new ThreadLocal<>();
 
@@ -27,7 +27,7 @@ public final class AuditNotes implements AutoCloseable {
         }
     }
 
-    /** The same work, whose notes go to this thread's request though it runs on another thread. */
+    /** Wraps the work so that its notes go to this thread's request, whichever thread runs it. */
     static <T extends @Nullable Object, E extends Exception> LongWork.Work<T, E> following(LongWork.Work<T, E> work) {
         AuditNotes current = CURRENT.get();
         return () -> {

@@ -26,7 +26,7 @@ public record Caller(
     /** Every caller, when no tokens are set; also Sluice's own configuration. */
     public static final Caller UNRESTRICTED = new Caller("anonymous", true, null, null, Set.of());
 
-    /** The audit log gets the action, which must hold no secret. */
+    /** Also notes the action in the audit log, so it must hold no secret. */
     public void requireAdmin(String action) {
         if (!admin) {
             throw Problem.forbidden(action + " needs a token with the admin scope.");
@@ -34,12 +34,8 @@ public record Caller(
         AuditNotes.add(action);
     }
 
-    public boolean mayUsePool(String pool) {
-        return pools == null || pools.contains(pool);
-    }
-
     public void requirePool(String pool) {
-        if (!mayUsePool(pool)) {
+        if (pools != null && !pools.contains(pool)) {
             throw Problem.forbidden("This token may use only the pools " + pools + ".");
         }
     }

@@ -6,7 +6,7 @@ import org.springframework.format.annotation.DurationFormat.Style;
 import org.springframework.format.annotation.DurationFormat.Unit;
 import org.springframework.format.datetime.standard.DurationFormatterUtils;
 
-/** Durations as the API spells them: always with a unit, and in answers as short as is exact. */
+/** Durations as the API spells them: always with a unit, and in answers with the largest unit that is exact. */
 public final class Durations {
     private static final List<Unit> LARGEST_FIRST = List.of(Unit.HOURS, Unit.MINUTES, Unit.SECONDS, Unit.MILLIS);
 

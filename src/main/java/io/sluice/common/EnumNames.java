@@ -1,11 +1,10 @@
 package io.sluice.common;
 
-import io.sluice.json.StrictJson;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 
-/** Enums outside JSON, spelled as {@link StrictJson} spells them in it. */
+/** Spells enum constants as the API does, in lower case with hyphens, in queries, metrics and messages. */
 public final class EnumNames {
     private EnumNames() {}
 

@@ -1,8 +1,5 @@
 package io.sluice.common;
 
-import java.time.Duration;
-import org.jspecify.annotations.Nullable;
-
 /** Every {@code code} that an error can have, with its status. docs/reference.md says what each means. */
 public enum ErrorCode {
     INVALID_REQUEST(400),
@@ -45,7 +42,7 @@ public enum ErrorCode {
     HTTP_VERSION_NOT_SUPPORTED(505);
 
     final int status;
-    final @Nullable Duration retryAfter;
+    final int retryAfterSeconds;
 
     ErrorCode(int status) {
         this(status, 0);
@@ -53,7 +50,7 @@ public enum ErrorCode {
 
     ErrorCode(int status, int retryAfterSeconds) {
         this.status = status;
-        retryAfter = retryAfterSeconds == 0 ? null : Duration.ofSeconds(retryAfterSeconds);
+        this.retryAfterSeconds = retryAfterSeconds;
     }
 
     /** For a refusal by Tomcat or Spring, which give only a status. The first code of each status is its general one. */

@@ -14,7 +14,7 @@ public record Origin(String scheme, String host, int port) {
     public static Origin of(String field, URI url) {
         String scheme = String.valueOf(url.getScheme()).toLowerCase(Locale.ROOT);
         boolean secure = scheme.equals("https");
-        // URI finds no host in a name with an underscore, such as Docker Compose gives, so it is shown one without.
+        // URI rejects a host with an underscore, as Docker Compose's names have, so it parses a copy without one.
         String authority = Objects.requireNonNullElse(url.getRawAuthority(), "");
         URI plain = URI.create("//" + authority.replace('_', 'x') + "/");
         int port = plain.getPort() >= 0 ? plain.getPort() : secure ? 443 : 80;

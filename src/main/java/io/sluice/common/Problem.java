@@ -4,19 +4,18 @@ import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Objects;
-import org.jspecify.annotations.Nullable;
 
-/** A refusal on its way to the caller as an RFC 9457 problem. It has no stack trace, as it is no fault of ours. */
+/** An error that the client is sent as an RFC 9457 problem. It has no stack trace, as it is no bug in Sluice. */
 public class Problem extends RuntimeException {
     private final ErrorCode code;
     private final Map<String, Object> members = new LinkedHashMap<>();
-    private @Nullable Duration retryAfter;
+    private long retryAfterSeconds;
 
     /** The detail names the cause and the fix, for people. */
     public Problem(ErrorCode code, String detail) {
         super(detail, null, false, false);
         this.code = code;
-        retryAfter = code.retryAfter;
+        retryAfterSeconds = code.retryAfterSeconds;
     }
 
     public static Problem badRequest(String detail) {
@@ -31,6 +30,10 @@ public class Problem extends RuntimeException {
         return new Problem(ErrorCode.FORBIDDEN, detail);
     }
 
+    public static Problem internal() {
+        return new Problem(ErrorCode.INTERNAL_SERVER_ERROR, "Sluice failed. Its log has the cause.");
+    }
+
     /** A problem with the same code, told in other words. */
     public Problem reworded(String detail) {
         return new Problem(code, detail);
@@ -42,12 +45,13 @@ public class Problem extends RuntimeException {
     }
 
     public Problem retryAfter(Duration delay) {
-        retryAfter = delay;
+        retryAfterSeconds = Math.max(1, Math.ceilDiv(delay.toMillis(), 1_000));
         return this;
     }
 
-    public @Nullable Duration retryAfter() {
-        return retryAfter;
+    /** Zero if the answer has no {@code Retry-After}. */
+    public long retryAfterSeconds() {
+        return retryAfterSeconds;
     }
 
     public int status() {

@@ -21,7 +21,7 @@ public final class Require {
         return value;
     }
 
-    /** Text for people, which every store and log can hold as it is. */
+    /** Checks a name or a note: it must be short enough, and {@linkplain Text#isStorable(String) storable}. */
     public static String label(String field, String value, int longest) {
         if (value.length() > longest) {
             throw Problem.badRequest("%s must be at most %d characters long.".formatted(field, longest));

@@ -5,11 +5,11 @@ import java.nio.CharBuffer;
 import java.nio.charset.Charset;
 import java.nio.charset.CodingErrorAction;
 
-/** Other people's text, made fit to keep and show. */
+/** Makes text from callers and backends safe to store and to log. */
 public final class Text {
     private Text() {}
 
-    /** The whole characters in the first bytes. */
+    /** Decodes the first {@code length} bytes, leaving out a last character that is cut in two. */
     public static String beginning(byte[] bytes, int length, Charset charset) {
         CharBuffer text = CharBuffer.allocate(length);
         charset.newDecoder()
@@ -27,7 +27,7 @@ public final class Text {
         return line(text, 500);
     }
 
-    /** One bounded line that any log or store can hold. */
+    /** Cuts the text to {@code longest} characters, and replaces line ends and control characters with spaces. */
     public static String line(String text, int longest) {
         StringBuilder line = new StringBuilder();
         text.codePoints().limit(longest).forEach(c -> line.appendCodePoint(isPrintable(c) ? c : ' '));

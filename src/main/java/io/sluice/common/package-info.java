@@ -1,4 +1,4 @@
-/** What every feature shares: refusals, pages, durations and the caller. It knows nothing of the web server. */
+/** What every package shares: errors, pages, durations and the caller. It uses no other package, nor HTTP types. */
 @NullMarked
 package io.sluice.common;
 

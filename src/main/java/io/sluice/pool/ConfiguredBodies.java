@@ -8,7 +8,7 @@ import org.springframework.core.env.ConfigurableEnvironment;
 import org.springframework.core.env.EnumerablePropertySource;
 import org.springframework.core.env.PropertySource;
 
-/** Refuses a configured pool's {@code body} that Spring would change without a word, so that no other call goes out. */
+/** Refuses a configured pool's {@code body} that Spring's binding would silently alter before it is sent. */
 final class ConfiguredBodies {
     private static final Pattern VARIABLE = Pattern.compile("(?i)SLUICE_POOLS_.+_FUNCTION_BODY_.+");
     private static final Pattern PROPERTY = Pattern.compile("sluice\\.pools[.\\[].+\\.function\\.body((?:[.\\[].*)?)");

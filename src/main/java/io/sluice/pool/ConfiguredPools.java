@@ -24,14 +24,14 @@ import tools.jackson.databind.json.JsonMapper;
 import tools.jackson.databind.node.ObjectNode;
 import tools.jackson.databind.util.RawValue;
 
-/** Puts the pools of {@code sluice.pools} at start-up, each only when it is new or its configuration has changed. */
+/** Creates or updates the pools of {@code sluice.pools} at start-up, each only if its configuration has changed. */
 @Component
 final class ConfiguredPools implements SmartLifecycle {
     /** Property sources may change the case of a name, or hyphenate it. */
     private static final List<String> CAMEL_CASE_FIELDS =
             List.of("queueCapacity", "retryOn", "successWhen", "failedWhen", "idempotentFor", "sslBundle");
 
-    /** Most property sources know only text. */
+    /** Most property sources give only strings, so these fields are parsed as JSON. */
     private static final List<String> TYPED_FIELDS =
             List.of("limit", "queueCapacity", "idempotent", "moment", "retryOn");
 
@@ -109,7 +109,7 @@ final class ConfiguredPools implements SmartLifecycle {
         return value.isString() ? json.readTree(value.asString()) : value;
     }
 
-    /** Spring hands a list over as a map whose keys count from 0. Sorted, so that the digest depends on no order. */
+    /** Spring gives a list as a map with the keys 0, 1 and so on. Keys are sorted so that the digest is stable. */
     private JsonNode tree(Object value) {
         if (!(value instanceof Map<?, ?> map)) {
             return json.valueToTree(value);

@@ -43,37 +43,32 @@ class PoolController {
     }
 
     @PutMapping("/{name}")
-    @Operation(
-            summary = "Make a pool (201), or replace its settings (200)",
-            requestBody =
-                    @io.swagger.v3.oas.annotations.parameters.RequestBody(
-                            content = @Content(examples = @ExampleObject("""
-                    {"limit": 4, "rate": "50/s", "function": {"type": "sleep", "duration": "1s"}}"""))))
+    @Operation(summary = "Make a pool (201), or replace its settings (200)")
+    @io.swagger.v3.oas.annotations.parameters.RequestBody(content = @Content(examples = @ExampleObject("""
+                    {"limit": 4, "rate": "50/s", "function": {"type": "sleep", "duration": "1s"}}""")))
     ResponseEntity<Pool> putPool(
             @PathVariable @Parameter(example = EXAMPLE) String name, @RequestBody PoolRequest request, Caller caller) {
         check(name, request, caller);
         PoolService.Put put = pools.put(name, request.settings(), null);
         return ResponseEntity.status(put.created() ? HttpStatus.CREATED : HttpStatus.OK)
-                .body(shown(put.pool()));
+                .body(redacted(put.pool()));
     }
 
     @PatchMapping("/{name}")
-    @Operation(
-            summary = "Change some of a pool's settings",
-            requestBody =
-                    @io.swagger.v3.oas.annotations.parameters.RequestBody(
-                            content = @Content(examples = @ExampleObject("{\"limit\": 8}"))))
+    @Operation(summary = "Change some of a pool's settings")
+    @io.swagger.v3.oas.annotations.parameters.RequestBody(
+            content = @Content(examples = @ExampleObject("{\"limit\": 8}")))
     Pool patchPool(
             @PathVariable @Parameter(example = EXAMPLE) String name, @RequestBody PoolRequest request, Caller caller) {
         check(name, request, caller);
-        return shown(pools.patch(name, request::over));
+        return redacted(pools.patch(name, request::over));
     }
 
     @GetMapping("/{name}")
     @Operation(summary = "See a pool's settings and load, and what its queue is waiting on")
     Pool getPool(@PathVariable @Parameter(example = "default") String name, Caller caller) {
         caller.requirePool(name);
-        return shown(pools.get(name));
+        return redacted(pools.get(name));
     }
 
     @GetMapping
@@ -83,7 +78,7 @@ class PoolController {
             @RequestParam(defaultValue = "") String after,
             Caller caller) {
         Page<Pool> page =
-                pools.list(caller.pools(), after, Page.checkLimit(limit)).map(this::shown);
+                pools.list(caller.pools(), after, Page.checkLimit(limit)).map(this::redacted);
         return new PoolList(page.entries(), page.next());
     }
 
@@ -91,14 +86,14 @@ class PoolController {
     @Operation(summary = "Start no more calls until resumed")
     Pool pausePool(@PathVariable @Parameter(example = EXAMPLE) String name, Caller caller) {
         caller.requirePool(name);
-        return shown(pools.setPaused(name, true));
+        return redacted(pools.setPaused(name, true));
     }
 
     @PostMapping("/{name}/resume")
     @Operation(summary = "End a pause, and clear all back-off, Retry-After included")
     Pool resumePool(@PathVariable @Parameter(example = EXAMPLE) String name, Caller caller) {
         caller.requirePool(name);
-        return shown(pools.setPaused(name, false));
+        return redacted(pools.setPaused(name, false));
     }
 
     @DeleteMapping("/{name}")
@@ -120,7 +115,7 @@ class PoolController {
         }
     }
 
-    private Pool shown(Pool pool) {
+    private Pool redacted(Pool pool) {
         return pool.function() == null ? pool : pool.withFunction(functions.redacted(pool.function()));
     }
 }

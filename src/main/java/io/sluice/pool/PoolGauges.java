@@ -53,14 +53,14 @@ final class PoolGauges implements MultiCollector {
         try {
             return replicas.self().isLive() ? store.read(this::read) : MetricSnapshots.of();
         } catch (StoreUnavailableException e) {
-            // The rest of the scrape is most wanted just now.
+            // Leave these gauges out rather than fail the scrape: the other metrics matter most during an outage.
             return MetricSnapshots.of();
         }
     }
 
     private MetricSnapshots read(Sql sql) {
         List<PoolRow> all = PoolTable.all(sql);
-        all.removeIf(pool -> pool.isDeleted());
+        all.removeIf(PoolRow::isDeleted);
         meters.keepOnly(all.stream().map(pool -> pool.name).collect(Collectors.toSet()));
         List<PoolRow> mine = all.stream()
                 .filter(pool -> pool.runner() == replicas.self().id())

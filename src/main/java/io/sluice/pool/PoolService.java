@@ -23,7 +23,7 @@ import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Service;
 
-/** All that can be done with pools. Refusals are thrown as {@link Problem}s. The caller checks rights. */
+/** The operations on pools. Refusals are thrown as {@link Problem}s, and the controller checks rights. */
 @Service
 public final class PoolService {
     private static final int CANCELLED_AT_ONCE = 200;
@@ -40,13 +40,13 @@ public final class PoolService {
         this.runners = runners;
     }
 
-    /** Its function is as it was given, headers and all. */
+    /** The pool's function is not redacted, so it must not be shown to a caller as it is. */
     public Pool get(String name) {
         return store.read(sql -> PoolRow.require(PoolTable.find(sql, name), name))
                 .view(store.now());
     }
 
-    /** By name. Null stands for all pools. */
+    /** Sorted by name. If {@code names} is null, lists all pools. */
     Page<Pool> list(@Nullable Set<String> names, String after, int limit) {
         if (!after.isEmpty() && !PoolRow.NAME.matcher(after).matches()) {
             throw Page.badCursor();
@@ -63,7 +63,9 @@ public final class PoolService {
                 Pool::name);
     }
 
-    /** {@code configured} is the digest of a configuration. A pool that it has put before is left as it is. */
+    /**
+     * {@code configured} is the digest of the pool's {@code sluice.pools} entry. If that is unchanged, so is the pool.
+     */
     public Put put(String name, PoolSettings settings, @Nullable String configured) {
         if (!PoolRow.NAME.matcher(name).matches()) {
             throw Problem.badRequest("A pool's name is up to 64 of A-Z, a-z, 0-9, '.', '_' and '-', and begins with a"
@@ -103,7 +105,7 @@ public final class PoolService {
         return pool;
     }
 
-    /** Its ended batches stay until their retention is over. */
+    /** The pool's ended batches stay until their retention is over. */
     void delete(String name, boolean force) {
         if (name.equals(PoolRow.DEFAULT)) {
             throw new Problem(
@@ -116,7 +118,7 @@ public final class PoolService {
         awaitVoidClaims(deleted);
     }
 
-    /** Null while there are batches left to cancel. */
+    /** Cancels some of the pool's batches. Returns the deleted pool, or null while more are left to cancel. */
     private static @Nullable Pool deleteSlice(QueueTx queue, String name, boolean force) {
         PoolRow pool = queue.pool(name);
         if (!force) {

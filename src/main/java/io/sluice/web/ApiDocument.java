@@ -1,10 +1,7 @@
 package io.sluice.web;
 
-import com.fasterxml.jackson.annotation.JsonRawValue;
-import com.fasterxml.jackson.annotation.JsonValue;
 import io.sluice.common.Caller;
 import io.sluice.common.EnumNames;
-import io.sluice.json.StrictJson;
 import io.swagger.v3.core.converter.ModelConverter;
 import io.swagger.v3.core.util.Json;
 import io.swagger.v3.oas.annotations.OpenAPIDefinition;
@@ -23,7 +20,6 @@ import io.swagger.v3.oas.models.media.Schema;
 import io.swagger.v3.oas.models.media.StringSchema;
 import io.swagger.v3.oas.models.responses.ApiResponse;
 import java.time.Duration;
-import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 import org.springdoc.core.customizers.OpenApiCustomizer;
 import org.springdoc.core.utils.SpringDocUtils;
@@ -53,7 +49,7 @@ class ApiDocument {
         SpringDocUtils.getConfig().addRequestWrapperToIgnore(Caller.class);
     }
 
-    /** Shows types as {@link StrictJson} writes them, which the document's own mapper knows nothing of. */
+    /** Shows types as Sluice's JSON mapper writes them. Springdoc has a mapper of its own, which would differ. */
     @Bean
     ModelConverter wireTypes() {
         return (type, context, next) -> {
@@ -70,15 +66,9 @@ class ApiDocument {
         } else if (type.isEnum()) {
             return new StringSchema()._enum(EnumNames.all(type));
         }
-        return type == Object.class || JsonNode.class.isAssignableFrom(type) || isRawJson(type)
+        return type == Object.class || JsonNode.class.isAssignableFrom(type) || type == io.sluice.json.Json.class
                 ? new JsonSchema().description("Any JSON value.")
                 : null;
-    }
-
-    private static boolean isRawJson(Class<?> type) {
-        return Arrays.stream(type.getMethods())
-                .anyMatch(method ->
-                        method.isAnnotationPresent(JsonValue.class) && method.isAnnotationPresent(JsonRawValue.class));
     }
 
     @Bean

@@ -31,14 +31,13 @@ public final class LongPolls implements SmartLifecycle {
     private final JsonMapper json;
     private final Problems problems;
     private final int capacity;
-    private final Semaphore room;
+    private final Semaphore permits;
     private final Set<CompletableFuture<Ending>> parked = ConcurrentHashMap.newKeySet();
-    private volatile boolean running;
     private volatile boolean stopping;
 
     public enum Ending {
         HAPPENED,
-        /** Also at once, when too many requests are parked already. */
+        /** The time is up, or the request could not wait because too many are parked already. */
         TIMED_OUT,
         CLIENT_LEFT,
         STOPPING
@@ -48,7 +47,7 @@ public final class LongPolls implements SmartLifecycle {
         this.json = json;
         this.problems = problems;
         capacity = connections.parked();
-        room = new Semaphore(capacity);
+        permits = new Semaphore(capacity);
     }
 
     /** Reads a request's {@code wait}, which is zero if it has none. */
@@ -64,7 +63,7 @@ public final class LongPolls implements SmartLifecycle {
      *     sent as JSON. It must not use the request, which by then has ended.
      */
     public Object park(CompletableFuture<?> event, Duration timeout, Function<Ending, ResponseEntity<?>> answer) {
-        if (event.isDone() || stopping || !room.tryAcquire()) {
+        if (event.isDone() || stopping || !permits.tryAcquire()) {
             return answer.apply(event.isDone() ? Ending.HAPPENED : stopping ? Ending.STOPPING : Ending.TIMED_OUT);
         }
         CompletableFuture<Ending> ending = new CompletableFuture<Ending>()
@@ -100,8 +99,7 @@ public final class LongPolls implements SmartLifecycle {
         } catch (RuntimeException e) {
             Problem problem = Problems.explain(e);
             status = HttpStatus.valueOf(problem.status());
-            body = problems.render(problem);
-            Problems.describe(problem, headers::set);
+            body = problems.render(problem, headers::set);
         }
         connection.answer(status, headers, body);
     }
@@ -109,24 +107,24 @@ public final class LongPolls implements SmartLifecycle {
     @SuppressWarnings("UndefinedEquals") // Identity is what is meant.
     private void unpark(CompletableFuture<Ending> ending) {
         parked.remove(ending);
-        room.release();
+        permits.release();
     }
 
     @Override
     public void start() {
-        running = true;
         stopping = false;
     }
 
-    /** In the first phase of a shutdown, while the server and the store still work. */
+    /**
+     * Answers every parked request. This runs in the first phase of a shutdown, while Tomcat and the store still work.
+     */
     @Override
     public void stop() {
         stopping = true;
-        running = false;
         parked.forEach(ending -> ending.complete(Ending.STOPPING));
         try {
-            if (room.tryAcquire(capacity, TIME_TO_ANSWER.toMillis(), TimeUnit.MILLISECONDS)) {
-                room.release(capacity);
+            if (permits.tryAcquire(capacity, TIME_TO_ANSWER.toMillis(), TimeUnit.MILLISECONDS)) {
+                permits.release(capacity);
             }
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
@@ -135,6 +133,6 @@ public final class LongPolls implements SmartLifecycle {
 
     @Override
     public boolean isRunning() {
-        return running;
+        return !stopping;
     }
 }

@@ -10,7 +10,7 @@ import java.io.IOException;
 import java.util.concurrent.Semaphore;
 import org.springframework.web.util.ContentCachingResponseWrapper;
 
-/** Runs a library's endpoints as {@link LongWork}. The answer is sent afterwards, so a slow client keeps no thread. */
+/** Runs a library's slow endpoints as {@link LongWork}. The answer is buffered, so a slow client holds no thread. */
 final class LongWorkFilter extends HttpFilter {
     private final Semaphore threads = new Semaphore(4, true);
 

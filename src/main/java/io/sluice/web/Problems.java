@@ -12,15 +12,15 @@ import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.function.BiConsumer;
-import org.apache.coyote.BadRequestException;
-import org.apache.coyote.CloseNowException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import org.springframework.beans.TypeMismatchException;
 import org.springframework.http.HttpHeaders;
 import org.springframework.http.HttpStatus;
 import org.springframework.http.MediaType;
 import org.springframework.http.converter.HttpMessageNotReadableException;
 import org.springframework.web.ErrorResponse;
+import org.springframework.web.HttpMediaTypeNotSupportedException;
 import org.springframework.web.bind.annotation.ExceptionHandler;
 import org.springframework.web.bind.annotation.RestControllerAdvice;
 import org.springframework.web.method.annotation.MethodArgumentTypeMismatchException;
@@ -31,9 +31,7 @@ import tools.jackson.databind.json.JsonMapper;
 
 /** Answers every failure as an RFC 9457 problem, whatever the request said that it accepts. */
 @RestControllerAdvice
-public final class Problems {
-    public static final String OUR_FAULT = "Sluice failed. Its log has the cause.";
-
+public final class Problems implements ProblemValve.ProblemWriter {
     private static final Logger log = LoggerFactory.getLogger(Problems.class);
 
     private final JsonMapper json;
@@ -42,25 +40,21 @@ public final class Problems {
         this.json = json;
     }
 
+    @Override
     public void write(Problem problem, HttpServletResponse response) throws IOException {
         response.resetBuffer();
         response.setStatus(problem.status());
-        describe(problem, response::setHeader);
-        byte[] body = render(problem);
+        byte[] body = render(problem, response::setHeader);
         response.setContentLength(body.length);
         response.getOutputStream().write(body);
     }
 
-    static void describe(Problem problem, BiConsumer<String, String> header) {
-        header.accept(HttpHeaders.CONTENT_TYPE, MediaType.APPLICATION_PROBLEM_JSON_VALUE);
-        Duration retryAfter = problem.retryAfter();
-        if (retryAfter != null) {
-            header.accept(
-                    HttpHeaders.RETRY_AFTER, Long.toString(Math.max(1, Math.ceilDiv(retryAfter.toMillis(), 1_000))));
+    /** Sets the problem's headers, and returns its body. */
+    byte[] render(Problem problem, BiConsumer<String, String> setHeader) {
+        setHeader.accept(HttpHeaders.CONTENT_TYPE, MediaType.APPLICATION_PROBLEM_JSON_VALUE);
+        if (problem.retryAfterSeconds() > 0) {
+            setHeader.accept(HttpHeaders.RETRY_AFTER, Long.toString(problem.retryAfterSeconds()));
         }
-    }
-
-    byte[] render(Problem problem) {
         Map<String, Object> body = new LinkedHashMap<>();
         body.put("type", "urn:sluice:problem:" + problem.code());
         body.put("title", HttpStatus.valueOf(problem.status()).getReasonPhrase());
@@ -72,25 +66,35 @@ public final class Problems {
     }
 
     /**
-     * Never throws the exception on. Spring would take it for a client that has left if its message had words such as
-     * "broken pipe", which a caller can put there, and would then end the answer as a success.
+     * Never rethrows. If the message had words such as "broken pipe", which a caller can put there, Spring would assume
+     * that the client has left and would end the answer as a success.
      */
     @ExceptionHandler
     void handle(Exception e, HttpServletRequest request, HttpServletResponse response) throws IOException {
-        if (response.isCommitted() || isConnectionFailure(e)) {
+        if (response.isCommitted() || ProblemValve.isConnectionFailure(e)) {
             leaveToValve(e, request, response);
-            return;
+        } else if (e instanceof HttpMediaTypeNotSupportedException) {
+            write(wrongContentType(request), response);
+        } else {
+            if (e instanceof ErrorResponse refusal) {
+                refusal.getHeaders().forEach((name, values) -> response.setHeader(name, String.join(", ", values)));
+            }
+            write(explain(e), response);
         }
-        if (e instanceof ErrorResponse refusal) {
-            refusal.getHeaders().forEach((name, values) -> response.setHeader(name, String.join(", ", values)));
-        }
-        write(explain(e), response);
     }
 
-    /** {@link ProblemValve} breaks off an answer that has begun, and writes one that Tomcat has taken over. */
+    private static Problem wrongContentType(HttpServletRequest request) {
+        String advice = "Send the header \"Content-Type: application/json\", or for a file of items text/csv or"
+                + " application/x-ndjson. A charset in it must be a known one, such as utf-8.";
+        return StrictRequests.hasBody(request)
+                ? new Problem(ErrorCode.UNSUPPORTED_MEDIA_TYPE, advice)
+                : Problem.badRequest("This request needs a body. " + advice);
+    }
+
+    /** No problem can be written here any more, so {@link ProblemValve} closes the connection or writes one. */
     private static void leaveToValve(Exception e, HttpServletRequest request, HttpServletResponse response) {
         request.setAttribute(RequestDispatcher.ERROR_EXCEPTION, e);
-        if (isConnectionFailure(e) || response.getStatus() >= HttpStatus.BAD_REQUEST.value()) {
+        if (ProblemValve.isConnectionFailure(e) || response.getStatus() >= HttpStatus.BAD_REQUEST.value()) {
             log.debug("A client's connection failed", e);
         } else if (e instanceof Problem problem) {
             log.warn("The answer to {} was broken off: {}", request.getRequestURI(), problem.detail());
@@ -99,22 +103,11 @@ public final class Problems {
         }
     }
 
-    /** Only Tomcat throws these types, and only about the client's connection. */
-    private static boolean isConnectionFailure(Throwable e) {
-        return e instanceof BadRequestException
-                || e instanceof CloseNowException
-                || (e.getCause() != null && isConnectionFailure(e.getCause()));
-    }
-
     static Problem explain(Exception e) {
         return switch (e) {
             case Problem problem -> problem;
             case HttpMessageNotReadableException _ -> unreadable(e);
-            case MethodArgumentTypeMismatchException mismatch ->
-                Problem.badRequest(
-                        mismatch.getRequiredType() == Duration.class
-                                ? mismatch.getName() + " must be a duration with a unit, such as 500ms or 30s."
-                                : "%s cannot be \"%s\".".formatted(mismatch.getName(), mismatch.getValue()));
+            case MethodArgumentTypeMismatchException mismatch -> badParameter(mismatch.getName(), mismatch);
             case NoResourceFoundException _ ->
                 new Problem(ErrorCode.NOT_FOUND, "There is no such endpoint. /swagger-ui.html lists them.");
             case ErrorResponse refusal ->
@@ -123,9 +116,16 @@ public final class Problems {
                         String.valueOf(refusal.getBody().getDetail()));
             default -> {
                 log.error("A request failed", e);
-                yield new Problem(ErrorCode.INTERNAL_SERVER_ERROR, OUR_FAULT);
+                yield Problem.internal();
             }
         };
+    }
+
+    public static Problem badParameter(String name, TypeMismatchException mismatch) {
+        return Problem.badRequest(
+                mismatch.getRequiredType() == Duration.class
+                        ? name + " must be a duration with a unit, such as 500ms or 30s."
+                        : "%s cannot be \"%s\".".formatted(name, mismatch.getValue()));
     }
 
     private static Problem unreadable(Exception e) {

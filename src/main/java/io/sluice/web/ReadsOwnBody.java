@@ -8,4 +8,7 @@ import java.lang.annotation.Target;
 /** Marks an endpoint that streams its body, and so checks the body's type and size itself. */
 @Target(ElementType.METHOD)
 @Retention(RetentionPolicy.RUNTIME)
-public @interface ReadsOwnBody {}
+public @interface ReadsOwnBody {
+    /** A record whose components the endpoint takes as query parameters, besides those that it declares. */
+    Class<?> query() default void.class;
+}

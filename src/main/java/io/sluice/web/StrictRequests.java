@@ -15,6 +15,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.MethodParameter;
 import org.springframework.http.HttpHeaders;
@@ -27,21 +28,25 @@ import org.springframework.web.servlet.HandlerInterceptor;
 
 /** Refuses a query parameter or a body that the endpoint would otherwise silently ignore. */
 final class StrictRequests implements HandlerInterceptor {
-    private final Map<Method, Accepted> endpoints = new ConcurrentHashMap<>();
+    private final Map<Method, Expected> endpoints = new ConcurrentHashMap<>();
 
-    private record Accepted(Set<String> parameters, boolean json, boolean anyBody) {
-        static Accepted by(HandlerMethod endpoint) {
+    private record Expected(Set<String> parameters, boolean json, boolean anyBody) {
+        static Expected by(HandlerMethod endpoint) {
             Set<String> parameters = new TreeSet<>();
             boolean json = false;
             for (MethodParameter parameter : endpoint.getMethodParameters()) {
                 RequestParam query = parameter.getParameterAnnotation(RequestParam.class);
-                if (query != null) {
+                if (query != null && parameter.getParameterType() != Map.class) {
                     parameters.add(
                             query.name().isEmpty() ? parameter.getParameter().getName() : query.name());
                 }
                 json |= parameter.hasParameterAnnotation(RequestBody.class);
             }
-            return new Accepted(parameters, json, endpoint.hasMethodAnnotation(ReadsOwnBody.class));
+            ReadsOwnBody ownBody = endpoint.getMethodAnnotation(ReadsOwnBody.class);
+            if (ownBody != null && ownBody.query().isRecord()) {
+                Stream.of(ownBody.query().getRecordComponents()).forEach(field -> parameters.add(field.getName()));
+            }
+            return new Expected(parameters, json, ownBody != null);
         }
     }
 
@@ -51,16 +56,16 @@ final class StrictRequests implements HandlerInterceptor {
         if (handler instanceof HandlerMethod endpoint
                 && endpoint.getBeanType().getName().startsWith("io.sluice.")
                 && request.getDispatcherType() == DispatcherType.REQUEST) {
-            Accepted accepted = endpoints.computeIfAbsent(endpoint.getMethod(), _ -> Accepted.by(endpoint));
-            checkQuery(request.getQueryString(), accepted.parameters());
-            if (!accepted.anyBody() && hasBody(request)) {
-                checkBody(request, accepted.json());
+            Expected expected = endpoints.computeIfAbsent(endpoint.getMethod(), _ -> Expected.by(endpoint));
+            checkQuery(request.getQueryString(), expected.parameters());
+            if (!expected.anyBody() && hasBody(request)) {
+                checkBody(request, expected.json());
             }
         }
         return true;
     }
 
-    /** Not through getParameterMap(), which would consume a form-encoded body. */
+    /** Parses the query itself, since getParameterMap() would consume a form-encoded body. */
     private static void checkQuery(@Nullable String query, Set<String> known) {
         if (query == null) {
             return;
@@ -86,7 +91,7 @@ final class StrictRequests implements HandlerInterceptor {
         }
     }
 
-    private static boolean hasBody(HttpServletRequest request) {
+    static boolean hasBody(HttpServletRequest request) {
         return request.getContentLengthLong() > 0 || request.getHeader(HttpHeaders.TRANSFER_ENCODING) != null;
     }
 

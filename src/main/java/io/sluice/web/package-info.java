@@ -1,4 +1,4 @@
-/** What every controller shares: problems, durations, paging, long polls and the caller's rights. */
+/** What every controller shares: error answers, strict requests, long polls and the OpenAPI document. */
 @NullMarked
 package io.sluice.web;
 

@@ -81,16 +81,17 @@ class StartUpTest {
             """)
     void withoutTokensOnlyLoopbackWillDo(String settings, String message) {
         MockEnvironment environment = environment(("server.address=127.0.0.1 " + settings).split(" "));
-        assertThatThrownBy(() -> OpenAuthenticator.onLoopback(environment)).hasMessageStartingWith(message);
+        assertThatThrownBy(() -> new OpenAuthenticator(false, environment)).hasMessageStartingWith(message);
     }
 
     @Test
     void anOpenServerTakesAnyHostButStillNoForeignOrigin() {
         MockHttpServletRequest request = new MockHttpServletRequest();
         request.addHeader("Host", "sluice.example");
-        OpenAuthenticator.toEveryone().screen(request);
+        new OpenAuthenticator(true, new MockEnvironment()).screen(request);
         request.addHeader("Origin", "https://other.example");
-        assertThatThrownBy(() -> OpenAuthenticator.toEveryone().screen(request)).isInstanceOf(Problem.class);
+        assertThatThrownBy(() -> new OpenAuthenticator(true, new MockEnvironment()).screen(request))
+                .isInstanceOf(Problem.class);
     }
 
     @ParameterizedTest

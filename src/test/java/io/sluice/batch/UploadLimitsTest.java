@@ -94,41 +94,41 @@ class UploadLimitsTest {
     }
 
     @Test
-    void largeUploadsTakeTurnsWhileSmallOnesGoStraightIn() throws IOException {
-        Allowance turns = UploadBody.turns(1, Duration.ZERO);
-        try (UploadBody large = upload(100_000, turns)) {
+    void largeUploadsTakePermitsWhileSmallOnesGoStraightIn() throws IOException {
+        HeapPermits permits = UploadBody.permits(1, Duration.ZERO);
+        try (UploadBody large = upload(100_000, permits)) {
             assertThat(large.readAllBytes()).hasSize(100_000);
 
-            assertThat(upload(1_000, turns).readAllBytes()).hasSize(1_000);
+            assertThat(upload(1_000, permits).readAllBytes()).hasSize(1_000);
             assertThatExceptionOfType(Problem.class)
-                    .isThrownBy(upload(100_000, turns)::readAllBytes)
+                    .isThrownBy(upload(100_000, permits)::readAllBytes)
                     .extracting(Problem::code)
                     .isEqualTo("too-many-uploads");
         }
-        assertThat(upload(100_000, turns).readAllBytes()).hasSize(100_000);
+        assertThat(upload(100_000, permits).readAllBytes()).hasSize(100_000);
     }
 
     @Test
-    void hundredsOfUploadsWaitForATurnAndNoneIsRefused() {
-        Allowance turns = UploadBody.turns(1, Duration.ofHours(1));
+    void hundredsOfUploadsWaitForAPermitAndNoneIsRefused() {
+        HeapPermits permits = UploadBody.permits(1, Duration.ofHours(1));
         AtomicInteger read = new AtomicInteger();
-        turns.take(1);
+        permits.take(1);
         List<Thread> crowd = Stream.generate(() -> Thread.startVirtualThread(() -> {
-                    turns.take(1);
+                    permits.take(1);
                     read.incrementAndGet();
-                    turns.giveBack(1);
+                    permits.giveBack(1);
                 }))
                 .limit(300)
                 .toList();
         await().until(() -> crowd.stream().allMatch(thread -> thread.getState() != Thread.State.RUNNABLE));
 
-        turns.giveBack(1);
+        permits.giveBack(1);
 
         await().untilAtomic(read, count -> assertThat(count).isEqualTo(300));
     }
 
     @Test
-    void anUploadThatStartsQuicklyAndThenTricklesLosesItsTurn() {
+    void anUploadThatStartsQuicklyAndThenTricklesLosesItsPermit() {
         InputStream trickle = new ByteArrayInputStream(new byte[500]) {
             @Override
             public synchronized int read(byte[] into, int offset, int length) {
@@ -137,7 +137,7 @@ class UploadLimitsTest {
             }
         };
         InputStream body = new SequenceInputStream(new ByteArrayInputStream(new byte[1_000_000]), trickle);
-        UploadBody upload = new UploadBody(body, -1, UploadBody.turns(1, Duration.ZERO), Duration.ofMillis(50));
+        UploadBody upload = new UploadBody(body, -1, UploadBody.permits(1, Duration.ZERO), Duration.ofMillis(50));
 
         assertThatExceptionOfType(Problem.class)
                 .isThrownBy(upload::readAllBytes)
@@ -158,15 +158,15 @@ class UploadLimitsTest {
                 return length;
             }
         };
-        UploadBody upload = new UploadBody(endless, -1, UploadBody.turns(1, Duration.ZERO), Duration.ofHours(1));
+        UploadBody upload = new UploadBody(endless, -1, UploadBody.permits(1, Duration.ZERO), Duration.ofHours(1));
 
         assertThatExceptionOfType(Problem.class)
                 .isThrownBy(() -> upload.transferTo(OutputStream.nullOutputStream()))
                 .withMessageContaining("2 GiB");
     }
 
-    private static UploadBody upload(int bytes, Allowance turns) {
-        return new UploadBody(new ByteArrayInputStream(new byte[bytes]), bytes, turns, Duration.ofHours(1));
+    private static UploadBody upload(int bytes, HeapPermits permits) {
+        return new UploadBody(new ByteArrayInputStream(new byte[bytes]), bytes, permits, Duration.ofHours(1));
     }
 
     private static Socket post(String type, String framing) throws IOException {

@@ -30,15 +30,15 @@ import org.springframework.stereotype.Component;
 import tools.jackson.databind.json.JsonMapper;
 
 /**
- * Delivers callbacks at least once. Each origin that is owed some has a lane: a thread that sends them a few at a time.
- * Lanes take turns round by round, so a dead receiver holds up only itself.
+ * Delivers callbacks at least once. Each origin that is owed some has a worker thread, which sends them in rounds of a
+ * few. A worker takes a permit for each round, so a dead receiver delays only its own callbacks.
  */
 @Component
 final class Callbacks implements EndListener, SmartLifecycle {
     private static final Logger log = LoggerFactory.getLogger(Callbacks.class);
     private static final int CALLS_A_ROUND = 8;
     private static final int ROUNDS_AT_ONCE = 32;
-    private static final Duration LEASE = Webhooks.TIMEOUT.plusSeconds(5);
+    private static final Duration CLAIM_FOR = CallbackSender.TIMEOUT.plusSeconds(5);
     private static final Backoff BACKOFF = new Backoff(Duration.ofSeconds(1), 2, Duration.ofMinutes(10));
     private static final Duration GIVE_UP = Duration.ofDays(3);
     private static final Duration GRACE = Duration.ofSeconds(2);
@@ -48,20 +48,20 @@ final class Callbacks implements EndListener, SmartLifecycle {
 
     private final Store store;
     private final Chores chores;
-    private final Webhooks webhooks;
+    private final CallbackSender sender;
     private final JsonMapper json;
     private final Semaphore rounds = new Semaphore(ROUNDS_AT_ONCE, true);
-    private final AtomicLong nextLook = new AtomicLong();
+    private final AtomicLong nextPoll = new AtomicLong();
 
-    /** The origins that have a lane, and whether it was woken since its round began. */
-    private final Map<String, Boolean> lanes = new ConcurrentHashMap<>();
+    /** The origins that have a worker, each with whether it has been woken since its round began. */
+    private final Map<String, Boolean> workers = new ConcurrentHashMap<>();
 
     private volatile boolean running;
 
-    Callbacks(Store store, Chores chores, Webhooks webhooks, JsonMapper json) {
+    Callbacks(Store store, Chores chores, CallbackSender sender, JsonMapper json) {
         this.store = store;
         this.chores = chores;
-        this.webhooks = webhooks;
+        this.sender = sender;
         this.json = json;
     }
 
@@ -73,18 +73,18 @@ final class Callbacks implements EndListener, SmartLifecycle {
     }
 
     @Scheduled(fixedRate = 250)
-    void lookForDue() {
+    void poll() {
         long now = store.now();
-        if (running && now >= nextLook.get()) {
+        if (running && now >= nextPoll.get()) {
             chores.run("look for callbacks", () -> {
-                nextLook.set(now + Micros.of(POLL));
+                nextPoll.set(now + Micros.of(POLL));
                 for (Outbox.Receiver receiver : store.read(Outbox::receivers)) {
                     if (receiver.dueAt() <= now) {
                         wake(receiver.origin());
-                        // Those that are due hide when the receiver's others will be.
-                        lookAt(now + Micros.of(BACKOFF.first()));
+                        // The query gives only the earliest due time, so poll again soon to learn the later ones.
+                        pollAt(now + Micros.of(BACKOFF.first()));
                     } else {
-                        lookAt(receiver.dueAt());
+                        pollAt(receiver.dueAt());
                     }
                 }
                 return false;
@@ -92,26 +92,26 @@ final class Callbacks implements EndListener, SmartLifecycle {
         }
     }
 
-    private void lookAt(long time) {
-        nextLook.accumulateAndGet(time, Math::min);
+    private void pollAt(long time) {
+        nextPoll.accumulateAndGet(time, Math::min);
     }
 
     private void wake(String origin) {
-        if (running && lanes.put(origin, true) == null) {
-            Thread.ofVirtual().name("callbacks").start(() -> runLane(origin));
+        if (running && workers.put(origin, true) == null) {
+            Thread.ofVirtual().name("callbacks").start(() -> runWorker(origin));
         }
     }
 
-    private void runLane(String origin) {
+    private void runWorker(String origin) {
         try {
             do {
-                lanes.put(origin, false);
-            } while (runRound(origin) || !lanes.remove(origin, false));
+                workers.put(origin, false);
+            } while (runRound(origin) || !workers.remove(origin, false));
         } catch (StoreUnavailableException e) {
-            lanes.remove(origin);
+            workers.remove(origin);
             log.debug("Callbacks to {} wait for the store: {}", origin, e.detail());
         } catch (RuntimeException e) {
-            lanes.remove(origin);
+            workers.remove(origin);
             log.error("Callbacks to {} failed, and will be tried again", origin, e);
         }
     }
@@ -121,7 +121,7 @@ final class Callbacks implements EndListener, SmartLifecycle {
         rounds.acquireUninterruptibly();
         try {
             List<Outbox.Callback> due =
-                    running ? store.write(tx -> Outbox.claim(tx, origin, CALLS_A_ROUND, LEASE)) : List.of();
+                    running ? store.write(tx -> Outbox.claim(tx, origin, CALLS_A_ROUND, CLAIM_FOR)) : List.of();
             CompletableFuture.allOf(due.stream()
                             .map(callback -> CompletableFuture.runAsync(
                                     () -> attempt(origin, callback), Thread::startVirtualThread))
@@ -134,7 +134,7 @@ final class Callbacks implements EndListener, SmartLifecycle {
     }
 
     private void attempt(String origin, Outbox.Callback callback) {
-        Outcome outcome = webhooks.send(callback, Micros.toInstant(store.now()));
+        Outcome outcome = sender.send(callback, Micros.toInstant(store.now()));
         boolean delivered = outcome instanceof Outcome.Succeeded;
         // In Standard Webhooks, 410 is how a receiver says that it wants no more.
         boolean gone = Objects.equals(outcome.reply().status(), HttpStatus.GONE.value());
@@ -155,7 +155,7 @@ final class Callbacks implements EndListener, SmartLifecycle {
                     Outbox.remove(tx, callback);
                 } else {
                     Outbox.postpone(tx, callback, dueAt);
-                    tx.afterCommit(() -> lookAt(dueAt));
+                    tx.afterCommit(() -> pollAt(dueAt));
                 }
                 return true;
             });
@@ -176,7 +176,7 @@ final class Callbacks implements EndListener, SmartLifecycle {
         running = true;
     }
 
-    /** Calls under way get a moment to finish. One that does not is sent again once its lease has run out. */
+    /** Calls under way get a moment to finish. One that does not is sent again once its claim has expired. */
     @Override
     public void stop() {
         running = false;

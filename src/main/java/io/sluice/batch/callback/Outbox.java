@@ -1,14 +1,17 @@
 package io.sluice.batch.callback;
 
 import io.sluice.json.Json;
+import io.sluice.store.ClockSetBack;
 import io.sluice.store.Micros;
 import io.sluice.store.Sql;
 import io.sluice.store.Tx;
 import java.time.Duration;
 import java.util.List;
+import org.springframework.stereotype.Component;
 
 /** The callbacks that are still owed, as the store keeps them. */
-final class Outbox {
+@Component
+final class Outbox implements ClockSetBack.Deadlines {
     /** Steps from one origin to the next in the index, so the cost does not grow with a dead receiver's backlog. */
     private static final String RECEIVERS = """
             WITH RECURSIVE origins(origin) AS (
@@ -29,7 +32,10 @@ final class Outbox {
     /** An origin that is owed callbacks, and when the first is due. */
     record Receiver(String origin, long dueAt) {}
 
-    private Outbox() {}
+    @Override
+    public void moveBack(Tx tx, long micros) {
+        tx.update("UPDATE callbacks SET due_at = due_at - ?1, created_at = created_at - ?1", micros);
+    }
 
     static void add(Tx tx, String origin, String url, String batch, byte[] body) {
         tx.update(
@@ -47,13 +53,13 @@ final class Outbox {
         return sql.list(RECEIVERS, row -> new Receiver(row.text(), row.number()));
     }
 
-    /** Takes callbacks that are due. They fall due again after the lease, unless they are settled by then. */
-    static List<Callback> claim(Tx tx, String origin, int most, Duration lease) {
+    /** Claims callbacks that are due. They fall due again after {@code claimFor}, in case this replica dies. */
+    static List<Callback> claim(Tx tx, String origin, int most, Duration claimFor) {
         return tx.list(
                 CLAIM,
                 row -> new Callback(
                         row.number(), row.text(), row.text(), new Json(row.bytes()), row.integer(), row.number()),
-                tx.now() + Micros.of(lease),
+                tx.now() + Micros.of(claimFor),
                 origin,
                 tx.now(),
                 most);

@@ -9,7 +9,7 @@ import org.springframework.stereotype.Component;
 /** How many connections may be open: as configured, or with TLS as many as the heap bears. */
 @Component
 public final class ConnectionLimit {
-    /** Even an idle one has about 70 KB of buffers, so all of them get about a third of the heap. */
+    /** An idle TLS connection has about 70 KB of buffers, so this lets them take about a third of the heap. */
     private static final int HEAP_A_TLS_CONNECTION = 192 * 1024;
 
     private final int all;
@@ -28,7 +28,7 @@ public final class ConnectionLimit {
         return all;
     }
 
-    /** A quarter are kept for requests that don't wait, such as releases. */
+    /** How many may be parked. A quarter are kept for requests that do not wait, such as releases. */
     public int parked() {
         return all - all / 4;
     }

@@ -15,20 +15,20 @@ import org.apache.tomcat.util.net.NioEndpoint.NioSocketWrapper;
 import org.apache.tomcat.util.net.SocketWrapperBase;
 
 /**
- * HTTP/1.1 for clients that keep up. Tomcat's connection timeout starts again with every byte, so a client with no
- * token could hold a connection for days. Here a request has that time in all, and more only as its body arrives. Nor
- * can slow clients together take all the {@link RequestTurns}, or fill the heap with half-read requests.
+ * Disconnects clients that are too slow. Tomcat's connection timeout restarts with every byte, so a client with no
+ * token could hold a connection for days. Here a request has that time in total, and earns more as its body arrives.
+ * Nor can slow clients together take all the {@link RequestPermits}, or fill the heap with half-read requests.
  *
- * <p>This is no servlet filter because Tomcat reads the headers before any, and a refused request's body after. It is
- * public because Tomcat makes it by name.
+ * <p>A servlet filter could not do this: Tomcat reads the headers before any filter, and a refused request's body
+ * after. The class is public because Tomcat instantiates it by name.
  */
-public final class PacedProtocol extends TurnTakingProtocol {
+public final class PacedProtocol extends PermitTakingProtocol {
     private static final int SLOWEST_BYTES_A_SECOND = 500;
     private static final int STALLED_AFTER_MILLIS = 1_000;
-    private static final int MOST_STALLED = RequestTurns.COUNT / 2;
-    private static final int MOST_BEGUN = RequestTurns.COUNT * 2;
+    private static final int MOST_STALLED = RequestPermits.COUNT / 2;
+    private static final int MOST_BEGUN = RequestPermits.COUNT * 2;
 
-    /** Those being served, and those whose headers have come in part, which have buffers but no turn. */
+    /** The requests that hold buffers: those being served, and those whose headers have only partly arrived. */
     private final Map<Request, NioSocketWrapper> begun = new ConcurrentHashMap<>();
 
     private record Stalled(NioSocketWrapper socket, long bytesMoved) {}
@@ -56,7 +56,7 @@ public final class PacedProtocol extends TurnTakingProtocol {
         };
     }
 
-    /** Only waits for a client are ended. A request that is just slow to answer is left alone. */
+    /** Ends only requests that are waiting for their client. One that Sluice is slow to answer is left alone. */
     void cutOffSlowClients() {
         List<Stalled> stalled = new ArrayList<>();
         begun.forEach((request, socket) -> {
@@ -83,7 +83,7 @@ public final class PacedProtocol extends TurnTakingProtocol {
     private void hangUp(NioSocketWrapper socket) {
         SocketChannel channel = socket.getSocket().getIOChannel();
         try {
-            // In this order, as Tomcat gives the parts of a closed socket to another connection.
+            // Checked after getting the channel, since Tomcat reuses a closed socket's parts for other connections.
             if (!socket.isClosed()) {
                 channel.shutdownOutput().shutdownInput();
             }

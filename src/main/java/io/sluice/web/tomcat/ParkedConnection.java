@@ -14,8 +14,8 @@ import org.springframework.http.HttpHeaders;
 import org.springframework.http.HttpStatus;
 
 /**
- * A connection that is owed one answer. All that it does is under the socket's lock, which Tomcat holds while it works
- * on the connection; so an answer that is ready early waits until the request has ended.
+ * A connection whose request has ended but has not been answered yet. It is used under the socket's lock, which Tomcat
+ * holds while it serves the request, so an answer that is ready early waits until Tomcat has finished.
  */
 public final class ParkedConnection {
     private final NioSocketWrapper socket;
@@ -53,7 +53,10 @@ public final class ParkedConnection {
         earlierHeaders = lines.toString();
     }
 
-    /** Reads what has come in. A pipelined request is not served: the connection closes, and its client repeats it. */
+    /**
+     * Finds out by reading. If a pipelined request has come, the connection closes after the answer, and its client
+     * resends.
+     */
     public boolean isClientThere() {
         socket.getLock().lock();
         try {
@@ -82,7 +85,7 @@ public final class ParkedConnection {
         onLeft.run();
     }
 
-    /** Then the connection is Tomcat's again. */
+    /** Writes the answer, and gives the connection back to Tomcat. */
     public void answer(HttpStatus status, HttpHeaders headers, byte[] body) {
         socket.getLock().lock();
         try {

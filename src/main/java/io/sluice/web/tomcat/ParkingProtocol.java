@@ -40,7 +40,7 @@ public abstract class ParkingProtocol extends Http11NioProtocol {
         return parked.containsKey(socket);
     }
 
-    /** Made out here, where it cannot keep a processor and its buffers alive. */
+    /** A lambda made inside the processor would keep it and its buffers in the heap while the connection is parked. */
     private Runnable unparking(SocketWrapperBase<?> socket) {
         return () -> parked.remove(socket);
     }

@@ -2,27 +2,40 @@ package io.sluice.web.tomcat;
 
 import io.sluice.common.ErrorCode;
 import io.sluice.common.Problem;
-import io.sluice.web.Problems;
 import jakarta.servlet.RequestDispatcher;
 import jakarta.servlet.ServletException;
+import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
 import org.apache.catalina.connector.Request;
 import org.apache.catalina.connector.Response;
 import org.apache.catalina.valves.ErrorReportValve;
 import org.apache.coyote.ActionCode;
+import org.apache.coyote.BadRequestException;
+import org.apache.coyote.CloseNowException;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.HttpHeaders;
 import org.springframework.http.HttpStatus;
 
 /** Answers as problems the errors that never reach a controller: Tomcat's own refusals, and those of filters. */
 public final class ProblemValve extends ErrorReportValve {
-    private final Problems problems;
+    private final ProblemWriter problems;
 
-    ProblemValve(Problems problems) {
+    public interface ProblemWriter {
+        void write(Problem problem, HttpServletResponse response) throws IOException;
+    }
+
+    ProblemValve(ProblemWriter problems) {
         this.problems = problems;
     }
 
-    /** Hangs up on a success that failed after it had begun, so that half an answer cannot pass for a whole one. */
+    /** Only Tomcat throws these types, and only about the client's connection. */
+    public static boolean isConnectionFailure(Throwable e) {
+        return e instanceof BadRequestException
+                || e instanceof CloseNowException
+                || (e.getCause() != null && isConnectionFailure(e.getCause()));
+    }
+
+    /** Closes the connection if a 2xx answer failed part-way, so that the client cannot take it for a whole one. */
     @Override
     public void invoke(Request request, Response response) throws IOException, ServletException {
         super.invoke(request, response);
@@ -52,7 +65,7 @@ public final class ProblemValve extends ErrorReportValve {
 
     private static String detail(Request request, HttpStatus status, @Nullable Throwable cause) {
         if (status == HttpStatus.INTERNAL_SERVER_ERROR) {
-            return Problems.OUR_FAULT;
+            return Problem.internal().detail();
         } else if (status != HttpStatus.BAD_REQUEST) {
             return status.getReasonPhrase() + ". /swagger-ui.html lists the endpoints and what they take.";
         } else if (cause != null && String.valueOf(cause.getMessage()).startsWith("Request header is too large")) {

@@ -1,6 +1,5 @@
 package io.sluice.web.tomcat;
 
-import io.sluice.web.Problems;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import org.apache.catalina.connector.Connector;
@@ -20,11 +19,14 @@ import org.springframework.stereotype.Component;
 @Order(1) // After Boot's own.
 final class TomcatSetup implements WebServerFactoryCustomizer<TomcatServletWebServerFactory> {
     private final List<PacedProtocol> protocols = new CopyOnWriteArrayList<>();
-    private final ObjectProvider<Problems> problems;
+    private final ObjectProvider<ProblemValve.ProblemWriter> problems;
     private final ConnectionLimit connections;
     private final WebEndpointProperties actuator;
 
-    TomcatSetup(ObjectProvider<Problems> problems, ConnectionLimit connections, WebEndpointProperties actuator) {
+    TomcatSetup(
+            ObjectProvider<ProblemValve.ProblemWriter> problems,
+            ConnectionLimit connections,
+            WebEndpointProperties actuator) {
         this.problems = problems;
         this.connections = connections;
         this.actuator = actuator;
@@ -40,7 +42,7 @@ final class TomcatSetup implements WebServerFactoryCustomizer<TomcatServletWebSe
         tomcat.setProtocol(PacedProtocol.class.getName());
         UrgentRequests urgentRequests = new UrgentRequests(tomcat.getContextPath(), actuator.getBasePath());
         tomcat.addConnectorCustomizers(connector -> tune(connector, urgentRequests));
-        tomcat.addEngineValves(new LingeringClose());
+        tomcat.addEngineValves(new BodyDrainValve());
         tomcat.addContextCustomizers(context -> {
             StandardHost host = (StandardHost) context.getParent();
             host.setErrorReportValveClass(ProblemValve.class.getName());
@@ -50,11 +52,11 @@ final class TomcatSetup implements WebServerFactoryCustomizer<TomcatServletWebSe
 
     private void tune(Connector connector, UrgentRequests urgentRequests) {
         connector.setEncodedSolidusHandling(EncodedSolidusHandling.DECODE.getValue());
-        // Every connection keeps these two, parked or not. They limit neither headers nor bodies.
+        // Small, because every open connection keeps these two buffers. They limit neither headers nor bodies.
         connector.setProperty("socket.appReadBufSize", "2048");
         connector.setProperty("socket.appWriteBufSize", "4096");
         PacedProtocol protocol = (PacedProtocol) connector.getProtocolHandler();
-        protocol.serveInTurns(urgentRequests);
+        protocol.serveWithPermits(urgentRequests);
         protocol.setMaxConnections(connections.all());
         protocols.add(protocol);
     }

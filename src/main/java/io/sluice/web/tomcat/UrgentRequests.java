@@ -1,9 +1,9 @@
 package io.sluice.web.tomcat;
 
-import io.sluice.web.tomcat.RequestTurns.Urgency;
+import io.sluice.web.tomcat.RequestPermits.Urgency;
 import java.util.regex.Pattern;
 
-/** Tells from a request's first line how urgent it is. That decides only when it is served, never whether. */
+/** Tells from a request's first line how urgent it is. That affects only its place in the wait, not its rights. */
 final class UrgentRequests {
     private final Pattern probe;
     private final Pattern lease;

@@ -20,7 +20,7 @@ import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
-/** The server's 256 MB heap gives it 512 ordinary turns, and each crowd here is larger. */
+/** The server's 256 MB heap gives it 512 ordinary permits, and each crowd here is larger. */
 class CrowdedServerIT {
     private static final TestStore STORE = new TestStore(StoreKind.SQLITE);
     private static final JarServer SERVER = JarServer.start(STORE, "--sluice.max-uploads=1");

@@ -12,7 +12,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** The server's 256 MB heap gives it 512 turns, and no timeout frees one while a test runs. */
+/** The server's 256 MB heap gives it 512 permits, and no timeout frees one while a test runs. */
 class SilentClientsIT {
     private static final String SECRET = "root-5f0c9a1e7b3d2c84";
     private static final JarServer SERVER = JarServer.start(

@@ -16,33 +16,35 @@ import java.nio.channels.FileChannel;
 import java.time.Duration;
 import org.springframework.http.HttpHeaders;
 import org.springframework.stereotype.Component;
+import org.springframework.web.servlet.mvc.method.annotation.StreamingResponseBody;
 
 /**
- * Sends a file so that a client can tell a cut one from a whole one. In HTTP/1.1 a cut file lacks its last chunk.
- * HTTP/1.0, which nginx speaks by default, has no chunks, so there the file is first written to disk and then sent with
- * its length.
+ * Sends an export so that a client can tell a truncated one from a whole one. In HTTP/1.1 it would lack its last chunk.
+ * HTTP/1.0, which nginx speaks by default, has no chunks, so there it is written to disk first and sent with its
+ * length.
  */
 @Component
-final class Downloads {
+final class ExportSender {
     private static final int AT_ONCE = 64;
     private static final int BUFFER_BYTES = 32 * 1024;
 
     private final Disk disk;
-    private final Allowance turns = new Allowance(
+    private final HeapPermits permits = new HeapPermits(
             AT_ONCE,
             Duration.ofSeconds(30),
             ErrorCode.TOO_MANY_EXPORTS,
             "Too many exports are under way. Try again shortly.");
 
-    interface Content {
-        void writeTo(OutputStream out) throws IOException;
-    }
-
-    Downloads(Disk disk) {
+    ExportSender(Disk disk) {
         this.disk = disk;
     }
 
-    void send(HttpServletRequest request, HttpServletResponse response, String type, String fileName, Content content)
+    void send(
+            HttpServletRequest request,
+            HttpServletResponse response,
+            String type,
+            String fileName,
+            StreamingResponseBody content)
             throws IOException {
         response.setContentType(type);
         response.setHeader(HttpHeaders.CONTENT_DISPOSITION, "attachment; filename=\"" + fileName + "\"");
@@ -52,18 +54,19 @@ final class Downloads {
             return;
         }
         try {
-            sendInTurn(request.getProtocol().equals("HTTP/1.1"), content, response);
+            sendWithPermit(request.getProtocol().equals("HTTP/1.1"), content, response);
         } catch (IOException | RuntimeException e) {
             if (!response.isCommitted()) {
-                // The problem that follows must not be saved under the file's name.
+                // Drops Content-Disposition, so that a browser does not save the error as the file.
                 response.reset();
             }
             throw e;
         }
     }
 
-    private void sendInTurn(boolean chunked, Content content, HttpServletResponse response) throws IOException {
-        turns.take(1);
+    private void sendWithPermit(boolean chunked, StreamingResponseBody content, HttpServletResponse response)
+            throws IOException {
+        permits.take(1);
         try {
             LongWork.run(() -> {
                 if (chunked) {
@@ -73,11 +76,11 @@ final class Downloads {
                 }
             });
         } finally {
-            turns.giveBack(1);
+            permits.giveBack(1);
         }
     }
 
-    private void sendWithLength(Content content, HttpServletResponse response) throws IOException {
+    private void sendWithLength(StreamingResponseBody content, HttpServletResponse response) throws IOException {
         try (FileChannel file = ScratchFiles.open(disk, "export")) {
             OutputStream out = new BufferedOutputStream(whileDiskHasRoom(file), BUFFER_BYTES);
             content.writeTo(out);

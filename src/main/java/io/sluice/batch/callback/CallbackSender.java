@@ -2,7 +2,6 @@ package io.sluice.batch.callback;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.sluice.batch.BatchSettings;
 import io.sluice.common.Caller;
 import io.sluice.common.Durations;
 import io.sluice.common.Problem;
@@ -21,11 +20,12 @@ import javax.crypto.Mac;
 import javax.crypto.spec.SecretKeySpec;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.diagnostics.FailureAnalyzedException;
+import org.springframework.core.env.Environment;
 import org.springframework.stereotype.Component;
 
-/** Makes one attempt at a callback, in the form of Standard Webhooks. It goes out as a call of an HTTP function. */
+/** Sends a callback once, in the form of Standard Webhooks, by calling an {@code http} function. */
 @Component
-public final class Webhooks {
+public final class CallbackSender {
     static final Duration TIMEOUT = Duration.ofSeconds(10);
 
     private static final String HMAC = "HmacSHA256";
@@ -34,9 +34,10 @@ public final class Webhooks {
     private final Functions functions;
     private final @Nullable SecretKeySpec key;
 
-    Webhooks(Functions functions, BatchSettings settings) {
+    CallbackSender(Functions functions, Environment settings) {
         this.functions = functions;
-        key = settings.webhookSecret() == null ? null : key(settings.webhookSecret());
+        String secret = settings.getProperty("sluice.webhook-secret");
+        key = secret == null ? null : key(secret);
     }
 
     /** Checks a URL that a caller has supplied. */

@@ -12,12 +12,14 @@ import org.springframework.http.MediaType;
 import org.springframework.http.ResponseEntity;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.RestController;
+import org.springframework.web.servlet.config.annotation.ResourceHandlerRegistry;
+import org.springframework.web.servlet.config.annotation.WebMvcConfigurer;
 import org.springframework.web.servlet.support.ServletUriComponentsBuilder;
 
-/** Gives the console to whoever asks for HTML, and plain text to everyone else. */
+/** Serves the console's page to whoever asks for HTML, and a plain-text welcome to everyone else. */
 @RestController
 @Hidden
-final class FrontPage {
+final class ConsoleController implements WebMvcConfigurer {
     /** With no Trusted Types policy allowed, the browser refuses every way of turning a string into markup or code. */
     private static final String POLICY = String.join(
             "; ",
@@ -35,7 +37,16 @@ final class FrontPage {
     private final String console = new ClassPathResource("console/index.html").getContentAsString(UTF_8);
     private final String welcome = new ClassPathResource("console/welcome.txt").getContentAsString(UTF_8);
 
-    FrontPage() throws IOException {}
+    ConsoleController() throws IOException {}
+
+    /** Browsers must fetch these anew: a jar's file times need not change between versions, whose scripts must not mix. */
+    @Override
+    public void addResourceHandlers(ResourceHandlerRegistry registry) {
+        registry.addResourceHandler("/console/**")
+                .addResourceLocations("classpath:/console/static/")
+                .setCacheControl(CacheControl.noCache())
+                .setUseLastModified(false);
+    }
 
     @GetMapping("/")
     ResponseEntity<String> show(HttpServletRequest request) {

@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param columns the names of a CSV file's columns, as a JSON array
  */
-record Contents(
+record BatchDefinition(
         BatchFields fields,
         @Nullable Json function,
         @Nullable Json columns) {}

@@ -1,36 +1,36 @@
 package io.sluice.web.tomcat;
 
-import static io.sluice.web.tomcat.RequestTurns.Urgency.INSTANT;
-import static io.sluice.web.tomcat.RequestTurns.Urgency.LEASE;
-import static io.sluice.web.tomcat.RequestTurns.Urgency.ORDINARY;
+import static io.sluice.web.tomcat.RequestPermits.Urgency.INSTANT;
+import static io.sluice.web.tomcat.RequestPermits.Urgency.LEASE;
+import static io.sluice.web.tomcat.RequestPermits.Urgency.ORDINARY;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 
-class RequestTurnsTest {
+class RequestPermitsTest {
     @Test
-    void urgentRequestsHaveTurnsOfTheirOwnAndAreServedFirst() {
-        RequestTurns turns = new RequestTurns(16);
+    void urgentRequestsHavePermitsOfTheirOwnAndAreServedFirst() {
+        RequestPermits permits = new RequestPermits(16);
         for (int i = 0; i < 16; i++) {
-            assertThat(turns.tryTake()).isTrue();
+            assertThat(permits.tryTake()).isTrue();
         }
-        assertThat(turns.tryTake()).isFalse();
-        CompletableFuture<Void> first = turns.take(ORDINARY);
-        CompletableFuture<Void> second = turns.take(ORDINARY);
-        assertThat(List.of(turns.take(LEASE), turns.take(LEASE))).allMatch(CompletableFuture::isDone);
-        CompletableFuture<Void> renewal = turns.take(LEASE);
-        assertThat(turns.take(INSTANT)).isDone();
+        assertThat(permits.tryTake()).isFalse();
+        CompletableFuture<Void> first = permits.take(ORDINARY);
+        CompletableFuture<Void> second = permits.take(ORDINARY);
+        assertThat(List.of(permits.take(LEASE), permits.take(LEASE))).allMatch(CompletableFuture::isDone);
+        CompletableFuture<Void> renewal = permits.take(LEASE);
+        assertThat(permits.take(INSTANT)).isDone();
 
-        turns.giveBack();
+        permits.giveBack();
         assertThat(renewal).isNotDone();
-        turns.giveBack();
+        permits.giveBack();
         assertThat(renewal).isDone();
-        turns.giveBack();
-        turns.giveBack();
+        permits.giveBack();
+        permits.giveBack();
         assertThat(first).isNotDone();
-        turns.giveBack();
+        permits.giveBack();
         assertThat(first).isDone();
         assertThat(second).isNotDone();
     }

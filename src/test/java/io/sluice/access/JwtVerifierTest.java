@@ -20,13 +20,13 @@ import org.springframework.security.oauth2.jwt.NimbusJwtDecoder;
 import org.springframework.security.oauth2.jwt.SupplierJwtDecoder;
 import org.springframework.security.oauth2.server.resource.authentication.JwtAuthenticationConverter;
 
-class JwtsTest {
+class JwtVerifierTest {
     @Test
     void aRememberedVerdictEndsWithItsToken() {
         NimbusJwtDecoder decoder = JwtDecoders.fromIssuerLocation(Guarded.ISSUER.url());
         JwtTimestampValidator timestamps = new JwtTimestampValidator(Duration.ZERO);
         decoder.setJwtValidator(timestamps);
-        Jwts jwts = jwts(decoder);
+        JwtVerifier jwts = jwts(decoder);
         String token = Guarded.ISSUER.sign(Map.of("exp", Instant.now().getEpochSecond() - 1));
 
         timestamps.setClock(Clock.offset(Clock.systemUTC(), Duration.ofHours(-1)));
@@ -49,7 +49,8 @@ class JwtsTest {
         }
     }
 
-    private static Jwts jwts(JwtDecoder decoder) {
-        return new Jwts(decoder, new JwtAuthenticationConverter(), new OAuth2ResourceServerProperties.Jwt(), Set.of());
+    private static JwtVerifier jwts(JwtDecoder decoder) {
+        return new JwtVerifier(
+                decoder, new JwtAuthenticationConverter(), new OAuth2ResourceServerProperties.Jwt(), Set.of());
     }
 }

@@ -10,31 +10,34 @@ import org.slf4j.LoggerFactory;
 import org.springframework.http.HttpHeaders;
 
 /**
- * Logs who changed what, for every write but the everyday ones: using a lock, and submitting a batch that needs no
- * admin's rights.
+ * The audit log's line for one write. Using a lock and submitting a batch are logged only if they need admin rights.
  */
-final class Audit {
+final class AuditEntry {
     private static final Logger log = LoggerFactory.getLogger("io.sluice.audit");
 
     private final Caller caller;
     private final boolean onlyWithNotes;
     private final AuditNotes notes = AuditNotes.open();
 
-    private Audit(Caller caller, boolean onlyWithNotes) {
+    private AuditEntry(Caller caller, boolean onlyWithNotes) {
         this.caller = caller;
         this.onlyWithNotes = onlyWithNotes;
     }
 
-    /** Null if the write is surely an everyday one. Otherwise it must be ended, on this thread. */
-    static @Nullable Audit begin(Caller caller, Area area, String path, HttpServletRequest write) {
+    /** Returns null if the write needs no line. Otherwise {@link #end} must be called, on this thread. */
+    static @Nullable AuditEntry begin(Caller caller, EndpointGroup group, String path, HttpServletRequest write) {
         boolean submission = path.equals("/batches");
-        // Of the writes to a lock, only a forced release has a query. Without tokens, no rights stand out.
-        boolean everyday =
-                area == Area.LOCKS ? write.getQueryString() == null : submission && caller.equals(Caller.UNRESTRICTED);
-        return everyday ? null : new Audit(caller, submission);
+        // Of the writes to a lock, only a forced release has a query. Without tokens everyone is admin, so a submission
+        // that uses admin rights is not worth a line.
+        boolean everyday = group == EndpointGroup.LOCKS
+                ? write.getQueryString() == null
+                : submission && caller.equals(Caller.UNRESTRICTED);
+        return everyday ? null : new AuditEntry(caller, submission);
     }
 
-    /** The URL stays encoded, so it cannot forge a line. Only an accepted DELETE's query surely has no secret. */
+    /**
+     * The URL stays encoded, so it cannot forge a line. A query may hold a secret, except that of a successful DELETE.
+     */
     void end(HttpServletRequest request, HttpServletResponse response) {
         notes.close();
         if (onlyWithNotes && notes.all().isEmpty()) {

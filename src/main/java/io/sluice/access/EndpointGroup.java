@@ -6,10 +6,11 @@ import static io.sluice.access.Scope.READ;
 import io.sluice.common.Problem;
 import java.util.List;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** A part of the API, with the scopes that may read it and those that may change it. */
 @SuppressWarnings("ImmutableEnumChecker") // List.of is immutable.
-enum Area {
+enum EndpointGroup {
     LOCKS(List.of(Scope.LOCKS, READ, ADMIN), List.of(Scope.LOCKS, ADMIN)),
     BATCHES(List.of(Scope.BATCHES, READ, ADMIN), List.of(Scope.BATCHES, ADMIN)),
     POOLS(List.of(Scope.BATCHES, READ, ADMIN), List.of(ADMIN)),
@@ -17,15 +18,40 @@ enum Area {
     INFO(List.of(READ, ADMIN), List.of(ADMIN)),
     /** Read without a token. */
     PUBLIC(List.of(), List.of(ADMIN)),
-    /** Every other path, so that an endpoint which nobody has placed is closed. */
+    /** Every other path, so that a new endpoint needs the admin scope until it is given a group. */
     ELSEWHERE(List.of(ADMIN), List.of(ADMIN));
 
     private final List<Scope> readers;
     private final List<Scope> writers;
 
-    Area(List<Scope> readers, List<Scope> writers) {
+    EndpointGroup(List<Scope> readers, List<Scope> writers) {
         this.readers = readers;
         this.writers = writers;
+    }
+
+    /**
+     * Paths are compared as they were sent, undecoded, which is also how Spring MVC splits them into segments. So another
+     * spelling of a path can only fall to {@link #ELSEWHERE}, never into a group that asks for less.
+     */
+    static EndpointGroup of(String path, String actuator) {
+        if (isUnder(path, "/locks")) {
+            return LOCKS;
+        } else if (isUnder(path, "/batches")) {
+            return BATCHES;
+        } else if (isUnder(path, "/pools")) {
+            return POOLS;
+        } else if (Stream.of("/", "/v3/api-docs.yaml", "/swagger-ui.html").anyMatch(path::equals)
+                || Stream.of("/console", "/v3/api-docs", "/swagger-ui", actuator + "/health")
+                        .anyMatch(root -> isUnder(path, root))) {
+            return PUBLIC;
+        } else if (path.equals(actuator + "/prometheus") || isUnder(path, actuator + "/metrics")) {
+            return METRICS;
+        }
+        return path.equals(actuator + "/info") || path.equals(actuator) ? INFO : ELSEWHERE;
+    }
+
+    private static boolean isUnder(String path, String root) {
+        return path.startsWith(root) && (path.length() == root.length() || path.charAt(root.length()) == '/');
     }
 
     void admit(Bearer bearer, boolean reading) {

@@ -27,22 +27,25 @@ import org.springframework.security.oauth2.server.resource.authentication.JwtAut
 import org.springframework.util.ConcurrentLruCache;
 
 /** Verifies JWTs as Spring's resource-server settings say, and reads the rights in their claims. */
-final class Jwts {
-    private static final Logger log = LoggerFactory.getLogger(Jwts.class);
+final class JwtVerifier {
+    private static final Logger log = LoggerFactory.getLogger(JwtVerifier.class);
     private static final String DEFAULT_AUDIENCE = "sluice";
 
-    /** A signature takes about as long to check as a lock to grant, so the verdict is kept for a moment. */
+    /**
+     * Checking a signature costs as much as granting a lock, so a JWT that has passed is not checked again for this
+     * long.
+     */
     private static final Duration REMEMBERED = Duration.ofSeconds(10);
 
-    private final ConcurrentLruCache<String, Verdict> verdicts = new ConcurrentLruCache<>(1_024, this::judge);
+    private final ConcurrentLruCache<String, Verified> cache = new ConcurrentLruCache<>(1_024, this::verifyAfresh);
     private final JwtDecoder decoder;
     private final JwtAuthenticationConverter converter;
     private final OAuth2ResourceServerProperties.Jwt settings;
     private final Set<Origin> allowedTargets;
 
-    private record Verdict(Bearer bearer, Instant until) {}
+    private record Verified(Bearer bearer, Instant until) {}
 
-    Jwts(
+    JwtVerifier(
             JwtDecoder decoder,
             JwtAuthenticationConverter converter,
             OAuth2ResourceServerProperties.Jwt settings,
@@ -53,20 +56,20 @@ final class Jwts {
         this.allowedTargets = allowedTargets;
     }
 
-    static boolean looksLikeOne(String token) {
+    static boolean looksLikeJwt(String token) {
         return token.indexOf('.') < token.lastIndexOf('.');
     }
 
     Bearer verify(String token) {
-        Verdict verdict = verdicts.get(token);
-        if (Instant.now().isAfter(verdict.until())) {
-            verdicts.remove(token);
-            verdict = verdicts.get(token);
+        Verified verified = cache.get(token);
+        if (Instant.now().isAfter(verified.until())) {
+            cache.remove(token);
+            verified = cache.get(token);
         }
-        return verdict.bearer();
+        return verified.bearer();
     }
 
-    private Verdict judge(String token) {
+    private Verified verifyAfresh(String token) {
         Jwt jwt = decode(token);
         requireAudience(jwt);
         Authentication user = converter.convert(jwt);
@@ -78,7 +81,7 @@ final class Jwts {
                 allowedTargets);
         Instant until = Instant.now().plus(REMEMBERED);
         Instant expiry = jwt.getExpiresAt();
-        return new Verdict(bearer, expiry != null && expiry.isBefore(until) ? expiry : until);
+        return new Verified(bearer, expiry != null && expiry.isBefore(until) ? expiry : until);
     }
 
     private Jwt decode(String token) {

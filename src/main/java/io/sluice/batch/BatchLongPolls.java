@@ -1,15 +1,15 @@
 package io.sluice.batch;
 
 import io.sluice.queue.Batch;
+import io.sluice.queue.BatchId;
 import io.sluice.queue.BatchState;
+import io.sluice.queue.BatchWatch;
 import io.sluice.store.StoreUnavailableException;
 import io.sluice.web.LongPolls;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
-import java.util.function.BiFunction;
 import java.util.function.Function;
-import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.HttpHeaders;
@@ -18,33 +18,37 @@ import org.springframework.http.MediaType;
 import org.springframework.http.ResponseEntity;
 import org.springframework.stereotype.Component;
 
-/** Holds an answer back until its batch has started or settled. Each method's result is for a controller to return. */
+/** Delays an answer until its batch has started, ended or paused. A controller returns what these methods return. */
 @Component
-final class Waits {
+final class BatchLongPolls {
     private final BatchService batches;
+    private final BatchWatch watch;
     private final LongPolls polls;
 
-    Waits(BatchService batches, LongPolls polls) {
+    BatchLongPolls(BatchService batches, BatchWatch watch, LongPolls polls) {
         this.batches = batches;
+        this.watch = watch;
         this.polls = polls;
     }
 
     /** Shows a batch once it has ended or paused, or the time is up. */
     Object show(Batch batch, Duration wait) {
-        return untilSettled(batch, wait, batches::when, latest -> ResponseEntity.ok(latest.get()));
+        return untilSettled(batch, wait, false, latest -> ResponseEntity.ok(latest.get()));
     }
 
     /**
-     * Answers for a batch that was just submitted.
+     * Answers the request that has just submitted the batch.
      *
-     * @param blockFor if given, the answer waits for the first item too, and a batch that is not started is withdrawn
+     * @param blockFor if given, how long to wait for the first item to start; the batch is withdrawn if none has by
+     *     then
      */
     Object accept(Batch batch, @Nullable Duration blockFor, Duration wait) {
         if (blockFor == null || hasStarted(batch)) {
-            return untilSettled(batch, wait, batches::whenSubmitted, latest -> accepted(batch, latest));
+            return untilSettled(batch, wait, true, latest -> accepted(batch, latest));
         }
-        CompletableFuture<Batch> started = batches.when(batch.id(), Waits::hasStarted);
-        CompletableFuture<Batch> settled = wait.isZero() ? started : batches.when(batch.id(), Waits::isSettled);
+        BatchId id = BatchId.parse(batch.id());
+        CompletableFuture<Batch> started = watch.when(id, BatchLongPolls::hasStarted, false);
+        CompletableFuture<Batch> settled = wait.isZero() ? started : watch.when(id, BatchLongPolls::isSettled, false);
         CompletableFuture<?> waited = settled.copy().completeOnTimeout(batch, wait.toNanos(), TimeUnit.NANOSECONDS);
         CompletableFuture<?> event = started.copy()
                 .orTimeout(blockFor.toNanos(), TimeUnit.NANOSECONDS)
@@ -57,14 +61,12 @@ final class Waits {
     }
 
     private Object untilSettled(
-            Batch batch,
-            Duration wait,
-            BiFunction<String, Predicate<Batch>, CompletableFuture<Batch>> when,
-            Function<Supplier<Batch>, ResponseEntity<?>> answer) {
+            Batch batch, Duration wait, boolean bySubmitter, Function<Supplier<Batch>, ResponseEntity<?>> answer) {
         if (wait.isZero() || isSettled(batch)) {
             return answer.apply(() -> batch);
         }
-        CompletableFuture<Batch> settled = when.apply(batch.id(), Waits::isSettled);
+        CompletableFuture<Batch> settled =
+                watch.when(BatchId.parse(batch.id()), BatchLongPolls::isSettled, bySubmitter);
         return polls.park(settled, wait, _ -> answer.apply(latest(batch, stopWaiting(settled))));
     }
 

@@ -2,7 +2,7 @@ package io.sluice.web.tomcat;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
-import io.sluice.web.tomcat.RequestTurns.Urgency;
+import io.sluice.web.tomcat.RequestPermits.Urgency;
 import java.io.IOException;
 import java.util.concurrent.ThreadFactory;
 import org.apache.tomcat.util.net.NioChannel;
@@ -11,37 +11,39 @@ import org.apache.tomcat.util.net.SocketEvent;
 import org.apache.tomcat.util.net.SocketWrapperBase;
 import org.jspecify.annotations.Nullable;
 
-/** Makes a connection wait for one of the {@link RequestTurns}: after its TLS handshake, and before it gets buffers. */
-abstract class TurnTakingProtocol extends ParkingProtocol {
-    private final RequestTurns turns = new RequestTurns(RequestTurns.COUNT);
+/** Makes a connection wait for one of the {@link RequestPermits}: after its TLS handshake, and before it gets buffers. */
+abstract class PermitTakingProtocol extends ParkingProtocol {
+    private final RequestPermits permits = new RequestPermits(RequestPermits.COUNT);
 
-    /** Gives each request a virtual thread, on which it waits for its turn. */
-    void serveInTurns(UrgentRequests urgent) {
+    /** Gives each request a virtual thread, on which it waits for its permit. */
+    void serveWithPermits(UrgentRequests urgent) {
         ThreadFactory threads = Thread.ofVirtual().name("http").factory();
         setExecutor(task -> threads.newThread(task).start());
         setHandler(new ConnectionHandler<>(this) {
             @Override
             public SocketState process(SocketWrapperBase<NioChannel> socket, SocketEvent event) {
-                if (!turns.tryTake()) {
+                if (!permits.tryTake()) {
                     boolean mayBeRequest = event == SocketEvent.OPEN_READ && !isParked(socket);
                     Urgency urgency = mayBeRequest ? peek(socket, urgent) : Urgency.INSTANT;
                     if (urgency == null) {
                         socket.registerReadInterest();
                         return SocketState.OPEN;
                     }
-                    turns.take(urgency).join();
+                    permits.take(urgency).join();
                 }
                 try {
                     return super.process(socket, event);
                 } finally {
-                    turns.giveBack();
+                    permits.giveBack();
                 }
             }
         });
         getEndpoint().setHandler(getHandler());
     }
 
-    /** Null if nothing has come yet, as just after a handshake. What it reads stays in the socket's own buffer. */
+    /**
+     * Looks at the request's first line without consuming it. Null if nothing has come yet, as just after a handshake.
+     */
     private static @Nullable Urgency peek(SocketWrapperBase<NioChannel> socket, UrgentRequests urgent) {
         try {
             if (!socket.isReadyForRead()) {

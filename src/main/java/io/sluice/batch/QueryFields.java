@@ -1,0 +1,85 @@
+package io.sluice.batch;
+
+import io.sluice.common.EnumNames;
+import io.sluice.common.Problem;
+import io.sluice.queue.WhenFull;
+import io.sluice.web.Problems;
+import io.swagger.v3.core.util.PrimitiveType;
+import io.swagger.v3.oas.models.Operation;
+import io.swagger.v3.oas.models.media.Schema;
+import io.swagger.v3.oas.models.media.StringSchema;
+import io.swagger.v3.oas.models.parameters.QueryParameter;
+import java.lang.reflect.RecordComponent;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.springdoc.core.customizers.OperationCustomizer;
+import org.springframework.beans.BeanInstantiationException;
+import org.springframework.beans.BeanUtils;
+import org.springframework.beans.SimpleTypeConverter;
+import org.springframework.beans.TypeMismatchException;
+import org.springframework.core.convert.ConversionService;
+import org.springframework.stereotype.Component;
+import org.springframework.web.method.HandlerMethod;
+
+/** Takes each of the {@link BatchFields} as a query parameter, for a CSV or NDJSON body, which holds only the items. */
+@Component
+final class QueryFields implements OperationCustomizer {
+    private static final RecordComponent[] FIELDS = BatchFields.class.getRecordComponents();
+
+    private final ConversionService conversions;
+
+    QueryFields(ConversionService mvcConversionService) {
+        conversions = mvcConversionService;
+    }
+
+    BatchFields read(Map<String, String> query) {
+        Object[] values = Stream.of(FIELDS)
+                .map(field -> convert(field, query.get(field.getName())))
+                .toArray();
+        query.forEach((name, value) -> {
+            if (value.isEmpty()) {
+                throw Problem.badRequest(
+                        "The query parameter " + name + " is empty. Give it a value, or leave it out.");
+            }
+        });
+        try {
+            return BeanUtils.instantiateClass(BeanUtils.getResolvableConstructor(BatchFields.class), values);
+        } catch (BeanInstantiationException e) {
+            throw e.getCause() instanceof Problem refusal ? refusal : e;
+        }
+    }
+
+    private @Nullable Object convert(RecordComponent field, @Nullable String value) {
+        if (field.getType() == WhenFull.class && value != null && !value.isEmpty()) {
+            return EnumNames.parse(field.getName(), value, WhenFull.class);
+        }
+        SimpleTypeConverter converter = new SimpleTypeConverter();
+        converter.setConversionService(conversions);
+        try {
+            return converter.convertIfNecessary(value, field.getType());
+        } catch (TypeMismatchException e) {
+            throw Problems.badParameter(field.getName(), e);
+        }
+    }
+
+    /** Adds the parameters to the OpenAPI document, before the endpoint's own {@code delimiter}. */
+    @Override
+    public Operation customize(Operation operation, HandlerMethod endpoint) {
+        if (endpoint.hasMethodAnnotation(SubmitOperation.class)) {
+            for (RecordComponent field : FIELDS) {
+                Schema<?> schema = PrimitiveType.createProperty(field.getType());
+                operation
+                        .getParameters()
+                        .add(
+                                operation.getParameters().size() - 2,
+                                new QueryParameter()
+                                        .name(field.getName())
+                                        .description("For CSV and NDJSON. A JSON body has it as a field.")
+                                        .required(false)
+                                        .schema(schema == null ? new StringSchema() : schema));
+            }
+        }
+        return operation;
+    }
+}
