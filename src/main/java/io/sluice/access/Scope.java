@@ -1,7 +1,7 @@
 package io.sluice.access;
 
+import io.sluice.common.EnumNames;
 import java.util.Arrays;
-import java.util.Locale;
 import java.util.Optional;
 
 enum Scope {
@@ -18,6 +18,6 @@ enum Scope {
 
     @Override
     public String toString() {
-        return name().toLowerCase(Locale.ROOT);
+        return EnumNames.of(this);
     }
 }

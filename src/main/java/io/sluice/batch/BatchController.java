@@ -3,8 +3,10 @@ package io.sluice.batch;
 import static org.springframework.http.MediaType.APPLICATION_JSON_VALUE;
 import static org.springframework.http.MediaType.APPLICATION_NDJSON_VALUE;
 
+import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import io.sluice.batch.Submissions.Accepted;
 import io.sluice.batch.Submissions.DryRun;
+import io.sluice.batch.Submissions.Format;
 import io.sluice.batch.Submissions.Submission;
 import io.sluice.batch.format.CsvFile;
 import io.sluice.batch.format.CsvLayout;
@@ -14,14 +16,18 @@ import io.sluice.common.EnumNames;
 import io.sluice.common.Page;
 import io.sluice.common.Problem;
 import io.sluice.common.Require;
+import io.sluice.json.Json;
 import io.sluice.queue.Batch;
 import io.sluice.queue.BatchState;
 import io.sluice.web.LongPolls;
 import io.sluice.web.ReadsOwnBody;
 import io.swagger.v3.oas.annotations.Operation;
 import io.swagger.v3.oas.annotations.Parameter;
+import io.swagger.v3.oas.annotations.enums.ParameterIn;
 import io.swagger.v3.oas.annotations.media.Content;
+import io.swagger.v3.oas.annotations.media.ExampleObject;
 import io.swagger.v3.oas.annotations.media.Schema;
+import io.swagger.v3.oas.annotations.parameters.RequestBody;
 import io.swagger.v3.oas.annotations.responses.ApiResponse;
 import io.swagger.v3.oas.annotations.tags.Tag;
 import jakarta.servlet.http.HttpServletRequest;
@@ -48,13 +54,31 @@ import tools.jackson.databind.json.JsonMapper;
 @RestController
 @Tag(name = "Batches")
 class BatchController {
+    static final String SUBMIT = "submitBatch";
     private static final String WAIT = "Answer when the batch has ended or paused, or after this long (at most `5m`).";
+    private static final String JSON_EXAMPLE = """
+            {"items": [1, 2, 3, 4, 5, 6, 7, 8], "concurrency": 4, "function": {"type": "sleep", "duration": "1s"}}""";
+
+    /** Written as a JSON string, since the OpenAPI document would otherwise show only its first line. */
+    private static final String NDJSON_EXAMPLE = """
+            "{\\"account\\": \\"00123\\"}\\n{\\"account\\": \\"00456\\"}\\n"
+            """;
 
     private final Submissions submissions;
     private final BatchService batches;
     private final BatchLongPolls longPolls;
     private final QueryFields queryFields;
     private final ObjectReader fieldsReader;
+
+    /** Only for the OpenAPI document, since the real body is streamed. */
+    record BatchRequest(
+            @Schema(description = "One or more JSON values of any kind.", requiredMode = Schema.RequiredMode.REQUIRED)
+            List<Object> items,
+
+            @Schema(description = "Required if the pool has none; refused if it has one.")
+            Json function,
+
+            @JsonUnwrapped BatchFields fields) {}
 
     record BatchList(List<Batch> batches, @Nullable String next) {}
 
@@ -90,7 +114,42 @@ class BatchController {
             path = "/batches",
             consumes = {ItemController.CSV, APPLICATION_NDJSON_VALUE})
     @ReadsOwnBody(query = BatchFields.class)
-    @SubmitOperation
+    @Operation(
+            operationId = SUBMIT,
+            summary = "Submit a batch",
+            description = "The batch is stored whole or not at all. A CSV or NDJSON body holds only the items:"
+                    + " name a pool that has a function, and give the other fields in the query.",
+            parameters =
+                    @Parameter(
+                            name = Fingerprint.HEADER,
+                            in = ParameterIn.HEADER,
+                            description = "A repeat of the request returns the first batch.",
+                            schema = @Schema(type = "string")))
+    @RequestBody(
+            required = true,
+            content = {
+                @Content(
+                        mediaType = APPLICATION_JSON_VALUE,
+                        schema = @Schema(implementation = BatchRequest.class),
+                        examples = @ExampleObject(JSON_EXAMPLE)),
+                @Content(
+                        mediaType = ItemController.CSV,
+                        schema = @Schema(type = "string"),
+                        examples = @ExampleObject("account,amount\n00123,12.50\n00456,7.00\n")),
+                @Content(
+                        mediaType = APPLICATION_NDJSON_VALUE,
+                        schema = @Schema(type = "string"),
+                        examples = @ExampleObject(NDJSON_EXAMPLE))
+            })
+    @ApiResponse(
+            responseCode = "202",
+            description = "Stored, and not yet ended.",
+            content = @Content(mediaType = APPLICATION_JSON_VALUE, schema = @Schema(implementation = Batch.class)))
+    @ApiResponse(
+            responseCode = "200",
+            description = "The batch, which has ended; or the result of a dry run.",
+            content =
+                    @Content(mediaType = APPLICATION_JSON_VALUE, schema = @Schema(oneOf = {Batch.class, DryRun.class})))
     Object submitFile(
             @Parameter(
                             description = "Check everything and show the first calls; store and send nothing.",
@@ -115,13 +174,8 @@ class BatchController {
         caller.requirePool(fields.poolName());
         if (MediaType.parseMediaType(request.getContentType()).getSubtype().equals("csv")) {
             Character separator = delimiter == null ? null : CsvLayout.delimiter(delimiter);
-            return submit(
-                    request,
-                    caller,
-                    dryRun,
-                    wait,
-                    "csv " + query,
-                    (text, items) -> new BatchDefinition(fields, null, CsvFile.read(text, separator, items)));
+            Format csv = (text, items) -> new BatchDefinition(fields, null, CsvFile.read(text, separator, items));
+            return submit(request, caller, dryRun, wait, "csv " + query, csv);
         }
         if (delimiter != null) {
             throw Problem.badRequest("delimiter is for CSV. Leave it out, or send \"Content-Type: text/csv\".");
@@ -170,7 +224,7 @@ class BatchController {
             @Nullable String dryRun,
             @Nullable Duration wait,
             String identity,
-            Submissions.Format format)
+            Format format)
             throws IOException {
         // Taken as a string, so that a bare ?dryRun is refused instead of being read as false and running the batch.
         if (dryRun != null && !dryRun.equals("true") && !dryRun.equals("false")) {

@@ -63,10 +63,10 @@ record BatchFields(
             .toList();
 
     BatchFields {
-        checkLabel("pool", pool, 200);
-        checkLabel("name", name, 256);
-        checkLabel("lockKey", lockKey, 1_000);
-        checkLabel("callbackUrl", callbackUrl, 2_000);
+        Require.label("pool", pool, 200);
+        Require.label("name", name, 256);
+        Require.label("lockKey", lockKey, 1_000);
+        Require.label("callbackUrl", callbackUrl, 2_000);
         checkTuning(concurrency, priority);
         checkRange("maxAttempts", maxAttempts, 1, 10_000);
         checkRange("pauseAfterFailures", pauseAfterFailures, 1, NewBatch.MAX_ITEMS);
@@ -123,12 +123,6 @@ record BatchFields(
                 callbackUrl,
                 definition.columns(),
                 idempotency);
-    }
-
-    private static void checkLabel(String field, @Nullable String value, int longest) {
-        if (value != null) {
-            Require.label(field, value, longest);
-        }
     }
 
     private static void checkRange(String field, @Nullable Integer value, int least, int most) {

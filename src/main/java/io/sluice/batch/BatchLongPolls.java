@@ -9,8 +9,6 @@ import io.sluice.web.LongPolls;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
-import java.util.function.Function;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.HttpHeaders;
 import org.springframework.http.HttpStatus;
@@ -33,7 +31,8 @@ final class BatchLongPolls {
 
     /** Shows a batch once it has ended or paused, or the time is up. */
     Object show(Batch batch, Duration wait) {
-        return untilSettled(batch, wait, false, latest -> ResponseEntity.ok(latest.get()));
+        CompletableFuture<Batch> settled = whenSettled(batch, wait, false);
+        return polls.park(settled, wait, _ -> ResponseEntity.ok(latest(batch, stopWaiting(settled))));
     }
 
     /**
@@ -44,7 +43,8 @@ final class BatchLongPolls {
      */
     Object accept(Batch batch, @Nullable Duration blockFor, Duration wait) {
         if (blockFor == null || hasStarted(batch)) {
-            return untilSettled(batch, wait, true, latest -> accepted(batch, latest));
+            CompletableFuture<Batch> settled = whenSettled(batch, wait, true);
+            return polls.park(settled, wait, _ -> acceptedLatest(batch, stopWaiting(settled)));
         }
         BatchId id = BatchId.parse(batch.id());
         CompletableFuture<Batch> started = watch.when(id, BatchLongPolls::hasStarted, false);
@@ -55,29 +55,28 @@ final class BatchLongPolls {
                 .thenCompose(_ -> waited);
         return polls.park(event, blockFor.plus(wait), _ -> {
             Batch atStart = stopWaiting(started);
-            Supplier<Batch> latest = latest(batch, stopWaiting(settled));
-            return atStart == null ? accepted(batches.withdrawUnlessStarted(batch.id())) : accepted(atStart, latest);
+            Batch atEnd = stopWaiting(settled);
+            return atStart == null
+                    ? accepted(batches.withdrawUnlessStarted(batch.id()))
+                    : acceptedLatest(atStart, atEnd);
         });
     }
 
-    private Object untilSettled(
-            Batch batch, Duration wait, boolean bySubmitter, Function<Supplier<Batch>, ResponseEntity<?>> answer) {
-        if (wait.isZero() || isSettled(batch)) {
-            return answer.apply(() -> batch);
-        }
-        CompletableFuture<Batch> settled =
-                watch.when(BatchId.parse(batch.id()), BatchLongPolls::isSettled, bySubmitter);
-        return polls.park(settled, wait, _ -> answer.apply(latest(batch, stopWaiting(settled))));
+    /** Already complete if there is nothing to wait for, and then the request is answered without being parked. */
+    private CompletableFuture<Batch> whenSettled(Batch batch, Duration wait, boolean bySubmitter) {
+        return wait.isZero() || isSettled(batch)
+                ? CompletableFuture.completedFuture(batch)
+                : watch.when(BatchId.parse(batch.id()), BatchLongPolls::isSettled, bySubmitter);
     }
 
-    private Supplier<Batch> latest(Batch batch, @Nullable Batch settled) {
-        return () -> settled != null ? settled : batches.get(batch.id());
+    private Batch latest(Batch batch, @Nullable Batch settled) {
+        return settled != null ? settled : batches.get(batch.id());
     }
 
     /** The batch is stored, so the caller must learn its id even if the store cannot tell how it is doing. */
-    private static ResponseEntity<Batch> accepted(Batch known, Supplier<Batch> latest) {
+    private ResponseEntity<Batch> acceptedLatest(Batch known, @Nullable Batch settled) {
         try {
-            return accepted(latest.get());
+            return accepted(latest(known, settled));
         } catch (StoreUnavailableException e) {
             return accepted(known);
         }

@@ -104,7 +104,7 @@ class ControlController {
         List<Integer> indexes = body == null || body.indexes() == null ? null : indexes(body.indexes(), found);
         Idempotency idempotency =
                 key == null ? null : new Fingerprint(key, "retry " + found.id() + states + indexes).finish();
-        Batch batch = batches.retry(found.id(), states, indexes, idempotency);
+        Batch batch = batches.retry(id, states, indexes, idempotency);
         AuditNotes.add("states " + states.stream().map(EnumNames::of).toList() + " at " + brief(indexes));
         return batch;
     }
@@ -122,12 +122,11 @@ class ControlController {
         if (state == null) {
             throw Problem.badRequest("state is required: succeeded or failed.");
         }
-        String note = body.note() == null ? null : Require.label("note", body.note(), 1_000);
+        String note = Require.label("note", body.note(), 1_000);
         ItemState from = Objects.requireNonNullElse(body.from(), ItemState.UNKNOWN);
         Resolution resolution = new Resolution(indexes, from, state, note, Boolean.TRUE.equals(body.retry()));
         String request = "resolve " + found.id() + indexes + from + state + resolution.retry() + note;
-        Batch batch =
-                batches.resolve(found.id(), resolution, key == null ? null : new Fingerprint(key, request).finish());
+        Batch batch = batches.resolve(id, resolution, key == null ? null : new Fingerprint(key, request).finish());
         AuditNotes.add((from == ItemState.UNKNOWN ? "" : "from " + EnumNames.of(from) + " ") + "as "
                 + EnumNames.of(state) + (resolution.retry() ? " and retried" : "") + " at " + brief(indexes));
         return batch;

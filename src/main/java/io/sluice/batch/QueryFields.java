@@ -7,9 +7,11 @@ import io.sluice.web.Problems;
 import io.swagger.v3.core.util.PrimitiveType;
 import io.swagger.v3.oas.models.Operation;
 import io.swagger.v3.oas.models.media.Schema;
-import io.swagger.v3.oas.models.media.StringSchema;
+import io.swagger.v3.oas.models.parameters.Parameter;
 import io.swagger.v3.oas.models.parameters.QueryParameter;
 import java.lang.reflect.RecordComponent;
+import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -66,20 +68,23 @@ final class QueryFields implements OperationCustomizer {
     /** Adds the parameters to the OpenAPI document, before the endpoint's own {@code delimiter}. */
     @Override
     public Operation customize(Operation operation, HandlerMethod endpoint) {
-        if (endpoint.hasMethodAnnotation(SubmitOperation.class)) {
-            for (RecordComponent field : FIELDS) {
-                Schema<?> schema = PrimitiveType.createProperty(field.getType());
-                operation
-                        .getParameters()
-                        .add(
-                                operation.getParameters().size() - 2,
-                                new QueryParameter()
-                                        .name(field.getName())
-                                        .description("For CSV and NDJSON. A JSON body has it as a field.")
-                                        .required(false)
-                                        .schema(schema == null ? new StringSchema() : schema));
-            }
+        if (BatchController.SUBMIT.equals(operation.getOperationId())) {
+            List<Parameter> parameters = operation.getParameters();
+            parameters.addAll(
+                    parameters.size() - 1,
+                    Stream.of(FIELDS).map(QueryFields::describe).toList());
         }
         return operation;
+    }
+
+    private static Parameter describe(RecordComponent field) {
+        boolean text = field.getType().isEnum() || field.getType() == Duration.class;
+        Schema<?> schema = PrimitiveType.createProperty(text ? String.class : field.getType());
+        schema.addType("null");
+        return new QueryParameter()
+                .name(field.getName())
+                .description("For CSV and NDJSON. A JSON body has it as a field.")
+                .required(false)
+                .schema(schema);
     }
 }

@@ -1,6 +1,8 @@
 package io.sluice.common;
 
 import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+import org.springframework.lang.Contract;
 
 /** Checks on a caller's values, each refusing with a 400 that names the field. */
 public final class Require {
@@ -22,11 +24,12 @@ public final class Require {
     }
 
     /** Checks a name or a note: it must be short enough, and {@linkplain Text#isStorable(String) storable}. */
-    public static String label(String field, String value, int longest) {
-        if (value.length() > longest) {
+    @Contract("_, !null, _ -> !null")
+    public static @Nullable String label(String field, @Nullable String value, int longest) {
+        if (value != null && value.length() > longest) {
             throw Problem.badRequest("%s must be at most %d characters long.".formatted(field, longest));
         }
-        if (!Text.isStorable(value)) {
+        if (value != null && !Text.isStorable(value)) {
             throw Problem.badRequest(field + " must be Unicode text without control characters.");
         }
         return value;

@@ -6,7 +6,6 @@ import io.sluice.common.Caller;
 import io.sluice.common.Problem;
 import io.sluice.function.run.Functions;
 import io.sluice.json.BadJson;
-import io.sluice.json.Json;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -74,14 +73,9 @@ final class ConfiguredPools implements SmartLifecycle {
             ((ObjectNode) pool).set("function", asInTheApi(function));
         }
         PoolRequest request = json.readValue(pool.toString(), PoolRequest.class);
-        Json given = request.givenFunction();
-        if (given != null) {
-            functions.accept(given, Caller.UNRESTRICTED);
-        }
-        pools.put(
-                name,
-                request.settings(),
-                DigestUtils.md5DigestAsHex(pool.toString().getBytes(UTF_8)));
+        request.checkFunction(functions, Caller.UNRESTRICTED);
+        String digest = DigestUtils.md5DigestAsHex(pool.toString().getBytes(UTF_8));
+        pools.put(name, request.settings(), digest);
     }
 
     private JsonNode asInTheApi(JsonNode properties) {

@@ -3,7 +3,6 @@ package io.sluice.pool;
 import io.sluice.common.Caller;
 import io.sluice.common.Page;
 import io.sluice.function.run.Functions;
-import io.sluice.json.Json;
 import io.sluice.queue.Pool;
 import io.swagger.v3.oas.annotations.Operation;
 import io.swagger.v3.oas.annotations.Parameter;
@@ -48,7 +47,8 @@ class PoolController {
                     {"limit": 4, "rate": "50/s", "function": {"type": "sleep", "duration": "1s"}}""")))
     ResponseEntity<Pool> putPool(
             @PathVariable @Parameter(example = EXAMPLE) String name, @RequestBody PoolRequest request, Caller caller) {
-        check(name, request, caller);
+        caller.requirePool(name);
+        request.checkFunction(functions, caller);
         PoolService.Put put = pools.put(name, request.settings(), null);
         return ResponseEntity.status(put.created() ? HttpStatus.CREATED : HttpStatus.OK)
                 .body(redacted(put.pool()));
@@ -60,7 +60,8 @@ class PoolController {
             content = @Content(examples = @ExampleObject("{\"limit\": 8}")))
     Pool patchPool(
             @PathVariable @Parameter(example = EXAMPLE) String name, @RequestBody PoolRequest request, Caller caller) {
-        check(name, request, caller);
+        caller.requirePool(name);
+        request.checkFunction(functions, caller);
         return redacted(pools.patch(name, request::over));
     }
 
@@ -105,14 +106,6 @@ class PoolController {
             Caller caller) {
         caller.requirePool(name);
         pools.delete(name, force);
-    }
-
-    private void check(String name, PoolRequest request, Caller caller) {
-        caller.requirePool(name);
-        Json function = request.givenFunction();
-        if (function != null) {
-            functions.accept(function, caller);
-        }
     }
 
     private Pool redacted(Pool pool) {

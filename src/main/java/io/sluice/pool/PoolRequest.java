@@ -1,6 +1,8 @@
 package io.sluice.pool;
 
+import io.sluice.common.Caller;
 import io.sluice.common.Problem;
+import io.sluice.function.run.Functions;
 import io.sluice.json.Json;
 import io.sluice.json.VerbatimDeserializer;
 import io.sluice.queue.PoolSettings;
@@ -10,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.annotation.JsonDeserialize;
 
-/** The body of a PUT or PATCH. The types of the last two tell "leave it" (absent) from "remove it" (null). */
+/** The body of a PUT or PATCH. An absent {@code rate} or {@code function} is Java's null, and leaves the setting as it is; JSON's null removes it. */
 record PoolRequest(
         @Schema(description = "Calls at once, 1 to 10,000") @Nullable
         Integer limit,
@@ -41,8 +43,15 @@ record PoolRequest(
                 function == null ? old.function() : givenFunction());
     }
 
-    @Nullable
-    Json givenFunction() {
+    /** Refuses a function that is invalid, or that the caller may not set. */
+    void checkFunction(Functions functions, Caller caller) {
+        Json given = givenFunction();
+        if (given != null) {
+            functions.accept(given, caller);
+        }
+    }
+
+    private @Nullable Json givenFunction() {
         return Json.NULL.equals(function) ? null : function;
     }
 }

@@ -62,6 +62,7 @@ public final class LongPolls implements SmartLifecycle {
      * @param answer called exactly once, on a virtual thread; it may block, and may throw a {@link Problem}. Its body is
      *     sent as JSON. It must not use the request, which by then has ended.
      */
+    @SuppressWarnings("UndefinedEquals") // Futures are meant to be compared by identity.
     public Object park(CompletableFuture<?> event, Duration timeout, Function<Ending, ResponseEntity<?>> answer) {
         if (event.isDone() || stopping || !permits.tryAcquire()) {
             return answer.apply(event.isDone() ? Ending.HAPPENED : stopping ? Ending.STOPPING : Ending.TIMED_OUT);
@@ -79,7 +80,8 @@ public final class LongPolls implements SmartLifecycle {
                     try {
                         send(connection, connection.isClientThere() ? how : Ending.CLIENT_LEFT, answer);
                     } finally {
-                        unpark(ending);
+                        parked.remove(ending);
+                        permits.release();
                     }
                 },
                 Thread::startVirtualThread);
@@ -102,12 +104,6 @@ public final class LongPolls implements SmartLifecycle {
             body = problems.render(problem, headers::set);
         }
         connection.answer(status, headers, body);
-    }
-
-    @SuppressWarnings("UndefinedEquals") // Identity is what is meant.
-    private void unpark(CompletableFuture<Ending> ending) {
-        parked.remove(ending);
-        permits.release();
     }
 
     @Override

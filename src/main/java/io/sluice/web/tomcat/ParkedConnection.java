@@ -45,10 +45,7 @@ public final class ParkedConnection {
         StringBuilder lines = new StringBuilder();
         MimeHeaders setByFilters = response.getMimeHeaders();
         for (int i = 0; i < setByFilters.size(); i++) {
-            appendHeader(
-                    lines,
-                    setByFilters.getName(i).toString(),
-                    setByFilters.getValue(i).toString());
+            appendHeader(lines, setByFilters.getName(i).toString(), setByFilters.getValue(i));
         }
         earlierHeaders = lines.toString();
     }
@@ -113,7 +110,7 @@ public final class ParkedConnection {
                 .append(" \r\n")
                 .append(earlierHeaders);
         headers.forEach((name, values) -> values.forEach(value -> appendHeader(head, name, value)));
-        appendHeader(head, HttpHeaders.CONTENT_LENGTH, Integer.toString(length));
+        appendHeader(head, HttpHeaders.CONTENT_LENGTH, length);
         appendHeader(head, HttpHeaders.DATE, FastHttpDateFormat.getCurrentDate());
         if (!keepAlive) {
             appendHeader(head, HttpHeaders.CONNECTION, "close");
@@ -121,10 +118,8 @@ public final class ParkedConnection {
         return head.append("\r\n").toString().getBytes(ISO_8859_1);
     }
 
-    private static void appendHeader(StringBuilder head, String name, String value) {
-        head.append(name)
-                .append(": ")
-                .append(value.replace('\r', ' ').replace('\n', ' '))
-                .append("\r\n");
+    private static void appendHeader(StringBuilder head, String name, Object value) {
+        String oneLine = value.toString().replace('\r', ' ').replace('\n', ' ');
+        head.append(name).append(": ").append(oneLine).append("\r\n");
     }
 }
