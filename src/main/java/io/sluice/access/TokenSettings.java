@@ -3,6 +3,7 @@ package io.sluice.access;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import io.sluice.access.TokenAuthenticator.StaticToken;
+import io.sluice.common.EnumNames;
 import io.sluice.common.Origin;
 import java.util.ArrayList;
 import java.util.EnumSet;
@@ -12,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.context.properties.bind.Bindable;
 import org.springframework.boot.context.properties.bind.Binder;
@@ -113,14 +115,13 @@ final class TokenSettings {
 
     private Set<Scope> scopes() {
         String advice = "Give one or more of " + EnumSet.allOf(Scope.class) + ".";
-        Set<Scope> scopes = EnumSet.noneOf(Scope.class);
-        for (String name : list("scopes")) {
-            scopes.add(Scope.named(name).orElseThrow(() -> refusal("scopes", "has an unknown scope", advice)));
+        List<String> names = list("scopes");
+        if (names.isEmpty() || !EnumNames.all(Scope.class).containsAll(names)) {
+            throw refusal("scopes", names.isEmpty() ? "is missing" : "has an unknown scope", advice);
         }
-        if (scopes.isEmpty()) {
-            throw refusal("scopes", "is missing", advice);
-        }
-        return scopes;
+        return names.stream()
+                .map(name -> EnumNames.parse("scopes", name, Scope.class))
+                .collect(Collectors.toSet());
     }
 
     /** Null means no limit. An empty value is refused, as it is most likely a variable that was not set. */

@@ -82,7 +82,7 @@ final class BatchLongPolls {
         }
     }
 
-    /** The type is set here so that no Accept header can turn a stored batch into a refusal. */
+    /** The type is set here so that an unusual Accept header cannot cause a 406 for a batch that was stored. */
     private static ResponseEntity<Batch> accepted(Batch batch) {
         return ResponseEntity.status(batch.hasEnded() ? HttpStatus.OK : HttpStatus.ACCEPTED)
                 .header(HttpHeaders.LOCATION, "/batches/" + batch.id())

@@ -18,7 +18,7 @@ final class PoolFunctions {
     private final PoolService pools;
     private final Map<String, Optional<Json>> lastSeen = new ConcurrentHashMap<>();
 
-    interface Attempt<T> {
+    interface FunctionUse<T> {
         T with(@Nullable Json function) throws IOException;
     }
 
@@ -26,12 +26,12 @@ final class PoolFunctions {
         this.pools = pools;
     }
 
-    <T> T attempt(String pool, Attempt<T> attempt) throws IOException {
+    <T> T attempt(String pool, FunctionUse<T> use) throws IOException {
         Optional<Json> known = lastSeen.get(pool);
         Optional<Json> function = known == null ? reread(pool) : known;
         while (true) {
             try {
-                return attempt.with(function.orElse(null));
+                return use.with(function.orElse(null));
             } catch (Problem refusal) {
                 Optional<Json> current = refusal.status() < 500 ? reread(pool) : function;
                 if (current.equals(function)) {

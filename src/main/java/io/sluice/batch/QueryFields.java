@@ -7,6 +7,7 @@ import io.sluice.web.Problems;
 import io.swagger.v3.core.util.PrimitiveType;
 import io.swagger.v3.oas.models.Operation;
 import io.swagger.v3.oas.models.media.Schema;
+import io.swagger.v3.oas.models.media.StringSchema;
 import io.swagger.v3.oas.models.parameters.Parameter;
 import io.swagger.v3.oas.models.parameters.QueryParameter;
 import java.lang.reflect.RecordComponent;
@@ -78,9 +79,12 @@ final class QueryFields implements OperationCustomizer {
     }
 
     private static Parameter describe(RecordComponent field) {
-        boolean text = field.getType().isEnum() || field.getType() == Duration.class;
-        Schema<?> schema = PrimitiveType.createProperty(text ? String.class : field.getType());
-        schema.addType("null");
+        Schema<?> schema = field.getType().isEnum() || field.getType() == Duration.class
+                ? new StringSchema()
+                : PrimitiveType.createProperty(field.getType());
+        if (field.getType() != Duration.class) {
+            schema.addType("null");
+        }
         return new QueryParameter()
                 .name(field.getName())
                 .description("For CSV and NDJSON. A JSON body has it as a field.")

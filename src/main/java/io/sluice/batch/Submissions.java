@@ -93,7 +93,7 @@ final class Submissions {
         try (UploadBody body = new UploadBody(request.body(), request.declaredBytes(), permits, UPLOAD_TIMEOUT);
                 Spool items = new Spool(disk)) {
             InputStream bytes = fingerprint == null ? body.readAhead() : fingerprint.watch(body.readAhead());
-            LongWork.Work<Result, IOException> work = () -> {
+            LongWork.Computation<Result, IOException> work = () -> {
                 BatchDefinition definition = format.read(new UploadText(bytes, request.charset()), items);
                 return storeOrFindRepeat(request, definition, items, fingerprint == null ? null : fingerprint.finish());
             };

@@ -19,7 +19,7 @@ public final class LongWork {
     private static final Executor THREADS = Executors.newCachedThreadPool(
             Thread.ofPlatform().name("long-work-", 0).daemon().factory());
 
-    public interface Work<T extends @Nullable Object, E extends Exception> {
+    public interface Computation<T extends @Nullable Object, E extends Exception> {
         T call() throws E;
     }
 
@@ -31,13 +31,14 @@ public final class LongWork {
 
     /** Waits for the work, and returns or throws what it does. */
     @SuppressWarnings("unchecked") // The work can throw no checked exception but E.
-    public static <T extends @Nullable Object, E extends Exception> T call(Work<T, E> work) throws E {
-        Work<T, E> audited = AuditNotes.following(work);
+    public static <T extends @Nullable Object, E extends Exception> T call(Computation<T, E> work) throws E {
+        AuditNotes notes = AuditNotes.CURRENT.get();
         ClassLoader loader = Thread.currentThread().getContextClassLoader();
         FutureTask<T> task = new FutureTask<>(() -> {
-            // A pooled thread would otherwise keep the class loader of whoever first used it.
+            // A pooled thread would otherwise keep the audit notes and class loader of an earlier caller.
+            AuditNotes.CURRENT.set(notes);
             Thread.currentThread().setContextClassLoader(loader);
-            return audited.call();
+            return work.call();
         });
         CompletableFuture.runAsync(task, THREADS).join();
         if (task.state() == Future.State.SUCCESS) {

@@ -23,8 +23,4 @@ public record Page<T>(List<T> entries, @Nullable String next) {
                 ? new Page<>(rows, null)
                 : new Page<>(rows.subList(0, limit), cursor.apply(rows.get(limit - 1)));
     }
-
-    public <R> Page<R> map(Function<T, R> view) {
-        return new Page<>(entries.stream().map(view).toList(), next);
-    }
 }

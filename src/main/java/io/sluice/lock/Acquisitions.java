@@ -6,7 +6,7 @@ import io.sluice.lock.LockMetrics.Event;
 import io.sluice.store.Micros;
 import io.sluice.store.Store;
 import io.sluice.web.LongPolls;
-import io.sluice.web.LongPolls.Ending;
+import io.sluice.web.LongPolls.WakeReason;
 import io.sluice.web.Problems;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
@@ -82,19 +82,19 @@ final class Acquisitions {
         }
     }
 
-    private ResponseEntity<Grant> afterWait(Waiter waiter, Ending ending, boolean listKeys) {
+    private ResponseEntity<Grant> afterWait(Waiter waiter, WakeReason ending, boolean listKeys) {
         metrics.waited(waiter.waited());
         boolean cutShort = waiter.timeLeft().isPositive();
-        Outcome outcome = room.leave(waiter, ending != Ending.CLIENT_LEFT);
+        Outcome outcome = room.leave(waiter, ending != WakeReason.CLIENT_LEFT);
         if (outcome instanceof Outcome.Granted granted) {
             return ResponseEntity.status(HttpStatus.CREATED).body(grant(granted, listKeys));
         }
-        if (ending == Ending.CLIENT_LEFT || ending == Ending.STOPPING) {
+        if (ending == WakeReason.CLIENT_LEFT || ending == WakeReason.STOPPING) {
             metrics.count(Event.ACQUIRE_ABANDONED);
             throw new Problem(
                     ErrorCode.STOPPING, "Sluice is stopping, and the lock was not granted. Send the request again.");
         }
-        throw ending == Ending.TIMED_OUT && cutShort ? tooManyWaiters() : lockHeld((Outcome.Refused) outcome);
+        throw ending == WakeReason.TIMED_OUT && cutShort ? tooManyWaiters() : lockHeld((Outcome.Refused) outcome);
     }
 
     private Grant grant(Outcome.Granted granted, boolean listKeys) {

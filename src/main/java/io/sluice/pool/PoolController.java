@@ -78,9 +78,8 @@ class PoolController {
             @RequestParam(defaultValue = Page.DEFAULT_LIMIT) int limit,
             @RequestParam(defaultValue = "") String after,
             Caller caller) {
-        Page<Pool> page =
-                pools.list(caller.pools(), after, Page.checkLimit(limit)).map(this::redacted);
-        return new PoolList(page.entries(), page.next());
+        Page<Pool> page = pools.list(caller.pools(), after, Page.checkLimit(limit));
+        return new PoolList(page.entries().stream().map(this::redacted).toList(), page.next());
     }
 
     @PostMapping("/{name}/pause")

@@ -32,10 +32,10 @@ public final class LongPolls implements SmartLifecycle {
     private final Problems problems;
     private final int capacity;
     private final Semaphore permits;
-    private final Set<CompletableFuture<Ending>> parked = ConcurrentHashMap.newKeySet();
+    private final Set<CompletableFuture<WakeReason>> parked = ConcurrentHashMap.newKeySet();
     private volatile boolean stopping;
 
-    public enum Ending {
+    public enum WakeReason {
         HAPPENED,
         /** The time is up, or the request could not wait because too many are parked already. */
         TIMED_OUT,
@@ -63,24 +63,25 @@ public final class LongPolls implements SmartLifecycle {
      *     sent as JSON. It must not use the request, which by then has ended.
      */
     @SuppressWarnings("UndefinedEquals") // Futures are meant to be compared by identity.
-    public Object park(CompletableFuture<?> event, Duration timeout, Function<Ending, ResponseEntity<?>> answer) {
+    public Object park(CompletableFuture<?> event, Duration timeout, Function<WakeReason, ResponseEntity<?>> answer) {
         if (event.isDone() || stopping || !permits.tryAcquire()) {
-            return answer.apply(event.isDone() ? Ending.HAPPENED : stopping ? Ending.STOPPING : Ending.TIMED_OUT);
+            return answer.apply(
+                    event.isDone() ? WakeReason.HAPPENED : stopping ? WakeReason.STOPPING : WakeReason.TIMED_OUT);
         }
-        CompletableFuture<Ending> ending = new CompletableFuture<Ending>()
-                .completeOnTimeout(Ending.TIMED_OUT, timeout.toNanos(), TimeUnit.NANOSECONDS);
-        var _ = event.whenComplete((_, _) -> ending.complete(Ending.HAPPENED));
-        parked.add(ending);
+        CompletableFuture<WakeReason> wake = new CompletableFuture<WakeReason>()
+                .completeOnTimeout(WakeReason.TIMED_OUT, timeout.toNanos(), TimeUnit.NANOSECONDS);
+        var _ = event.whenComplete((_, _) -> wake.complete(WakeReason.HAPPENED));
+        parked.add(wake);
         if (stopping) {
-            ending.complete(Ending.STOPPING);
+            wake.complete(WakeReason.STOPPING);
         }
-        ParkedConnection connection = ParkingProtocol.parkCurrent(() -> ending.complete(Ending.CLIENT_LEFT));
-        var _ = ending.thenAcceptAsync(
+        ParkedConnection connection = ParkingProtocol.parkCurrent(() -> wake.complete(WakeReason.CLIENT_LEFT));
+        var _ = wake.thenAcceptAsync(
                 how -> {
                     try {
-                        send(connection, connection.isClientThere() ? how : Ending.CLIENT_LEFT, answer);
+                        send(connection, connection.isClientThere() ? how : WakeReason.CLIENT_LEFT, answer);
                     } finally {
-                        parked.remove(ending);
+                        parked.remove(wake);
                         permits.release();
                     }
                 },
@@ -88,12 +89,12 @@ public final class LongPolls implements SmartLifecycle {
         return ResponseEntity.ok().build();
     }
 
-    private void send(ParkedConnection connection, Ending ending, Function<Ending, ResponseEntity<?>> answer) {
+    private void send(ParkedConnection connection, WakeReason wake, Function<WakeReason, ResponseEntity<?>> answer) {
         HttpHeaders headers = new HttpHeaders();
         HttpStatus status;
         byte[] body;
         try {
-            ResponseEntity<?> entity = answer.apply(ending);
+            ResponseEntity<?> entity = answer.apply(wake);
             status = HttpStatus.valueOf(entity.getStatusCode().value());
             body = entity.hasBody() ? json.writeValueAsBytes(entity.getBody()) : new byte[0];
             headers.putAll(entity.getHeaders());
@@ -117,7 +118,7 @@ public final class LongPolls implements SmartLifecycle {
     @Override
     public void stop() {
         stopping = true;
-        parked.forEach(ending -> ending.complete(Ending.STOPPING));
+        parked.forEach(wake -> wake.complete(WakeReason.STOPPING));
         try {
             if (permits.tryAcquire(capacity, TIME_TO_ANSWER.toMillis(), TimeUnit.MILLISECONDS)) {
                 permits.release(capacity);
