@@ -28,7 +28,10 @@ public final class VerbatimReader implements AutoCloseable {
     private static final Set<String> LITERALS = Set.of("true", "false", "null");
 
     /** A backend's answer or a pool's function may be nested more deeply than an item, up to Jackson's own limit. */
-    static final JsonFactory IN_MEMORY = factory(StreamReadConstraints.DEFAULT_MAX_DEPTH - MAX_NESTING);
+    private static final JsonFactory IN_MEMORY = factory(StreamReadConstraints.DEFAULT_MAX_DEPTH - MAX_NESTING)
+            .rebuild()
+            .enable(TokenStreamFactory.Feature.CANONICALIZE_PROPERTY_NAMES)
+            .build();
 
     /** Thrown when a value in a stream proves longer than {@link #MAX_VALUE_BYTES}. */
     public static final class TooLong extends RuntimeException {}
@@ -57,9 +60,9 @@ public final class VerbatimReader implements AutoCloseable {
         });
     }
 
-    VerbatimReader(String text) {
-        parser = IN_MEMORY.createParser(ObjectReadContext.empty(), text);
-        held.append(text);
+    /** Copies nothing, so take offsets from {@link #start} and {@link #skip} in place of calling {@link #value}. */
+    VerbatimReader(byte[] bytes, int from, int to) {
+        parser = IN_MEMORY.createParser(ObjectReadContext.empty(), bytes, from, to - from);
     }
 
     /**
@@ -107,16 +110,34 @@ public final class VerbatimReader implements AutoCloseable {
 
     /** Reads the value that {@link #next} has reached to its end. */
     public String value() {
-        TokenStreamLocation start = parser.currentTokenLocation();
-        line = start.getLineNr();
-        long from = start.getCharOffset();
-        if (parser.currentToken().isScalarValue() && !parser.hasToken(JsonToken.VALUE_STRING)) {
-            usedUpTo = from + parser.getStringLength();
-        } else {
-            parser.skipChildren().finishToken();
-            usedUpTo = parser.currentLocation().getCharOffset();
-        }
+        line = parser.currentTokenLocation().getLineNr();
+        long from = start();
+        usedUpTo = skip(from);
         return held.substring((int) (from - heldFrom), (int) (usedUpTo - heldFrom));
+    }
+
+    /** The offset at which the value that {@link #next} has reached begins. */
+    long start() {
+        return offset(parser.currentTokenLocation());
+    }
+
+    /** Goes past the value that begins at {@code start}, and returns the offset of its end. */
+    long skip(long start) {
+        if (parser.currentToken().isScalarValue() && !parser.hasToken(JsonToken.VALUE_STRING)) {
+            return start + parser.getStringLength();
+        }
+        parser.skipChildren().finishToken();
+        return offset(parser.currentLocation());
+    }
+
+    /** Jackson counts bytes or characters, depending on its input, and gives -1 for the other. */
+    private static long offset(TokenStreamLocation location) {
+        return Math.max(location.getByteOffset(), location.getCharOffset());
+    }
+
+    /** The content of the string that {@link #next} has reached. */
+    public String string() {
+        return parser.getString();
     }
 
     /** Call this at each bracket of a container that is read member by member, so that it is not held whole. */

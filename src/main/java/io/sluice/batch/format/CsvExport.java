@@ -5,12 +5,15 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.sluice.common.EnumNames;
 import io.sluice.json.Json;
 import io.sluice.json.JsonView;
+import io.sluice.json.VerbatimReader;
 import io.sluice.queue.Item;
 import java.io.OutputStream;
 import java.io.OutputStreamWriter;
+import java.io.StringReader;
 import java.nio.charset.CodingErrorAction;
 import java.util.Collection;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -20,6 +23,8 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JsonGenerator;
+import tools.jackson.core.JsonToken;
+import tools.jackson.core.json.JsonFactory;
 import tools.jackson.databind.ObjectWriter;
 import tools.jackson.databind.json.JsonMapper;
 import tools.jackson.dataformat.csv.CsvMapper;
@@ -50,6 +55,7 @@ public final class CsvExport {
 
     private static final int MOST_INFERRED_COLUMNS = 1_000;
     private static final int LONGEST_INFERRED_NAME = 200;
+    private static final JsonFactory JSON = VerbatimReader.factory(0);
     private static final ObjectWriter CSV = CsvMapper.builder()
             .enable(CsvWriteFeature.STRICT_CHECK_FOR_QUOTING)
             .build()
@@ -90,16 +96,14 @@ public final class CsvExport {
             writeHeader(items);
         }
         for (Item item : items) {
-            JsonView input = JsonView.of(item.item());
-            Map<String, JsonView> values = fieldsOf(input);
-            List<String> cells =
-                    fields.stream().map(values::get).map(CsvExport::cell).toList();
-            boolean fits = input.isObject()
-                    && fields.containsAll(values.keySet())
-                    && values.values().stream().noneMatch(JsonView::isAmbiguous);
+            Input input = Input.of(item.item());
+            List<String> cells = fields.stream()
+                    .map(field -> input.cells().getOrDefault(field, ""))
+                    .toList();
+            boolean fits = input.complete() && fields.containsAll(input.cells().keySet());
             writeRow(
                     cells,
-                    fits ? "" : input.json(),
+                    fits ? "" : item.item().toString(),
                     column -> Objects.toString(column.value().apply(item), ""));
         }
         csv.flush();
@@ -143,18 +147,38 @@ public final class CsvExport {
 
     private void inferFields(List<Item> sample) {
         sample.stream()
-                .flatMap(item -> fieldsOf(JsonView.of(item.item())).keySet().stream())
+                .flatMap(item -> Input.of(item.item()).cells().keySet().stream())
                 .filter(name -> !name.isBlank() && name.length() <= LONGEST_INFERRED_NAME)
                 .distinct()
                 .limit(MOST_INFERRED_COLUMNS)
                 .forEachOrdered(fields::add);
     }
 
-    private static String cell(@Nullable JsonView value) {
-        return value == null || value.isNull() ? "" : value.text();
+    private static String cell(JsonView output) {
+        return output.isNull() ? "" : output.text();
     }
 
-    private static Map<String, JsonView> fieldsOf(JsonView item) {
-        return item.isObject() ? item.members() : Map.of();
+    /**
+     * An item's fields as cells: a string's content, nothing for null, and any other value as it was written.
+     *
+     * @param complete false if the item is not an object, or repeats a key
+     */
+    private record Input(Map<String, String> cells, boolean complete) {
+        /** Reads characters, since {@link JsonView} refuses a key that has half of a surrogate pair. */
+        static Input of(Json item) {
+            Map<String, String> cells = new LinkedHashMap<>();
+            try (VerbatimReader json = new VerbatimReader(JSON, new StringReader(item.toString()))) {
+                if (json.next() != JsonToken.START_OBJECT) {
+                    return new Input(cells, false);
+                }
+                boolean complete = true;
+                for (JsonToken token = json.next(); token != JsonToken.END_OBJECT; token = json.next()) {
+                    String value = json.value();
+                    String cell = token == JsonToken.VALUE_STRING ? json.string() : value.equals("null") ? "" : value;
+                    complete &= cells.put(json.name(), cell) == null;
+                }
+                return new Input(cells, complete);
+            }
+        }
     }
 }
