@@ -6,7 +6,7 @@ import io.sluice.function.Call;
 import io.sluice.function.Slot;
 import io.sluice.function.Task;
 import io.sluice.function.Terms;
-import io.sluice.lock.Attempt;
+import io.sluice.lock.ItemLockResult;
 import io.sluice.queue.BatchRow;
 import io.sluice.queue.BatchTransitions;
 import io.sluice.queue.ItemIds;
@@ -139,8 +139,8 @@ final class Claimer {
             putOff(batch, item, Moment.NEVER);
         } else {
             switch (keys.tryLock(claim, key, "batch " + batch.id + " item " + ItemIds.position(item.id()))) {
-                case Attempt.Granted granted -> grant(batch, item, claim, granted.fence());
-                case Attempt.Held held -> {
+                case ItemLockResult.Acquired granted -> grant(batch, item, claim, granted.fence());
+                case ItemLockResult.Held held -> {
                     putOff(batch, item, keys.nextLook(held, pool));
                     lockedOut.add(new Keyed(item.id(), key));
                 }

@@ -4,22 +4,20 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.Condition;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantLock;
+import org.springframework.stereotype.Component;
 
 /**
  * The heap that all pools' calls take. Items are counted before they are claimed, and answers before they are read. Each
  * has a share of its own, so that items waiting for their answers cannot keep those answers out.
  */
+@Component
 final class HeapBudget {
-    private final long share;
+    private final long share = Runtime.getRuntime().maxMemory() / 8;
     private final AtomicLong items = new AtomicLong();
     private final AtomicLong answers = new AtomicLong();
     private final AtomicLong waiting = new AtomicLong();
     private final Lock lock = new ReentrantLock();
     private final Condition answersShrank = lock.newCondition();
-
-    HeapBudget(long maxBytes) {
-        share = maxBytes / 8;
-    }
 
     void addItems(long bytes) {
         if (bytes != 0) {

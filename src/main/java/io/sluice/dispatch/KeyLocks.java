@@ -1,8 +1,8 @@
 package io.sluice.dispatch;
 
 import io.sluice.dispatch.KeyWaits.Wait;
-import io.sluice.lock.Attempt;
-import io.sluice.lock.ItemLocks;
+import io.sluice.lock.ItemLockResult;
+import io.sluice.lock.LockStore;
 import io.sluice.lock.WaitingItem;
 import io.sluice.queue.BatchRow;
 import io.sluice.queue.ItemIds;
@@ -30,7 +30,7 @@ final class KeyLocks {
 
     private final QueueTx queue;
     private final Tx tx;
-    private final ItemLocks locks;
+    private final LockStore locks;
 
     /** The announced items that were waiting already, by id. */
     private final Map<Long, Wait> waits = new HashMap<>();
@@ -43,7 +43,7 @@ final class KeyLocks {
         }
     }
 
-    KeyLocks(QueueTx queue, ItemLocks locks) {
+    KeyLocks(QueueTx queue, LockStore locks) {
         this.queue = queue;
         this.tx = queue.tx;
         this.locks = locks;
@@ -51,18 +51,19 @@ final class KeyLocks {
 
     /** Names the items that are about to be claimed, so that their locks and tickets are loaded together. */
     void announce(List<Keyed> items) {
-        locks.announce(tx, items.stream().map(Keyed::key).toList());
+        locks.forItems(tx).announce(items.stream().map(Keyed::key).toList());
         KeyWaits.of(queue)
                 .find(items.stream().map(Keyed::item).toList())
                 .forEach(wait -> waits.put(wait.waiting().item(), wait));
     }
 
-    Attempt tryLock(Claim claim, String key, String owner) {
-        return locks.tryAcquire(tx, key, claim.item(), claim.lockLease(), owner, claim.deadline() + claim.cooldown());
+    ItemLockResult tryLock(Claim claim, String key, String owner) {
+        return locks.forItems(tx)
+                .tryAcquire(key, claim.item(), claim.lockLease(), owner, claim.deadline() + claim.cooldown());
     }
 
     /** When the item should ask again. With many batches each asks less often, so the total effort stays the same. */
-    long nextLook(Attempt.Held held, PoolRow pool) {
+    long nextLook(ItemLockResult.Held held, PoolRow pool) {
         long soonest = tx.now() + 1_000 + pool.activeBatches() / 100 * 1_000_000;
         return Math.clamp(held.until(), soonest, soonest + LOOK_AGAIN);
     }
@@ -91,7 +92,7 @@ final class KeyLocks {
         List<WaitingItem> joining = new ArrayList<>(newcomers);
         joining.addAll(stillWaiting.keySet());
         joining.addAll(tickets.after(done, 1));
-        for (WaitingItem placed : locks.join(tx, joining)) {
+        for (WaitingItem placed : locks.forItems(tx).join(joining)) {
             Wait wait = stillWaiting.get(placed);
             if (wait != null && wait.misses() > 0) {
                 backAfterAMiss = wait;
@@ -123,10 +124,11 @@ final class KeyLocks {
         if (releases.isEmpty()) {
             return;
         }
-        locks.announce(
-                tx, releases.stream().map(release -> release.keyed().key()).toList());
+        locks.forItems(tx)
+                .announce(
+                        releases.stream().map(release -> release.keyed().key()).toList());
         for (Release release : releases) {
-            locks.release(tx, release.keyed().key(), release.claim().lockLease(), release.notBefore());
+            locks.forItems(tx).release(release.keyed().key(), release.claim().lockLease(), release.notBefore());
         }
     }
 

@@ -26,6 +26,7 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import org.springframework.stereotype.Component;
 
 /**
  * Does the I/O that one pool's {@link Dispatcher} decides on. It has no thread of its own: each event takes the lock,
@@ -39,12 +40,13 @@ final class Runner {
     private static final long CONFIRM_EVERY = Claim.GOOD_FOR.toNanos() / 3;
 
     /** What all runners work with. */
-    record Tools(
-            Store store, Steps steps, Disk disk, PoolMeters meters, ScheduledExecutorService timer, HeapBudget heap) {}
+    @Component
+    record Tools(Store store, Steps steps, Disk disk, PoolMeters meters, HeapBudget heap) {}
 
     private final String pool;
     private final Replica replica;
     private final Tools tools;
+    private final ScheduledExecutorService timer;
 
     private final Lock lock = new ReentrantLock();
     private final Dispatcher dispatcher;
@@ -60,10 +62,11 @@ final class Runner {
     private boolean draining;
     private boolean closed;
 
-    Runner(String pool, Replica replica, Tools tools) {
+    Runner(String pool, Replica replica, Tools tools, ScheduledExecutorService timer) {
         this.pool = pool;
         this.replica = replica;
         this.tools = tools;
+        this.timer = timer;
         dispatcher = new Dispatcher(pool, replica.id());
     }
 
@@ -223,8 +226,8 @@ final class Runner {
                 alarm.cancel(false);
             }
             alarmAt = at;
-            alarm = tools.timer()
-                    .schedule(() -> event(() -> alarmAt = Moment.NEVER), Math.max(at, now) - now, TimeUnit.NANOSECONDS);
+            alarm = timer.schedule(
+                    () -> event(() -> alarmAt = Moment.NEVER), Math.max(at, now) - now, TimeUnit.NANOSECONDS);
         }
     }
 

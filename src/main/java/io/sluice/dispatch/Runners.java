@@ -2,15 +2,12 @@ package io.sluice.dispatch;
 
 import io.sluice.queue.PoolRow;
 import io.sluice.queue.QueueStore;
-import io.sluice.store.Chores;
-import io.sluice.store.Disk;
 import io.sluice.store.Replica;
 import io.sluice.store.Replicas;
 import io.sluice.store.Signals;
 import io.sluice.store.Store;
 import io.sluice.store.StoreUnavailableException;
 import java.time.Duration;
-import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
@@ -41,73 +38,56 @@ public final class Runners implements SmartLifecycle {
     private final Store store;
     private final Replicas replicas;
     private final Signals signals;
-    private final Chores chores;
     private final ScheduledThreadPoolExecutor timer = new ScheduledThreadPoolExecutor(
             1, Thread.ofPlatform().name("pool-timer").daemon().factory(), new ThreadPoolExecutor.DiscardPolicy());
     private final Runner.Tools tools;
-    private final Map<Key, Runner> runners = new ConcurrentHashMap<>();
+    private final Map<RunnerId, Runner> runners = new ConcurrentHashMap<>();
     private volatile boolean running;
 
     /** A process that was taken for dead joins as a new replica, while its old runners still record their calls. */
-    private record Key(String pool, Replica replica) {}
+    private record RunnerId(String pool, Replica replica) {}
 
-    Runners(
-            Store store,
-            Replicas replicas,
-            Signals signals,
-            Chores chores,
-            QueueStore queues,
-            Steps steps,
-            Disk disk,
-            PoolMeters meters) {
+    Runners(Store store, Replicas replicas, Signals signals, QueueStore queues, Runner.Tools tools) {
         this.store = store;
         this.replicas = replicas;
         this.signals = signals;
-        this.chores = chores;
+        this.tools = tools;
         timer.setRemoveOnCancelPolicy(true);
-        tools = new Runner.Tools(
-                store,
-                steps,
-                disk,
-                meters,
-                timer,
-                new HeapBudget(Runtime.getRuntime().maxMemory()));
-        queues.subscribe(changes -> changes.pools.values().forEach(this::hear));
-        signals.subscribe(TOPIC, this::hinted);
+        queues.subscribe(changes -> changes.pools.values().forEach(this::onCommit));
     }
 
-    private void hear(PoolRow pool) {
-        if (pool.needsStep()) {
-            String hint = pool.runner() + " " + pool.name;
-            if (!hinted(hint)) {
-                signals.send(TOPIC, hint);
-            }
+    private void onCommit(PoolRow pool) {
+        if (pool.needsStep() && !wakeIfOurs(pool.runner(), pool.name)) {
+            signals.send(TOPIC, pool.runner() + " " + pool.name);
         }
     }
 
-    /** Returns whether the hint was for this replica. */
-    private boolean hinted(String runnerAndPool) {
-        String[] parts = runnerAndPool.split(" ", 2);
-        boolean mine = running && Long.parseLong(parts[0]) == replicas.self().id();
-        if (mine) {
-            wake(parts[1]);
+    private void onSignal(String subject) {
+        String[] replicaAndPool = subject.split(" ", 2);
+        wakeIfOurs(Long.parseLong(replicaAndPool[0]), replicaAndPool[1]);
+    }
+
+    private boolean wakeIfOurs(long replica, String pool) {
+        boolean ours = running && replica == replicas.self().id();
+        if (ours) {
+            wake(pool);
         }
-        return mine;
+        return ours;
     }
 
     private void wake(String pool) {
-        Key key = new Key(pool, replicas.self());
+        RunnerId id = new RunnerId(pool, replicas.self());
         while (running) {
-            Runner runner = runners.computeIfAbsent(key, _ -> new Runner(pool, key.replica(), tools));
+            Runner runner = runners.computeIfAbsent(id, _ -> new Runner(pool, id.replica(), tools, timer));
             if (runner.wake()) {
                 return;
             }
-            runners.remove(key, runner);
+            runners.remove(id, runner);
         }
     }
 
     private @Nullable Runner find(String pool) {
-        return runners.get(new Key(pool, replicas.self()));
+        return runners.get(new RunnerId(pool, replicas.self()));
     }
 
     /** After a change to a pool or batch, waits until no call can start under a claim that was made before it. */
@@ -122,43 +102,46 @@ public final class Runners implements SmartLifecycle {
                 .join();
     }
 
-    private void beat() {
-        runners.forEach((key, runner) -> {
+    private void checkRunners() {
+        runners.forEach((id, runner) -> {
             runner.abortIfCutOff();
             if (runner.closeIfSpent()) {
-                runners.remove(key, runner);
+                runners.remove(id, runner);
             }
         });
-        Thread.startVirtualThread(() -> chores.run("look for work", this::poll));
     }
 
-    private boolean poll() {
-        record Check(String pool, long version, boolean due) {}
-        List<Check> checks = store.read(sql -> sql.list(
+    private void poll() {
+        if (timer.isShutdown()) {
+            return;
+        }
+        record PoolToCheck(String name, long version, boolean due) {}
+        for (PoolToCheck pool : store.read(sql -> sql.list(
                 POOLS_TO_CHECK,
-                row -> new Check(row.text(), row.number(), row.flag()),
+                row -> new PoolToCheck(row.text(), row.number(), row.flag()),
                 replicas.self().id(),
-                store.now()));
-        checks.stream().filter(Check::due).forEach(check -> wake(check.pool()));
-        // A runner that no longer runs its pool must still hear of a cancel.
-        for (Check check : checks) {
-            Runner runner = find(check.pool());
-            if (runner != null && !runner.hasSeen(check.version())) {
+                store.now()))) {
+            if (pool.due()) {
+                wake(pool.name());
+            }
+            // A runner that no longer runs its pool must still hear of a cancel.
+            Runner runner = find(pool.name());
+            if (runner != null && !runner.hasSeen(pool.version())) {
                 runner.wake();
             }
         }
-        runners.forEach((key, runner) -> {
-            if (!key.replica().equals(replicas.self())) {
+        runners.forEach((id, runner) -> {
+            if (!id.replica().equals(replicas.self())) {
                 runner.wake();
             }
         });
-        return false;
     }
 
     @Override
     public void start() {
         running = true;
-        var _ = timer.scheduleAtFixedRate(this::beat, 0, 1, TimeUnit.SECONDS);
+        signals.subscribe(TOPIC, this::onSignal, Duration.ofSeconds(1), this::poll);
+        var _ = timer.scheduleAtFixedRate(this::checkRunners, 0, 1, TimeUnit.SECONDS);
     }
 
     /** Hands the pools over at once, and waits for the calls under way, each of which has its own timeout. */

@@ -4,7 +4,7 @@ import io.sluice.dispatch.ClaimLoop.Claimed;
 import io.sluice.function.Task;
 import io.sluice.function.run.Functions;
 import io.sluice.json.Json;
-import io.sluice.lock.ItemLocks;
+import io.sluice.lock.LockStore;
 import io.sluice.queue.BatchRow;
 import io.sluice.queue.Moment;
 import io.sluice.queue.PoolRow;
@@ -31,12 +31,12 @@ import org.springframework.stereotype.Component;
 @Component
 final class Steps {
     private final QueueStore queues;
-    private final ItemLocks locks;
+    private final LockStore locks;
     private final Functions functions;
     private final boolean sharedStore;
     private final KeptSlots keptSlots = new KeptSlots();
 
-    Steps(QueueStore queues, ItemLocks locks, Functions functions, Store store) {
+    Steps(QueueStore queues, LockStore locks, Functions functions, Store store) {
         this.queues = queues;
         this.locks = locks;
         this.functions = functions;

@@ -33,7 +33,7 @@ record Grant(
         @Schema(description = "The time left when the answer was made. It needs no clock in common.")
         long expiresInMs) {
 
-    /** Should a lease have been used for several grants, this shows the one that ends first. */
+    /** If one lease was used for several grants, this shows the one that expires first. */
     static Grant of(List<Hold> holds, boolean listKeys, long now) {
         Hold hold = Collections.min(holds, Comparator.comparingLong(Hold::expiresAt));
         return new Grant(

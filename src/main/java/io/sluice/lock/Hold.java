@@ -2,45 +2,49 @@ package io.sluice.lock;
 
 import org.jspecify.annotations.Nullable;
 
-/** One holder of one key: a row of {@code lock_holds}, where the fields are explained. */
+/**
+ * One holder of one key. Its components are the columns of {@code lock_holds}, so a new one needs only a migration and a
+ * value in {@link HandOffs#grant}. Times are in microseconds on the store's clock.
+ *
+ * @param lease null once the lease has ended while the key stays taken
+ * @param waiterId the waiter that was granted this, and that gives it back if its client has left. It becomes {@link
+ *     #NO_WAITER} when another request shows that the client knows of the grant.
+ * @param keptUntil the key stays taken until then even if it is released, as {@code holdAtLeast} asks
+ * @param joint whether it was granted together with other keys, under one lease and fence
+ */
 record Hold(
         String key,
         long fence,
         @Nullable String lease,
         @Nullable String owner,
         int maxHolders,
-        long seat,
+        long waiterId,
         long ttl,
         long acquiredAt,
         long expiresAt,
         long keptUntil,
         boolean joint) {
 
-    static final long NO_SEAT = 0;
+    static final long NO_WAITER = 0;
 
-    static Hold ofItem(String key, long fence, String lease, String owner, long seat, long now, long expiresAt) {
-        return new Hold(key, fence, lease, owner, Mode.ALONE, seat, expiresAt - now, now, expiresAt, now, false);
-    }
-
-    /** Whether it only keeps the key for an item whose turn has come, until its pool claims the item. */
+    /** Whether it is no real hold, but keeps the key for the item that was first in line until its pool claims it. */
     boolean isOffer() {
-        return seat < 0;
+        return waiterId < 0;
     }
 
     Hold renewed(long newTtl, long now) {
-        return with(lease, NO_SEAT, newTtl, Math.max(expiresAt, now + newTtl));
+        return with(lease, NO_WAITER, newTtl, Math.max(expiresAt, now + newTtl));
     }
 
     Hold acknowledged() {
-        return with(lease, NO_SEAT, ttl, expiresAt);
+        return with(lease, NO_WAITER, ttl, expiresAt);
     }
 
-    /** The lease is over, but the key stays taken. */
-    Hold restingUntil(long time) {
-        return with(null, NO_SEAT, ttl, time);
+    Hold endedButKeptUntil(long time) {
+        return with(null, NO_WAITER, ttl, time);
     }
 
-    private Hold with(@Nullable String lease, long seat, long ttl, long expiresAt) {
-        return new Hold(key, fence, lease, owner, maxHolders, seat, ttl, acquiredAt, expiresAt, keptUntil, joint);
+    private Hold with(@Nullable String lease, long waiterId, long ttl, long expiresAt) {
+        return new Hold(key, fence, lease, owner, maxHolders, waiterId, ttl, acquiredAt, expiresAt, keptUntil, joint);
     }
 }

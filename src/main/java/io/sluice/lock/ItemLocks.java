@@ -1,46 +1,93 @@
 package io.sluice.lock;
 
-import io.sluice.store.Tx;
 import java.time.Duration;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.List;
-import org.springframework.stereotype.Component;
+import java.util.Map;
 
-/** Locks that are taken and released inside another feature's store command, and so in the same commit. */
-@Component
+/** What batch items do to the locks, in the transaction that claims or records them. */
 public final class ItemLocks {
-    /** How long a key is kept for an item whose turn has come. A runner that hears no signals polls this often. */
+    /** How long a key is kept for the item that is first in line. A runner that hears no signals polls this often. */
     public static final Duration OFFER = Duration.ofSeconds(1);
 
-    /** No caller's lease has a colon, so none can renew or release an item's. */
-    private static final String PREFIX = "item:";
+    /** Begins every item's lease. No caller's lease has a colon, so no caller can renew or release an item's lock. */
+    static final String PREFIX = "item:";
 
-    private final LockStore locks;
+    private static final long RETRY_MICROS = 1_000_000;
 
-    ItemLocks(LockStore locks) {
-        this.locks = locks;
+    private final WorkingCopy copy;
+    private final HandOffs handOffs;
+    private final long now;
+
+    ItemLocks(WorkingCopy copy, HandOffs handOffs, long now) {
+        this.copy = copy;
+        this.handOffs = handOffs;
+        this.now = now;
     }
 
     /** Names keys that are about to be used. The next use of any key loads them all in one query. */
-    public void announce(Tx tx, Collection<String> keys) {
-        locks.in(tx).announce(keys);
+    public void announce(Collection<String> keys) {
+        copy.announce(keys);
     }
 
     /**
-     * Exclusive. It is granted if the key is kept for this item, or is free with nobody in line. A lease that holds the
-     * key gets its fence again.
+     * Takes the key exclusively, if it has been offered to this item or is free with nobody in line. A lease that already
+     * holds the key gets its fence again.
      */
-    public Attempt tryAcquire(Tx tx, String key, long item, String lease, String owner, long expiresAt) {
-        return locks.in(tx).items.acquire(key, item, PREFIX + lease, owner, expiresAt);
+    public ItemLockResult tryAcquire(String key, long item, String lease, String owner, long expiresAt) {
+        Lock lock = handOffs.served(List.of(key)).getFirst();
+        Hold own = lock.heldBy(PREFIX + lease);
+        if (own != null) {
+            lock.put(own.renewed(expiresAt - now, now));
+            return new ItemLockResult.Acquired(own.fence());
+        }
+        Hold offer = lock.offerTo(item);
+        if (offer != null) {
+            lock.remove(offer);
+        } else if (!lock.isOpenTo(Mode.ALONE)) {
+            return new ItemLockResult.Held(lock.holds().isEmpty() ? now + RETRY_MICROS : lock.roomAt(Mode.ALONE, now));
+        }
+        Acquisition asked = Acquisition.ofItem(key, PREFIX + lease, owner, expiresAt - now);
+        long fence = handOffs.grant(asked, Hold.NO_WAITER, List.of(lock))
+                .holds()
+                .getFirst()
+                .fence();
+        handOffs.serve(List.of(lock));
+        return new ItemLockResult.Acquired(fence);
     }
 
-    /** Gives each item its pool's place in its key's line, unless an earlier item has it. Returns those that got it. */
-    public List<WaitingItem> join(Tx tx, Collection<WaitingItem> items) {
-        return locks.in(tx).items.join(items);
+    /**
+     * Puts the items in their keys' lines. A pool has one place in a line, which goes to its item with the lowest ticket.
+     * Returns the items that got a place.
+     */
+    public List<WaitingItem> join(Collection<WaitingItem> items) {
+        Map<String, PlaceInLine> earliest = new HashMap<>();
+        for (WaitingItem item : items) {
+            PlaceInLine place = PlaceInLine.of(item);
+            earliest.merge(place.lease(), place, (one, other) -> one.ticket() < other.ticket() ? one : other);
+        }
+        copy.announce(items.stream().map(WaitingItem::key).toList());
+        for (PlaceInLine present : copy.placesOf(List.copyOf(earliest.keySet()))) {
+            PlaceInLine wanted = earliest.get(present.lease());
+            if (wanted != null && wanted.ticket() < present.ticket()) {
+                handOffs.leave(present);
+            } else {
+                earliest.remove(present.lease());
+            }
+        }
+        earliest.values().forEach(place -> copy.join(List.of(place)));
+        handOffs.served(earliest.values().stream().map(PlaceInLine::key).toList());
+        return earliest.values().stream().map(PlaceInLine::asItem).toList();
     }
 
     /** Ends the lease, if it holds the key. The key stays taken until {@code notBefore}. */
-    public void release(Tx tx, String key, String lease, long notBefore) {
-        locks.in(tx).items.release(key, PREFIX + lease, notBefore);
+    public void release(String key, String lease, long notBefore) {
+        List<Lock> locks = handOffs.served(List.of(key));
+        Hold own = locks.getFirst().heldBy(PREFIX + lease);
+        if (own != null) {
+            handOffs.end(own, notBefore);
+            handOffs.serve(locks);
+        }
     }
 }

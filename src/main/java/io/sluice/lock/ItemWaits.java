@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
  * release a lock.
  */
 public interface ItemWaits {
-    /** The bean that provides it. */
+    /** The bean that gives each transaction its {@link ItemWaits}. */
     interface Source {
         ItemWaits in(Tx tx);
     }

@@ -11,7 +11,7 @@ final class Leases {
 
     private Leases() {}
 
-    /** It begins with the time, so that new leases lie together in their index however many locks are held. */
+    /** A lease begins with the time, so that new ones are neighbours in the index, which keeps inserts cheap. */
     static String random() {
         byte[] secret = new byte[16];
         RANDOM.nextBytes(secret);

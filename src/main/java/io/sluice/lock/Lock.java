@@ -1,47 +1,37 @@
 package io.sluice.lock;
 
-import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
-import java.util.function.LongFunction;
+import java.util.function.LongPredicate;
 import org.jspecify.annotations.Nullable;
 
-/** One key in one transaction: all its holders, and as much of the front of its line as anyone looks at. */
+/** One key in one transaction: all its holders, and its line, which is read from the front only as far as needed. */
 final class Lock {
     private static final long WHOLE_LINE = Long.MAX_VALUE;
+    private static final int PLACES_A_READ = 64;
 
     final String key;
     private final NavigableMap<Long, Hold> stored = new TreeMap<>();
     private final NavigableMap<Long, Hold> holds = new TreeMap<>();
-    private final NavigableMap<Long, Place> line = new TreeMap<>();
-    private final LongFunction<Stretch> lineAfter;
+    private final NavigableMap<Long, PlaceInLine> line = new TreeMap<>();
+    private final LockSource source;
+    private final LongPredicate hasLeft;
     private long lineKnownThrough;
     private boolean moved;
 
-    /**
-     * Consecutive places of a line.
-     *
-     * @param through the last ticket that was looked at
-     */
-    record Stretch(List<Place> places, long through) {
-        static Stretch of(List<Place> places, int asked) {
-            return new Stretch(
-                    places,
-                    places.size() < asked ? WHOLE_LINE : places.getLast().ticket());
-        }
-    }
-
-    Lock(String key, List<Hold> holders, Stretch front, LongFunction<Stretch> lineAfter) {
+    /** The stored line may still show waiters that this transaction has taken out; {@code hasLeft} knows their ids. */
+    Lock(String key, List<Hold> holders, List<PlaceInLine> front, LockSource source, LongPredicate hasLeft) {
         this.key = key;
-        this.lineAfter = lineAfter;
+        this.source = source;
+        this.hasLeft = hasLeft;
         for (Hold hold : holders) {
             stored.put(hold.fence(), hold);
             holds.put(hold.fence(), hold);
         }
-        learn(front);
+        learn(front, LockSource.FRONT);
     }
 
     Collection<Hold> holds() {
@@ -61,10 +51,10 @@ final class Lock {
     @Nullable
     Hold offerTo(long item) {
         Map.Entry<Long, Hold> only = holds.firstEntry();
-        return only != null && only.getValue().seat() == Place.seatOf(item) ? only.getValue() : null;
+        return only != null && only.getValue().waiterId() == PlaceInLine.waiterIdOf(item) ? only.getValue() : null;
     }
 
-    /** Whether a newcomer may have it at once. */
+    /** Whether a request that is not in line may have the key at once. */
     boolean isOpenTo(int maxHolders) {
         return head() == null && hasRoomFor(maxHolders);
     }
@@ -97,57 +87,53 @@ final class Lock {
     }
 
     @Nullable
-    Place head() {
+    PlaceInLine head() {
         return placeAfter(Long.MIN_VALUE);
     }
 
-    /** It passes over one place at most for each pool. */
+    /** The first waiter that is not a batch item. The search is short, as each pool has one place at most. */
     @Nullable
-    Place firstRequest() {
-        Place place = head();
+    PlaceInLine firstRequest() {
+        PlaceInLine place = head();
         while (place != null && place.isItem()) {
             place = placeAfter(place.ticket());
         }
         return place;
     }
 
-    private @Nullable Place placeAfter(long ticket) {
+    private @Nullable PlaceInLine placeAfter(long ticket) {
         while (true) {
-            Map.Entry<Long, Place> next = line.higherEntry(ticket);
+            Map.Entry<Long, PlaceInLine> next = line.higherEntry(ticket);
             if (lineKnownThrough == WHOLE_LINE || (next != null && next.getKey() <= lineKnownThrough)) {
                 return next == null ? null : next.getValue();
             }
-            learn(lineAfter.apply(lineKnownThrough));
+            learn(source.line(key, lineKnownThrough, PLACES_A_READ), PLACES_A_READ);
         }
     }
 
-    private void learn(Stretch stretch) {
-        stretch.places().forEach(place -> line.put(place.ticket(), place));
-        lineKnownThrough = stretch.through();
+    private void learn(List<PlaceInLine> read, int limit) {
+        read.stream().filter(place -> !hasLeft.test(place.waiterId())).forEach(this::join);
+        lineKnownThrough = read.size() < limit ? WHOLE_LINE : read.getLast().ticket();
     }
 
-    void join(Place place) {
+    void join(PlaceInLine place) {
         line.put(place.ticket(), place);
     }
 
-    void leave(long seat) {
-        line.values().removeIf(place -> place.seat() == seat);
+    void leave(long waiterId) {
+        line.values().removeIf(place -> place.waiterId() == waiterId);
         moved = true;
     }
 
-    /** Whether the turn of the head of the line may now come sooner than it was last told. */
+    /** Whether this transaction changed the holders or the line so that the first waiter may need a new alarm. */
     boolean hasMoved() {
         return moved;
     }
 
     /** How the holders differ from those in the store. */
-    record Changes(List<Hold> added, List<Hold> changed, List<Hold> removed) {
-        Changes() {
-            this(new ArrayList<>(), new ArrayList<>(), new ArrayList<>());
-        }
-    }
+    record HoldChanges(List<Hold> added, List<Hold> changed, List<Hold> removed) {}
 
-    void collect(Changes into) {
+    void collect(HoldChanges into) {
         for (Hold before : stored.values()) {
             if (!holds.containsKey(before.fence())) {
                 into.removed().add(before);

@@ -20,6 +20,8 @@ import io.swagger.v3.oas.annotations.tags.Tag;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
+import java.lang.annotation.Retention;
+import java.lang.annotation.RetentionPolicy;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
 import java.util.List;
@@ -45,41 +47,49 @@ final class LockController {
     private static final String LEASE_ID = "Lease-Id";
     private static final String KEY_RULES =
             "Up to 512 bytes, and may contain /. No control characters, ; \\ % or empty, . or .. segments.";
-    private static final String HELD = "lock-held, with the holders and Retry-After";
     private static final String LOST = "lease-lost";
     private static final String EXAMPLE_KEY = "reports/daily";
     private static final String EXAMPLE_LEASE = "try-me-one-key-0001";
     private static final String EXAMPLE_JOINT_LEASE = "try-me-two-keys-0001";
+    private static final String ONE_KEY = "{\"ttl\": \"5m\", \"owner\": \"me\", \"lease\": \"" + EXAMPLE_LEASE + "\"}";
+    private static final String TWO_KEYS =
+            "{\"keys\": [\"accounts/1\", \"accounts/2\"], \"ttl\": \"5m\", \"lease\": \"" + EXAMPLE_JOINT_LEASE + "\"}";
 
     private final Store store;
     private final LockService locks;
-    private final Acquisitions acquisitions;
+    private final AcquireResponder responder;
     private final LockDirectory directory;
 
     record Locks(List<HeldLock> locks, @Nullable String next) {}
 
-    LockController(Store store, LockService locks, Acquisitions acquisitions, LockDirectory directory) {
+    @Retention(RetentionPolicy.RUNTIME)
+    @ApiResponse(
+            responseCode = "201",
+            description = "Granted",
+            content = @Content(schema = @Schema(implementation = Grant.class)))
+    @ApiResponse(responseCode = "409", description = "lock-held, with the holders and Retry-After")
+    @ApiResponse(responseCode = "429", description = "too-many-waiters")
+    @interface Acquires {}
+
+    @Retention(RetentionPolicy.RUNTIME)
+    @io.swagger.v3.oas.annotations.parameters.RequestBody(
+            content = @Content(examples = @ExampleObject("{\"ttl\": \"5m\"}")))
+    @ApiResponse(responseCode = "200", description = "Renewed")
+    @ApiResponse(responseCode = "409", description = LOST)
+    @interface Renews {}
+
+    LockController(Store store, LockService locks, AcquireResponder responder, LockDirectory directory) {
         this.store = store;
         this.locks = locks;
-        this.acquisitions = acquisitions;
+        this.responder = responder;
         this.directory = directory;
     }
 
     @PostMapping(LOCK)
     @Operation(operationId = "acquireLock", summary = "Acquire a lock, or wait in line for it")
     @Parameter(name = "key", in = ParameterIn.PATH, description = KEY_RULES, example = EXAMPLE_KEY)
-    @io.swagger.v3.oas.annotations.parameters.RequestBody(
-            content =
-                    @Content(
-                            schema = @Schema(implementation = LockRequest.class),
-                            examples = @ExampleObject("{\"ttl\": \"5m\", \"owner\": \"me\", \"lease\": \""
-                                            + EXAMPLE_LEASE + "\"}")))
-    @ApiResponse(
-            responseCode = "201",
-            description = "Granted",
-            content = @Content(schema = @Schema(implementation = Grant.class)))
-    @ApiResponse(responseCode = "409", description = HELD)
-    @ApiResponse(responseCode = "429", description = "too-many-waiters")
+    @io.swagger.v3.oas.annotations.parameters.RequestBody(content = @Content(examples = @ExampleObject(ONE_KEY)))
+    @Acquires
     @Nullable
     Object acquire(
             @RequestBody(required = false) @Nullable LockRequest body,
@@ -87,34 +97,22 @@ final class LockController {
             HttpServletRequest request,
             HttpServletResponse response)
             throws IOException {
-        LockRequest asked = Objects.requireNonNullElse(body, LockRequest.DEFAULTS);
-        return acquisitions.answer(asked.forKey(key(request, caller)), asked.checkedWait(), false, response);
+        LockRequest sent = Objects.requireNonNullElse(body, LockRequest.DEFAULTS);
+        return responder.answer(sent.forKey(key(request, caller)), sent.checkedWait(), false, response);
     }
 
     @PostMapping(LOCKS)
     @Operation(operationId = "acquireLocks", summary = "Acquire several keys, all or none, under one lease and fence")
-    @io.swagger.v3.oas.annotations.parameters.RequestBody(
-            content =
-                    @Content(
-                            schema = @Schema(implementation = LockRequest.class),
-                            examples =
-                                    @ExampleObject(
-                                            "{\"keys\": [\"accounts/1\", \"accounts/2\"], \"ttl\": \"5m\", \"lease\": \""
-                                                    + EXAMPLE_JOINT_LEASE + "\"}")))
-    @ApiResponse(
-            responseCode = "201",
-            description = "Granted",
-            content = @Content(schema = @Schema(implementation = Grant.class)))
-    @ApiResponse(responseCode = "409", description = HELD)
-    @ApiResponse(responseCode = "429", description = "too-many-waiters")
+    @io.swagger.v3.oas.annotations.parameters.RequestBody(content = @Content(examples = @ExampleObject(TWO_KEYS)))
+    @Acquires
     @Nullable
     Object acquireAll(
             @RequestBody(required = false) @Nullable LockRequest body, Caller caller, HttpServletResponse response)
             throws IOException {
-        LockRequest asked = Objects.requireNonNullElse(body, LockRequest.DEFAULTS);
-        Ask ask = asked.forItsKeys();
-        ask.keys().forEach(caller::requireLock);
-        return acquisitions.answer(ask, asked.checkedWait(), true, response);
+        LockRequest sent = Objects.requireNonNullElse(body, LockRequest.DEFAULTS);
+        Acquisition asked = sent.forItsKeys();
+        asked.keys().forEach(caller::requireLock);
+        return responder.answer(asked, sent.checkedWait(), true, response);
     }
 
     @PatchMapping(LOCK)
@@ -122,18 +120,9 @@ final class LockController {
             operationId = "renewLock",
             summary = "Renew a lock. It keeps its fence, and never expires sooner than before")
     @Parameter(name = "key", in = ParameterIn.PATH, example = EXAMPLE_KEY)
-    @io.swagger.v3.oas.annotations.parameters.RequestBody(
-            content =
-                    @Content(
-                            schema = @Schema(implementation = LockRequest.Renewal.class),
-                            examples = @ExampleObject("{\"ttl\": \"5m\"}")))
-    @ApiResponse(responseCode = "200", description = "Renewed")
-    @ApiResponse(responseCode = "409", description = LOST)
+    @Renews
     Grant renew(
-            @Parameter(required = true, example = EXAMPLE_LEASE)
-                    @RequestHeader(name = LEASE_ID, required = false)
-                    @Nullable
-                    String lease,
+            @Parameter(required = true, example = EXAMPLE_LEASE) @RequestHeader(LEASE_ID) @Nullable String lease,
             @RequestBody(required = false) LockRequest.@Nullable Renewal body,
             Caller caller,
             HttpServletRequest request) {
@@ -144,18 +133,9 @@ final class LockController {
 
     @PatchMapping(LOCKS)
     @Operation(operationId = "renewLease", summary = "Renew every key of a lease")
-    @io.swagger.v3.oas.annotations.parameters.RequestBody(
-            content =
-                    @Content(
-                            schema = @Schema(implementation = LockRequest.Renewal.class),
-                            examples = @ExampleObject("{\"ttl\": \"5m\"}")))
-    @ApiResponse(responseCode = "200", description = "Renewed")
-    @ApiResponse(responseCode = "409", description = LOST)
+    @Renews
     Grant renewAll(
-            @Parameter(required = true, example = EXAMPLE_JOINT_LEASE)
-                    @RequestHeader(name = LEASE_ID, required = false)
-                    @Nullable
-                    String lease,
+            @Parameter(required = true, example = EXAMPLE_JOINT_LEASE) @RequestHeader(LEASE_ID) @Nullable String lease,
             @RequestBody(required = false) LockRequest.@Nullable Renewal body,
             Caller caller) {
         List<Hold> holds = locks.renew(caller, null, required(lease), body == null ? null : body.checkedTtl());
@@ -170,7 +150,7 @@ final class LockController {
     @ApiResponse(responseCode = "409", description = LOST)
     void release(
             @Parameter(description = "Required, unless forced.", example = EXAMPLE_LEASE)
-                    @RequestHeader(name = LEASE_ID, required = false)
+                    @RequestHeader(LEASE_ID)
                     @Nullable
                     String lease,
             @Parameter(description = "Admin only: ends every holder's lease.") @RequestParam(defaultValue = "false")
@@ -197,10 +177,7 @@ final class LockController {
     @ApiResponse(responseCode = "204", description = "Released")
     @ApiResponse(responseCode = "409", description = LOST)
     void releaseAll(
-            @Parameter(required = true, example = EXAMPLE_JOINT_LEASE)
-                    @RequestHeader(name = LEASE_ID, required = false)
-                    @Nullable
-                    String lease,
+            @Parameter(required = true, example = EXAMPLE_JOINT_LEASE) @RequestHeader(LEASE_ID) @Nullable String lease,
             Caller caller) {
         locks.release(caller, null, required(lease));
     }
@@ -231,7 +208,7 @@ final class LockController {
         return new Locks(page.entries(), page.next());
     }
 
-    /** From the URL as it was sent: a path variable would have lost {@code ;parameters} and undecodable bytes. */
+    /** Reads the key from the raw URL: a path variable would have lost {@code ;parameters} and undecodable bytes. */
     private static String key(HttpServletRequest request, Caller caller) {
         String path = request.getRequestURI();
         int slash = path.indexOf('/', request.getContextPath().length() + 1);
@@ -253,7 +230,7 @@ final class LockController {
         }
     }
 
-    /** Spring would bind an empty {@code fence=}, as from an unset shell variable, to null: force on every holder. */
+    /** Spring would bind an empty {@code fence=} (an unset shell variable) to null, which forces out every holder. */
     private static long parseFence(String fence) {
         try {
             return Long.parseLong(fence);

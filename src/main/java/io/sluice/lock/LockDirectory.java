@@ -22,25 +22,26 @@ import org.springframework.stereotype.Component;
 /** Looks up who holds what, without a write. */
 @Component
 final class LockDirectory {
-    /** A page ends early at this many holders, so that one of crowded semaphores still fits in memory. */
+    /** A page ends early at this many holders, so that a page of locks with many holders still fits in memory. */
     private static final int HOLDERS_A_PAGE = 10_000;
 
     /** Both engines order keys by their bytes. */
     private static final Comparator<String> STORE_ORDER =
             Comparator.comparing(key -> key.getBytes(UTF_8), Arrays::compareUnsigned);
 
-    /** Sorts after all that can follow a prefix in a key. */
+    /** A prefix followed by this sorts after every key that begins with the prefix. */
     private static final String HIGHEST =
             Character.toString(Character.MAX_CODE_POINT).repeat(LockKeys.MAX_BYTES / 4 + 1);
 
     private static final String HELD_KEYS = """
             SELECT key, count(*) FROM lock_holds WHERE key >= ? AND key < ? AND expires_at > ?
             GROUP BY key ORDER BY key LIMIT ?""";
-    private static final Bulk WAITING = new Bulk("SELECT count(*) FROM lock_waiters WHERE key = ?text AND seat > 0");
+    private static final Bulk WAITING =
+            new Bulk("SELECT count(*) FROM lock_waiters WHERE key = ?text AND waiter_id > 0");
 
     private final Store store;
 
-    private record Found(String key, int holders) {}
+    private record HeldKey(String key, int holders) {}
 
     LockDirectory(Store store) {
         this.store = store;
@@ -57,24 +58,24 @@ final class LockDirectory {
         // No key has a control character, so this is the first that could come after the cursor's.
         String resume = cursor == null ? "" : keyOf(cursor) + "\u0001";
         return store.read(sql -> {
-            List<Found> found = new ArrayList<>();
+            List<HeldKey> found = new ArrayList<>();
             for (String range : ranges(prefix, allowed)) {
                 String from = Collections.max(List.of(range, resume), STORE_ORDER);
                 found.addAll(sql.list(
                         HELD_KEYS,
-                        row -> new Found(row.text(), row.integer()),
+                        row -> new HeldKey(row.text(), row.integer()),
                         from,
                         range + HIGHEST,
                         store.now(),
                         limit + 1 - found.size()));
             }
             Page<String> keys =
-                    Page.of(found.stream().map(Found::key).toList(), fitting(found, limit), LockDirectory::cursorOf);
+                    Page.of(found.stream().map(HeldKey::key).toList(), fitting(found, limit), LockDirectory::cursorOf);
             return new Page<>(describe(sql, keys.entries()), keys.next());
         });
     }
 
-    /** Prefixes that do not overlap, in order. */
+    /** The prefixes to search: the parts of {@code prefix} that the caller may see, in order and without overlap. */
     private static List<String> ranges(String prefix, @Nullable List<String> allowed) {
         if (allowed == null || allowed.stream().anyMatch(prefix::startsWith)) {
             return List.of(prefix);
@@ -87,7 +88,7 @@ final class LockDirectory {
                 .toList();
     }
 
-    private static int fitting(List<Found> found, int limit) {
+    private static int fitting(List<HeldKey> found, int limit) {
         int keys = 0;
         for (int holders = 0; keys < Math.min(limit, found.size()) && holders < HOLDERS_A_PAGE; keys++) {
             holders += found.get(keys).holders();

@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.sluice.common.Problem;
 import io.sluice.common.Text;
 
-/** The rules for keys. They leave only what every proxy and server passes on unchanged, so no two keys merge. */
+/** Keys may hold only what every proxy and server passes on unchanged, so that two keys never arrive as one. */
 public final class LockKeys {
     static final int MAX_BYTES = 512;
 
@@ -22,18 +22,16 @@ public final class LockKeys {
         if (!Text.isStorable(key)) {
             throw Problem.badRequest("A lock key must be Unicode text without control characters.");
         }
-        key.codePoints().forEach(LockKeys::checkCharacter);
+        for (char c : key.toCharArray()) {
+            if (c == ';' || c == '\\' || c == '%') {
+                throw Problem.badRequest("A lock key must not contain \"%c\". Leave out ; \\ and %%.".formatted(c));
+            }
+        }
         for (String segment : key.split("/", -1)) {
             if (segment.isEmpty() || segment.equals(".") || segment.equals("..")) {
                 throw Problem.badRequest("A lock key must not have an empty, \".\" or \"..\" segment between slashes,"
                         + " nor begin or end with a slash.");
             }
-        }
-    }
-
-    private static void checkCharacter(int c) {
-        if (c == ';' || c == '\\' || c == '%') {
-            throw Problem.badRequest("A lock key must not contain \"%c\". Leave out ; \\ and %%.".formatted(c));
         }
     }
 }

@@ -22,7 +22,7 @@ final class LockMetrics {
     private final Timer holds;
     private final Counter expiries;
 
-    /** Named for the labels: the operation, then its outcome. */
+    /** Each name gives the counter's two labels: the operation, then its outcome. */
     enum Event {
         ACQUIRE_GRANTED,
         ACQUIRE_HELD,
@@ -35,7 +35,7 @@ final class LockMetrics {
         RELEASE_FORCED
     }
 
-    LockMetrics(MeterRegistry meters, Seats seats) {
+    LockMetrics(MeterRegistry meters, LocalWaiters waiters) {
         for (Event event : Event.values()) {
             String[] labels = event.name().toLowerCase(Locale.ROOT).split("_", 2);
             operations.put(
@@ -50,7 +50,7 @@ final class LockMetrics {
         expiries = Counter.builder("sluice.lock.expiries")
                 .description("Leases that expired unreleased")
                 .register(meters);
-        Gauge.builder("sluice.lock.waiters", () -> seats.all().size())
+        Gauge.builder("sluice.lock.waiters", () -> waiters.all().size())
                 .description("Requests that wait for a lock on this replica")
                 .register(meters);
     }

@@ -24,7 +24,7 @@ record LockRequest(
         @JsonProperty("wait")
         @Schema(defaultValue = "0s", description = "How long to stand in line, at most 5m.")
         @Nullable
-        Duration patience,
+        Duration longestWait,
 
         @Schema(description = "A label for people. It gives no right.") @Nullable
         String owner,
@@ -62,14 +62,14 @@ record LockRequest(
         }
     }
 
-    Ask forKey(String key) {
+    Acquisition forKey(String key) {
         if (keys != null) {
             throw Problem.badRequest("keys is for POST /locks. Here the key is in the URL.");
         }
         return ask(List.of(key));
     }
 
-    Ask forItsKeys() {
+    Acquisition forItsKeys() {
         if (keys == null || keys.isEmpty() || keys.size() > MOST_KEYS) {
             throw Problem.badRequest("keys must list from 1 to 64 keys. For one key there is also POST /locks/{key}.");
         }
@@ -90,10 +90,10 @@ record LockRequest(
     }
 
     Duration checkedWait() {
-        return LongPolls.checkWait(patience);
+        return LongPolls.checkWait(longestWait);
     }
 
-    private Ask ask(List<String> checkedKeys) {
+    private Acquisition ask(List<String> checkedKeys) {
         Duration life = ttl == null ? DEFAULT_TTL : checkTtl(ttl);
         if (holdAtLeast != null && (holdAtLeast.isNegative() || holdAtLeast.compareTo(life) > 0)) {
             throw Problem.badRequest("holdAtLeast must be from 0s to the ttl. Raise ttl to hold the lock longer.");
@@ -101,7 +101,7 @@ record LockRequest(
         if (lease != null && !Leases.isWellFormed(lease)) {
             throw Problem.badRequest("lease must be 16 to 128 characters of A-Z, a-z, 0-9, _ and -, such as a UUID.");
         }
-        return new Ask(
+        return new Acquisition(
                 checkedKeys,
                 lease == null ? Leases.random() : lease,
                 lease != null,

@@ -5,7 +5,6 @@ import static io.sluice.store.Bulk.params;
 import io.sluice.store.Bulk;
 import io.sluice.store.Row;
 import io.sluice.store.Sql;
-import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
@@ -13,34 +12,30 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads and writes the rows behind a {@link WorkingCopy}. */
 final class LockRows implements LockSource {
-    /** Holders and the front of the line in one query, so that an uncontended key costs one round trip. */
-    private static final Bulk LOAD = new Bulk("""
-            SELECT TRUE, key, fence, lease, owner, max_holders, seat,
-                   ttl, acquired_at, expires_at, kept_until, joint
-            FROM lock_holds WHERE key = ?text
-            UNION ALL
-            SELECT FALSE, key, ticket, lease, owner, max_holders, seat, replica, 0, 0, 0, FALSE
-            FROM (SELECT * FROM lock_waiters WHERE key = ?text ORDER BY ticket LIMIT %d) front""".formatted(FRONT));
+    private static final RecordColumns<Hold> HOLD = new RecordColumns<>(Hold.class);
+    private static final RecordColumns<PlaceInLine> PLACE = new RecordColumns<>(PlaceInLine.class);
 
-    private static final String PLACES =
-            "SELECT key, ticket, lease, owner, max_holders, seat, replica FROM lock_waiters ";
+    /**
+     * Holders and the front of the line in one query, so that an uncontended key costs one round trip. A place is padded
+     * to a hold's width, so its columns must have the types of a hold's first ones.
+     */
+    private static final Bulk LOAD = new Bulk(
+            """
+            SELECT TRUE, %s FROM lock_holds WHERE key = ?text
+            UNION ALL
+            SELECT FALSE, %s FROM (SELECT * FROM lock_waiters WHERE key = ?text ORDER BY ticket LIMIT %d) front""".formatted(HOLD.names, PLACE.names + ", NULL".repeat(HOLD.fields.size() - PLACE.fields.size()), FRONT));
+
+    private static final String PLACES = "SELECT " + PLACE.names + " FROM lock_waiters ";
     private static final String LINE = PLACES + "WHERE key = ? AND ticket > ? ORDER BY ticket LIMIT ?";
     private static final Bulk PLACES_OF_LEASE = new Bulk(PLACES + "WHERE lease = ?text");
-    private static final String PLACES_OF_THE_DEAD =
-            PLACES + "WHERE seat > 0 AND replica NOT IN (SELECT id FROM replicas)";
 
     private static final Bulk REMOVE_HOLD = new Bulk("DELETE FROM lock_holds WHERE key = ?text AND fence = ?number");
-    private static final Bulk ADD_HOLD = new Bulk("""
-            INSERT INTO lock_holds (key, fence, lease, owner, max_holders, seat,
-                                    ttl, acquired_at, expires_at, kept_until, joint)
-            VALUES (?text, ?number, ?text, ?text, ?number, ?number, ?number, ?number, ?number, ?number, ?flag)""");
+    private static final Bulk ADD_HOLD = HOLD.insertInto("lock_holds");
     private static final Bulk CHANGE_HOLD = new Bulk("""
-            UPDATE lock_holds SET lease = ?text, seat = ?number, ttl = ?number, expires_at = ?number
+            UPDATE lock_holds SET lease = ?text, waiter_id = ?number, ttl = ?number, expires_at = ?number
             WHERE key = ?text AND fence = ?number""");
-    private static final Bulk LEAVE = new Bulk("DELETE FROM lock_waiters WHERE lease = ?text AND seat = ?number");
-    private static final Bulk JOIN = new Bulk("""
-            INSERT INTO lock_waiters (key, ticket, lease, owner, max_holders, seat, replica)
-            VALUES (?text, ?number, ?text, ?text, ?number, ?number, ?number)""");
+    private static final Bulk LEAVE = new Bulk("DELETE FROM lock_waiters WHERE lease = ?text AND waiter_id = ?number");
+    private static final Bulk JOIN = PLACE.insertInto("lock_waiters");
 
     private final Sql sql;
 
@@ -55,13 +50,15 @@ final class LockRows implements LockSource {
                 LOAD,
                 keys,
                 key -> params(key, key),
-                row -> row.flag() ? rows.holds().add(hold(row)) : rows.fronts().add(place(row)));
+                row -> row.flag()
+                        ? rows.holds().add(HOLD.read(row))
+                        : rows.fronts().add(PLACE.read(row)));
         return rows;
     }
 
     @Override
-    public List<Place> line(String key, long afterTicket, int limit) {
-        return sql.list(LINE, LockRows::place, key, afterTicket, limit);
+    public List<PlaceInLine> line(String key, long afterTicket, int limit) {
+        return sql.list(LINE, PLACE::read, key, afterTicket, limit);
     }
 
     @Override
@@ -73,70 +70,30 @@ final class LockRows implements LockSource {
     }
 
     @Override
-    public List<Place> placesOf(Collection<String> leases) {
-        return sql.listEach(PLACES_OF_LEASE, leases, Bulk::params, LockRows::place);
+    public List<PlaceInLine> placesOf(Collection<String> leases) {
+        return sql.listEach(PLACES_OF_LEASE, leases, Bulk::params, PLACE::read);
     }
 
-    /** Reads every line, which the limit on waiters and the one place for a pool keep short. */
-    List<Place> placesOfTheDead() {
-        return sql.list(PLACES_OF_THE_DEAD, LockRows::place);
+    /** Scans every line. That is cheap, since waiters are limited and a pool has only one place in a line. */
+    List<PlaceInLine> placesOfDeadReplicas() {
+        return sql.list(PLACES + "WHERE waiter_id > 0 AND replica NOT IN (SELECT id FROM replicas)", PLACE::read);
     }
 
     void save(WorkingCopy copy) {
-        Lock.Changes holds = copy.holdChanges();
+        Lock.HoldChanges holds = copy.holdChanges();
         sql.updateEach(REMOVE_HOLD, holds.removed(), hold -> params(hold.key(), hold.fence()));
         sql.updateEach(
                 CHANGE_HOLD,
                 holds.changed(),
-                hold -> params(hold.lease(), hold.seat(), hold.ttl(), hold.expiresAt(), hold.key(), hold.fence()));
-        sql.updateEach(ADD_HOLD, holds.added(), LockRows::values);
+                hold -> params(hold.lease(), hold.waiterId(), hold.ttl(), hold.expiresAt(), hold.key(), hold.fence()));
+        sql.updateEach(ADD_HOLD, holds.added(), HOLD::values);
         sql.updateEach(LEAVE, copy.leasesThatLeft().entrySet(), left -> params(left.getValue(), left.getKey()));
-        sql.updateEach(JOIN, copy.placesJoined(), LockRows::values);
+        sql.updateEach(JOIN, copy.placesJoined(), PLACE::values);
     }
 
-    private static Bulk.Values values(Hold hold) {
-        return params(
-                hold.key(),
-                hold.fence(),
-                hold.lease(),
-                hold.owner(),
-                hold.maxHolders(),
-                hold.seat(),
-                hold.ttl(),
-                hold.acquiredAt(),
-                hold.expiresAt(),
-                hold.keptUntil(),
-                hold.joint());
-    }
-
-    private static Bulk.Values values(Place place) {
-        return params(
-                place.key(),
-                place.ticket(),
-                place.lease(),
-                place.owner(),
-                place.maxHolders(),
-                place.seat(),
-                place.replica());
-    }
-
-    private static Hold hold(Row row) throws SQLException {
-        return new Hold(
-                row.text(),
-                row.number(),
-                row.textOrNull(),
-                row.textOrNull(),
-                row.integer(),
-                row.number(),
-                row.number(),
-                row.number(),
-                row.number(),
-                row.number(),
-                row.flag());
-    }
-
-    private static Place place(Row row) throws SQLException {
-        return new Place(
-                row.text(), row.number(), row.text(), row.textOrNull(), row.integer(), row.number(), row.number());
+    void moveBack(long micros) {
+        sql.update("""
+                UPDATE lock_holds
+                SET acquired_at = acquired_at - ?1, expires_at = expires_at - ?1, kept_until = max(kept_until - ?1, 0)""", micros);
     }
 }

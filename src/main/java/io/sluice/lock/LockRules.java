@@ -1,116 +1,115 @@
 package io.sluice.lock;
 
-import io.sluice.lock.Outcome.Granted;
-import io.sluice.lock.Outcome.Queued;
-import io.sluice.lock.Outcome.Reason;
-import io.sluice.lock.Outcome.Refused;
-import java.util.ArrayList;
-import java.util.Collection;
+import io.sluice.lock.AcquireResult.Denied;
+import io.sluice.lock.AcquireResult.Granted;
+import io.sluice.lock.AcquireResult.Queued;
+import io.sluice.lock.AcquireResult.Reason;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 
-/** What each request does to the locks, at one instant. It does no I/O and reads no clock. */
+/**
+ * What each request does to the locks, at one instant. It reads no clock and writes nothing but the {@link WorkingCopy}.
+ * That loads rows from its {@link LockSource} when they are first needed, so any method here may run a query.
+ */
 final class LockRules {
-    final Turns turns;
-    final ItemRules items;
+    final HandOffs handOffs;
+    final ItemLocks items;
 
     private final WorkingCopy copy;
-    private final Turns.Context context;
+    private final HandOffs.Context context;
     private final long now;
 
-    LockRules(WorkingCopy copy, Turns.Context context, long now) {
+    LockRules(WorkingCopy copy, HandOffs.Context context, long now) {
         this.copy = copy;
         this.context = context;
         this.now = now;
-        turns = new Turns(copy, context, now);
-        items = new ItemRules(copy, turns, context, now);
-    }
-
-    void announce(Collection<String> keys) {
-        copy.announce(keys);
+        handOffs = new HandOffs(copy, context, now);
+        items = new ItemLocks(copy, handOffs, now);
     }
 
     /** Grants or refuses at once. */
-    Outcome acquire(Ask ask) {
-        List<Lock> locks = turns.served(ask.keys());
-        Outcome outcome = withoutWaiting(ask, Hold.NO_SEAT, locks);
-        return outcome == null ? refuse(Reason.HELD, ask, locks) : outcome;
+    AcquireResult acquire(Acquisition asked) {
+        List<Lock> locks = handOffs.served(asked.keys());
+        AcquireResult result = withoutWaiting(asked, Hold.NO_WAITER, locks);
+        return result == null ? refuse(Reason.HELD, asked, locks) : result;
     }
 
     /**
-     * Grants, or puts the seat in line.
+     * Grants, or puts the waiter in line. A repeat of a waiting request takes over the earlier one's ticket.
      *
-     * @param again whether this seat has asked before. It then learns where it stands, and rejoins if it had lapsed.
+     * @param again whether this waiter has asked before. It keeps its place, or rejoins if it was evicted.
      */
-    Outcome await(Ask ask, long seat, long replica, boolean again) {
-        List<Lock> locks = turns.served(ask.keys());
-        Outcome handed = turns.handOffs().get(seat);
-        Outcome outcome = handed == null ? withoutWaiting(ask, seat, locks) : handed;
-        if (outcome != null) {
-            return outcome;
+    AcquireResult await(Acquisition asked, long waiterId, long replica, boolean again) {
+        List<Lock> locks = handOffs.served(asked.keys());
+        AcquireResult handed = handOffs.granted.get(waiterId);
+        AcquireResult result = handed == null ? withoutWaiting(asked, waiterId, locks) : handed;
+        if (result != null) {
+            return result;
         }
-        List<Place> places = again || ask.mayBeRepeat() ? placesOf(ask, locks) : List.of();
+        List<PlaceInLine> places = again || asked.mayBeRepeat() ? placesOf(asked, locks) : List.of();
         if (places.isEmpty()) {
-            join(ask, context.nextNumber(), seat, replica);
+            join(asked, context.numbers().getAsLong(), waiterId, replica);
             return new Queued();
         }
-        Place old = places.getFirst();
-        if (again && old.seat() != seat) {
-            return refuse(Reason.TAKEN_OVER, ask, locks);
+        PlaceInLine old = places.getFirst();
+        if (again && old.waiterId() != waiterId) {
+            return refuse(Reason.TAKEN_OVER, asked, locks);
         }
-        if (!isRepeatOf(ask, old.owner(), old.maxHolders())
+        if (!isRepeatOf(asked, old.owner(), old.maxHolders())
                 || places.size() != locks.size()
                 || !places.stream()
-                        .allMatch(place ->
-                                place.seat() == old.seat() && ask.keys().contains(place.key()))) {
-            return refuse(Reason.LEASE_IN_USE, ask, locks);
+                        .allMatch(place -> place.waiterId() == old.waiterId()
+                                && asked.keys().contains(place.key()))) {
+            return refuse(Reason.LEASE_IN_USE, asked, locks);
         }
-        if (old.seat() != seat || old.replica() != replica) {
-            turns.dismiss(old.seat());
-            copy.leave(old.seat(), old.lease(), locks);
-            join(ask, old.ticket(), seat, replica);
-            turns.serve(locks);
+        if (old.waiterId() != waiterId || old.replica() != replica) {
+            handOffs.dismiss(old.waiterId());
+            copy.leave(old.waiterId(), old.lease(), locks);
+            join(asked, old.ticket(), waiterId, replica);
+            handOffs.serve(locks);
         }
-        return Objects.requireNonNullElse(turns.handOffs().get(seat), new Queued());
+        return Objects.requireNonNullElse(handOffs.granted.get(waiterId), new Queued());
     }
 
     /**
-     * Takes the seat out of line. If it was granted meanwhile, the grant stands or is given back.
+     * Takes the waiter out of line. If it was granted meanwhile, the grant stands or is given back.
      *
-     * @param listening whether its client can still be told of a grant
+     * @param clientPresent whether its client can still be told of a grant
      */
-    Outcome withdraw(Ask ask, long seat, boolean listening) {
-        List<Lock> locks = turns.locks(ask.keys());
-        List<Hold> own = holdsOf(ask.lease(), locks);
-        if (listening && own.size() == locks.size() && own.getFirst().seat() == seat) {
+    AcquireResult withdraw(Acquisition asked, long waiterId, boolean clientPresent) {
+        List<Lock> locks = handOffs.locks(asked.keys());
+        List<Hold> own = holdsOf(asked.lease(), locks);
+        if (clientPresent && own.size() == locks.size() && own.getFirst().waiterId() == waiterId) {
             return new Granted(own);
         }
-        own.stream().filter(hold -> hold.seat() == seat).forEach(hold -> turns.end(hold, now));
-        copy.leave(seat, ask.lease(), locks);
-        turns.serve(locks);
-        return refuse(Reason.HELD, ask, locks);
+        own.stream().filter(hold -> hold.waiterId() == waiterId).forEach(hold -> handOffs.end(hold, now));
+        copy.leave(waiterId, asked.lease(), locks);
+        handOffs.serve(locks);
+        return refuse(Reason.HELD, asked, locks);
     }
 
-    /** Removes places whose replica has died. */
-    void lapse(List<Place> places) {
-        announce(places.stream().map(Place::key).toList());
-        places.forEach(place -> copy.leave(place.seat(), place.lease(), turns.locks(List.of(place.key()))));
-        turns.served(places.stream().map(Place::key).distinct().toList());
+    /** Takes the waiters of dead replicas out of line, and returns their places. */
+    List<PlaceInLine> evict(List<PlaceInLine> places) {
+        copy.announce(places.stream().map(PlaceInLine::key).toList());
+        places.forEach(handOffs::leave);
+        handOffs.served(places.stream().map(PlaceInLine::key).distinct().toList());
+        return places;
     }
 
     /** What the lease holds of that key, or with null of all keys. */
     List<Hold> holdsOf(String lease, @Nullable String key) {
-        return holdsOf(lease, turns.served(key == null ? copy.keysOf(lease, null) : List.of(key)));
+        return holdsOf(lease, handOffs.served(key == null ? copy.keysOf(lease, null) : List.of(key)));
     }
 
     /** What a renewal applies to: keys that were taken together are renewed together. */
-    List<Hold> reachOfRenewal(String lease, @Nullable String key) {
+    List<Hold> holdsToRenew(String lease, @Nullable String key) {
         List<Hold> own = holdsOf(lease, key);
         return key == null || own.isEmpty() ? own : wholeGrant(own.getFirst());
     }
 
-    /** Without a {@code ttl}, each hold has its own. */
+    /** Without a {@code ttl}, each hold is renewed for the ttl that it has. */
     List<Hold> renew(List<Hold> holds, @Nullable Long ttl) {
         List<Hold> renewed = holds.stream()
                 .map(hold -> hold.renewed(ttl == null ? hold.ttl() : ttl, now))
@@ -120,14 +119,12 @@ final class LockRules {
     }
 
     List<Hold> release(List<Hold> holds) {
-        holds.forEach(hold -> turns.end(hold, hold.keptUntil()));
-        serveKeysOf(holds);
-        return holds;
+        return end(holds, Hold::keptUntil);
     }
 
     /** What a force would end: the key's holders, or the one with that fence, with all the keys of their grants. */
-    List<Hold> reachOfForce(String key, @Nullable Long fence) {
-        return List.copyOf(turns.served(List.of(key)).getFirst().holds()).stream()
+    List<Hold> holdsToForce(String key, @Nullable Long fence) {
+        return List.copyOf(handOffs.served(List.of(key)).getFirst().holds()).stream()
                 .filter(hold -> fence == null || hold.fence() == fence)
                 .flatMap(hold -> wholeGrant(hold).stream())
                 .toList();
@@ -135,84 +132,82 @@ final class LockRules {
 
     /** Ends those holds at once, despite {@code holdAtLeast}. */
     List<Hold> force(List<Hold> holds) {
-        holds.forEach(hold -> turns.end(hold, now));
-        serveKeysOf(holds);
+        return end(holds, _ -> now);
+    }
+
+    private List<Hold> end(List<Hold> holds, ToLongFunction<Hold> keptUntil) {
+        holds.forEach(hold -> handOffs.end(hold, keptUntil.applyAsLong(hold)));
+        handOffs.served(holds.stream().map(Hold::key).toList());
         return holds;
     }
 
-    private @Nullable Outcome withoutWaiting(Ask ask, long seat, List<Lock> locks) {
-        List<Hold> own = holdsOf(ask.lease(), locks);
+    private @Nullable AcquireResult withoutWaiting(Acquisition asked, long waiterId, List<Lock> locks) {
+        List<Hold> own = holdsOf(asked.lease(), locks);
         if (own.isEmpty()) {
-            return locks.stream().allMatch(lock -> lock.isOpenTo(ask.maxHolders()))
-                    ? turns.grant(ask, seat, locks)
+            return locks.stream().allMatch(lock -> lock.isOpenTo(asked.maxHolders()))
+                    ? handOffs.grant(asked, waiterId, locks)
                     : null;
         }
         Hold first = own.getFirst();
-        if (!isRepeatOf(ask, first.owner(), first.maxHolders())
+        if (!isRepeatOf(asked, first.owner(), first.maxHolders())
                 || own.size() != locks.size()
                 || own.stream().anyMatch(hold -> hold.fence() != first.fence())) {
-            return refuse(Reason.LEASE_IN_USE, ask, locks);
+            return refuse(Reason.LEASE_IN_USE, asked, locks);
         }
-        // This request now relies on the grant, so the one that got it must no longer give it back.
-        if (first.seat() != seat) {
+        // The client now knows of the grant, so the earlier request must not give it back if its connection closes.
+        if (first.waiterId() != waiterId) {
             own.forEach(hold -> copy.get(hold.key()).put(hold.acknowledged()));
         }
         return new Granted(own);
     }
 
-    private static boolean isRepeatOf(Ask ask, @Nullable String owner, int maxHolders) {
-        return Objects.equals(ask.owner(), owner) && Mode.of(ask.maxHolders()) == Mode.of(maxHolders);
+    private static boolean isRepeatOf(Acquisition asked, @Nullable String owner, int maxHolders) {
+        return Objects.equals(asked.owner(), owner) && Mode.of(asked.maxHolders()) == Mode.of(maxHolders);
     }
 
-    private Refused refuse(Reason reason, Ask ask, List<Lock> locks) {
+    private Denied refuse(Reason reason, Acquisition asked, List<Lock> locks) {
         Lock inTheWay = locks.stream()
-                .filter(lock -> !lock.hasRoomFor(ask.maxHolders()))
+                .filter(lock -> !lock.hasRoomFor(asked.maxHolders()))
                 .findFirst()
                 .or(() -> locks.stream().filter(lock -> lock.head() != null).findFirst())
                 .orElse(locks.getFirst());
-        return new Refused(reason, inTheWay.key, List.copyOf(inTheWay.holds()), inTheWay.roomAt(ask.maxHolders(), now));
+        return new Denied(
+                reason, inTheWay.key, List.copyOf(inTheWay.holds()), inTheWay.roomAt(asked.maxHolders(), now));
     }
 
-    /** All the places of the lease's requests that stand in any of these lines. */
-    private List<Place> placesOf(Ask ask, List<Lock> locks) {
+    /** Finds the waiters with this lease that stand in any of these lines, and returns all their places. */
+    private List<PlaceInLine> placesOf(Acquisition asked, List<Lock> locks) {
         if (locks.stream().allMatch(lock -> lock.head() == null)) {
             return List.of();
         }
-        List<Place> all = copy.placesOf(List.of(ask.lease()));
-        List<Long> seats = all.stream()
-                .filter(place -> ask.keys().contains(place.key()))
-                .map(Place::seat)
+        List<PlaceInLine> all = copy.placesOf(List.of(asked.lease()));
+        List<Long> ids = all.stream()
+                .filter(place -> asked.keys().contains(place.key()))
+                .map(PlaceInLine::waiterId)
                 .toList();
-        return all.stream().filter(place -> seats.contains(place.seat())).toList();
+        return all.stream().filter(place -> ids.contains(place.waiterId())).toList();
     }
 
-    private void join(Ask ask, long ticket, long seat, long replica) {
-        copy.join(ask.keys().stream()
-                .map(key -> new Place(key, ticket, ask.lease(), ask.owner(), ask.maxHolders(), seat, replica))
+    private void join(Acquisition asked, long ticket, long waiterId, long replica) {
+        copy.join(asked.keys().stream()
+                .map(key -> new PlaceInLine(
+                        key, ticket, asked.lease(), asked.owner(), asked.maxHolders(), waiterId, replica))
                 .toList());
-    }
-
-    private void serveKeysOf(List<Hold> holds) {
-        turns.served(holds.stream().map(Hold::key).toList());
     }
 
     private List<Hold> wholeGrant(Hold hold) {
         String lease = hold.lease();
         return hold.joint() && lease != null
-                ? holdsOf(lease, turns.served(copy.keysOf(lease, hold.fence()))).stream()
+                ? holdsOf(lease, handOffs.served(copy.keysOf(lease, hold.fence()))).stream()
                         .filter(part -> part.fence() == hold.fence())
                         .toList()
                 : List.of(hold);
     }
 
     private static List<Hold> holdsOf(String lease, List<Lock> locks) {
-        List<Hold> holds = new ArrayList<>(locks.size());
-        for (Lock lock : locks) {
-            Hold hold = lock.heldBy(lease);
-            if (hold != null) {
-                holds.add(hold);
-            }
-        }
-        return holds;
+        return locks.stream()
+                .map(lock -> lock.heldBy(lease))
+                .filter(Objects::nonNull)
+                .toList();
     }
 }

@@ -8,7 +8,6 @@ import io.sluice.common.Caller;
 import io.sluice.common.ErrorCode;
 import io.sluice.common.Problem;
 import io.sluice.lock.LockMetrics.Event;
-import io.sluice.store.Store;
 import java.util.List;
 import java.util.TreeMap;
 import java.util.function.BiFunction;
@@ -16,46 +15,43 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Service;
 
-/** What callers do to locks, waiting aside: that is the {@link WaitingRoom}'s. A null key means all of the lease's. */
+/** Acquires without waiting, renews and releases. A null key means all the keys of the lease. */
 @Service
 final class LockService {
-    private final Store store;
     private final LockStore locks;
     private final LockMetrics metrics;
 
-    LockService(Store store, LockStore locks, LockMetrics metrics) {
-        this.store = store;
+    LockService(LockStore locks, LockMetrics metrics) {
         this.locks = locks;
         this.metrics = metrics;
     }
 
-    Outcome acquire(Ask ask) {
-        return store.write(locks.command(ask.keys(), rules -> rules.acquire(ask)));
+    AcquireResult acquire(Acquisition asked) {
+        return locks.write(asked.keys(), rules -> rules.acquire(asked));
     }
 
     List<Hold> renew(Caller caller, @Nullable String key, String lease, @Nullable Long ttl) {
-        List<Hold> renewed = Leases.isWellFormed(lease)
-                ? change(caller, key, rules -> rules.reachOfRenewal(lease, key), (rules, own) -> rules.renew(own, ttl))
-                : List.of();
-        requireLease(renewed, Event.RENEW_LOST);
+        requireLease(Leases.isWellFormed(lease), Event.RENEW_LOST);
+        List<Hold> renewed =
+                change(caller, key, rules -> rules.holdsToRenew(lease, key), (rules, own) -> rules.renew(own, ttl));
+        requireLease(!renewed.isEmpty(), Event.RENEW_LOST);
         metrics.count(Event.RENEW_RENEWED);
-        return key == null
-                ? renewed
-                : renewed.stream().filter(hold -> hold.key().equals(key)).toList();
+        return renewed.stream()
+                .filter(hold -> key == null || hold.key().equals(key))
+                .toList();
     }
 
     void release(Caller caller, @Nullable String key, String lease) {
-        List<Hold> released = Leases.isWellFormed(lease)
-                ? change(caller, key, rules -> rules.holdsOf(lease, key), LockRules::release)
-                : List.of();
-        requireLease(released, Event.RELEASE_LOST);
+        requireLease(Leases.isWellFormed(lease), Event.RELEASE_LOST);
+        List<Hold> released = change(caller, key, rules -> rules.holdsOf(lease, key), LockRules::release);
+        requireLease(!released.isEmpty(), Event.RELEASE_LOST);
         metrics.count(Event.RELEASE_RELEASED);
     }
 
     /** It is no error if there is nothing to end, so that a force whose answer was lost can be repeated. */
     void force(Caller caller, String key, @Nullable Long fence) {
         caller.requireAdmin("A forced release");
-        List<Hold> ended = change(caller, key, rules -> rules.reachOfForce(key, fence), LockRules::force);
+        List<Hold> ended = change(caller, key, rules -> rules.holdsToForce(key, fence), LockRules::force);
         if (ended.isEmpty()) {
             AuditNotes.add("ended nothing");
             return;
@@ -73,18 +69,18 @@ final class LockService {
                 + grant.stream().map(Hold::key).toList();
     }
 
-    /** Applies the change to the holds that it reaches. If the caller may not use one of them, it changes none. */
+    /** Applies the change to the selected holds. If the caller may not use one of their keys, it changes none. */
     private List<Hold> change(
             Caller caller,
             @Nullable String key,
-            Function<LockRules, List<Hold>> reach,
+            Function<LockRules, List<Hold>> select,
             BiFunction<LockRules, List<Hold>, List<Hold>> change) {
-        List<Hold> holds = store.write(locks.command(key == null ? List.of() : List.of(key), rules -> {
-            List<Hold> reached = reach.apply(rules);
-            boolean allowed = reached.stream().allMatch(hold -> caller.mayUseLock(hold.key()));
-            return allowed ? change.apply(rules, reached) : reached;
-        }));
-        // Thrown inside the command, the refusal would roll back its whole group.
+        List<Hold> holds = locks.write(key == null ? List.of() : List.of(key), rules -> {
+            List<Hold> selected = select.apply(rules);
+            boolean allowed = selected.stream().allMatch(hold -> caller.mayUseLock(hold.key()));
+            return allowed ? change.apply(rules, selected) : selected;
+        });
+        // Thrown out here, since an exception inside the command would roll back the others in its commit.
         if (!holds.stream().allMatch(hold -> caller.mayUseLock(hold.key()))) {
             throw Problem.forbidden("That lease holds a key that this token may not use, so nothing was changed."
                     + " This token may use only keys that begin with one of " + caller.lockPrefixes() + ".");
@@ -92,8 +88,8 @@ final class LockService {
         return holds;
     }
 
-    private void requireLease(List<Hold> holds, Event lost) {
-        if (holds.isEmpty()) {
+    private void requireLease(boolean holds, Event lost) {
+        if (!holds) {
             metrics.count(lost);
             throw new Problem(
                     ErrorCode.LEASE_LOST,

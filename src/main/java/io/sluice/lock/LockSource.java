@@ -9,17 +9,17 @@ interface LockSource {
     /** How many places {@link #load} gives of each line: the one to serve, and the one that is then first. */
     int FRONT = 2;
 
-    /** Only a lease that is used again and again can hold more. */
+    /** The limit on renewing or releasing a whole lease. Only one that was reused for many grants can exceed it. */
     int MOST_KEYS_A_LEASE = 1_000;
 
-    record Rows(List<Hold> holds, List<Place> fronts) {}
+    record Rows(List<Hold> holds, List<PlaceInLine> fronts) {}
 
     Rows load(Collection<String> keys);
 
-    List<Place> line(String key, long afterTicket, int limit);
+    List<PlaceInLine> line(String key, long afterTicket, int limit);
 
-    /** One more than {@link #MOST_KEYS_A_LEASE} at most. With a fence, only those of that grant. */
+    /** Stops at one more than {@link #MOST_KEYS_A_LEASE}. With a fence, it gives only the keys of that grant. */
     List<String> keysHeldBy(String lease, @Nullable Long fence);
 
-    List<Place> placesOf(Collection<String> leases);
+    List<PlaceInLine> placesOf(Collection<String> leases);
 }

@@ -1,8 +1,9 @@
 package io.sluice.lock;
 
+import io.sluice.store.ClockSetBack;
 import io.sluice.store.Command;
 import io.sluice.store.Roster;
-import io.sluice.store.Sql;
+import io.sluice.store.Store;
 import io.sluice.store.Tx;
 import java.util.Collection;
 import java.util.List;
@@ -14,96 +15,91 @@ import org.springframework.util.function.SingletonSupplier;
 
 /** Runs the {@link LockRules} in the store's transactions, and after each commit tells the waiters what it did. */
 @Component
-final class LockStore implements Roster.Listener {
-    /** If a commit's fate stays unknown, a waiter that it may have granted looks for itself after this long. */
+public final class LockStore implements Roster.Listener, ClockSetBack.Deadlines {
+    /** If a commit fails with its outcome unknown, a waiter that it may have granted asks again after this long. */
     private static final long DOUBT_MICROS = 1_000_000;
 
-    private final Seats seats;
+    private final Store store;
+    private final LocalWaiters waiters;
     private final LockMetrics metrics;
     private final SingletonSupplier<ItemWaits.Source> pools;
 
-    LockStore(Seats seats, LockMetrics metrics, ObjectProvider<ItemWaits.Source> pools) {
-        this.seats = seats;
+    LockStore(Store store, LocalWaiters waiters, LockMetrics metrics, ObjectProvider<ItemWaits.Source> pools) {
+        this.store = store;
+        this.waiters = waiters;
         this.metrics = metrics;
         this.pools = SingletonSupplier.of(pools::getObject);
     }
 
-    LockRules in(Tx tx) {
-        return tx.part(Part.class, Part::new).rules;
+    /** Lets another feature take and release locks inside its own command, and so in the same commit. */
+    public ItemLocks forItems(Tx tx) {
+        return in(tx).rules.items;
     }
 
-    /** A command whose keys are loaded along with those of the rest of its group. */
+    <T extends @Nullable Object> T write(Collection<String> keys, Function<LockRules, T> rule) {
+        return store.write(command(keys, rule));
+    }
+
+    /** A command whose keys are loaded in one query with those of the other commands in its commit. */
     <T extends @Nullable Object> Command<T> command(Collection<String> keys, Function<LockRules, T> rule) {
-        return Command.of(tx -> in(tx).announce(keys), tx -> rule.apply(in(tx)));
+        return Command.of(tx -> in(tx).copy.announce(keys), tx -> rule.apply(in(tx).rules));
     }
 
-    /** When this replica's waiters on those keys should look, found without a write. */
-    List<Turns.Call> callsFor(Sql sql, Collection<String> keys, long now) {
-        Turns.Context looking = new Turns.Context() {
-            @Override
-            public long nextNumber() {
-                throw new IllegalStateException("A look grants nothing");
-            }
+    /** Works out, without a write, the alarms that those first in these keys' lines should have. */
+    List<HandOffs.Alarm> readAlarms(Collection<String> keys) {
+        var readOnly = new HandOffs.Context(LockStore::refuseWrite, waiters::acquisitionOf, LockStore::refuseWrite);
+        return store.read(sql -> {
+            HandOffs handOffs = new HandOffs(new WorkingCopy(new LockRows(sql)), readOnly, store.now());
+            handOffs.locks(keys);
+            return handOffs.alarms();
+        });
+    }
 
-            @Override
-            public @Nullable Ask askOf(long seat) {
-                return seats.askOf(seat);
-            }
-
-            @Override
-            public ItemWaits items() {
-                throw new IllegalStateException("A look offers nothing");
-            }
-        };
-        return new Turns(new WorkingCopy(new LockRows(sql)), looking, now).callsFor(keys);
+    private static <T> T refuseWrite() {
+        throw new IllegalStateException("A read grants and offers nothing");
     }
 
     @Override
     public void rosterChanged(Tx tx, Roster roster) {
-        lapseTheDead(tx);
+        evictWaitersOfDeadReplicas(tx);
     }
 
-    void lapseTheDead(Tx tx) {
-        in(tx).lapse(new LockRows(tx).placesOfTheDead());
+    List<PlaceInLine> evictWaitersOfDeadReplicas(Tx tx) {
+        return in(tx).rules.evict(new LockRows(tx).placesOfDeadReplicas());
     }
 
-    private final class Part implements Tx.Part, Turns.Context {
+    @Override
+    public void moveBack(Tx tx, long micros) {
+        new LockRows(tx).moveBack(micros);
+    }
+
+    private LockTx in(Tx tx) {
+        return tx.part(LockTx.class, LockTx::new);
+    }
+
+    private final class LockTx implements Tx.Part {
         private final Tx tx;
-        private final LockRows rows;
         private final WorkingCopy copy;
         private final LockRules rules;
 
-        Part(Tx tx) {
+        LockTx(Tx tx) {
             this.tx = tx;
-            rows = new LockRows(tx);
-            copy = new WorkingCopy(rows);
-            rules = new LockRules(copy, this, tx.now());
-        }
-
-        @Override
-        public long nextNumber() {
-            return tx.nextNumber();
-        }
-
-        @Override
-        public @Nullable Ask askOf(long seat) {
-            return seats.askOf(seat);
-        }
-
-        @Override
-        public ItemWaits items() {
-            return pools.obtain().in(tx);
+            copy = new WorkingCopy(new LockRows(tx));
+            var context = new HandOffs.Context(
+                    tx::nextNumber, waiters::acquisitionOf, () -> pools.obtain().in(tx));
+            rules = new LockRules(copy, context, tx.now());
         }
 
         @Override
         public void flush() {
-            List<Turns.Call> calls = rules.turns.calls();
-            rows.save(copy);
-            rules.turns.handOffs().keySet().forEach(seat -> seats.callHere(seat, tx.now() + DOUBT_MICROS));
+            HandOffs handOffs = rules.handOffs;
+            List<HandOffs.Alarm> alarms = handOffs.alarms();
+            new LockRows(tx).save(copy);
+            handOffs.granted.keySet().forEach(id -> waiters.setAlarmHere(id, tx.now() + DOUBT_MICROS));
             tx.afterCommit(() -> {
-                rules.turns.handOffs().forEach(seats::settle);
-                calls.forEach(seats::call);
-                metrics.ended(rules.turns.released(), rules.turns.expired(), tx.now());
+                handOffs.granted.forEach(waiters::settle);
+                alarms.forEach(waiters::setAlarm);
+                metrics.ended(handOffs.released, handOffs.expired, tx.now());
             });
         }
     }

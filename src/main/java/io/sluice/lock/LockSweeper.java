@@ -9,19 +9,20 @@ import io.sluice.store.Row;
 import io.sluice.store.Store;
 import io.sluice.store.StoreUnavailableException;
 import java.time.Duration;
-import java.util.List;
+import java.util.stream.Gatherers;
 import org.jspecify.annotations.Nullable;
 import org.springframework.scheduling.annotation.Scheduled;
 import org.springframework.stereotype.Component;
 
 /**
- * Walks all the locks, on one replica, to count them and to delete those that expired and that nobody has asked for
- * since. No rule depends on it. A walk spares every acquire an index on expiry; the more locks, the rarer it is.
+ * Counts the held locks and deletes expired holds that nobody has asked for since, on one replica. No rule depends on
+ * it. It scans all keys, since an index on expiry would slow every acquire, and scans less often the more there are.
  */
 @Component
 final class LockSweeper {
     private static final int KEYS_A_STEP = 10_000;
     private static final int KEYS_A_SLICE = 200;
+    private static final Duration PAUSE_A_KEY = Duration.ofNanos(30_000);
 
     private static final String STEP = """
             SELECT max(key), count(*), count(*) FILTER (WHERE last_end > ?), count(*) FILTER (WHERE first_end <= ?)
@@ -34,10 +35,9 @@ final class LockSweeper {
     private final LockStore locks;
     private final Replicas replicas;
     private final Chores chores;
-    private final Pace pace = new Pace(Duration.ofNanos(30_000));
     private volatile long heldAtLastWalk;
 
-    private record Step(@Nullable String lastKey, int keys, int held, int withExpired) {}
+    private record KeyRange(@Nullable String lastKey, int keys, int held, int withExpired) {}
 
     LockSweeper(Store store, LockStore locks, Replicas replicas, Chores chores, MeterRegistry meters) {
         this.store = store;
@@ -49,13 +49,13 @@ final class LockSweeper {
                 .register(meters);
     }
 
-    /** Exact while the locks are few enough for one step; past that, as of the last walk. */
+    /** Exact while one query can count all the locks. With more, it is the count of the last walk. */
     private long held() {
         if (!replicas.isOldest()) {
             return 0;
         }
         try {
-            Step first = step("");
+            KeyRange first = step("");
             return first.keys() < KEYS_A_STEP ? first.held() : Math.max(first.held(), heldAtLastWalk);
         } catch (StoreUnavailableException e) {
             return heldAtLastWalk;
@@ -64,11 +64,10 @@ final class LockSweeper {
 
     @Scheduled(fixedRate = 1_000)
     void sweep() {
-        if (replicas.isOldest() && pace.isRested()) {
-            chores.run("sweep the locks", () -> {
+        if (replicas.isOldest()) {
+            chores.runOnce("sweep the locks", () -> {
                 heldAtLastWalk = LongWork.call(this::walk);
-                pace.restAfter(heldAtLastWalk);
-                return false;
+                Chores.pause(PAUSE_A_KEY.multipliedBy(heldAtLastWalk));
             });
         }
     }
@@ -78,10 +77,12 @@ final class LockSweeper {
         String after = "";
         while (true) {
             String from = after;
-            Step step = step(from);
+            KeyRange step = step(from);
             held += step.held();
             if (step.withExpired() > 0) {
-                drop(store.read(sql -> sql.list(EXPIRED, Row::text, from, step.lastKey(), store.now())));
+                store.read(sql -> sql.list(EXPIRED, Row::text, from, step.lastKey(), store.now())).stream()
+                        .gather(Gatherers.windowFixed(KEYS_A_SLICE))
+                        .forEach(keys -> store.writeSlice(locks.command(keys, rules -> rules.handOffs.served(keys))));
             }
             if (step.lastKey() == null || step.keys() < KEYS_A_STEP) {
                 return held;
@@ -90,36 +91,25 @@ final class LockSweeper {
         }
     }
 
-    private Step step(String after) {
+    private KeyRange step(String after) {
         long now = store.now();
-        return store.read(sql -> sql.list(
-                        STEP,
-                        row -> new Step(row.textOrNull(), row.integer(), row.integer(), row.integer()),
-                        now,
-                        now,
-                        after,
-                        KEYS_A_STEP))
-                .getFirst();
+        return store.read(sql -> sql.one(
+                STEP,
+                row -> new KeyRange(row.textOrNull(), row.integer(), row.integer(), row.integer()),
+                now,
+                now,
+                after,
+                KEYS_A_STEP));
     }
 
-    private void drop(List<String> keys) {
-        for (int from = 0; from < keys.size(); from += KEYS_A_SLICE) {
-            List<String> slice = keys.subList(from, Math.min(keys.size(), from + KEYS_A_SLICE));
-            store.writeSlice(locks.command(slice, rules -> rules.turns.served(slice)));
-        }
-    }
-
-    /** A replica can join a line just after it was taken for dead, and then die before it finds out. */
+    /** A replica can put a waiter in line just after it was taken for dead, and no roster change then removes it. */
     @Scheduled(initialDelay = 5_000, fixedRate = 5_000)
-    void lapseStragglers() {
+    void evictLateWaiters() {
         if (store.isShared() && replicas.isOldest()) {
-            chores.run("lapse the waiters of dead replicas", () -> {
-                List<Place> stragglers = store.read(sql -> new LockRows(sql).placesOfTheDead());
-                return !stragglers.isEmpty()
-                        && store.write(tx -> {
-                            locks.lapseTheDead(tx);
-                            return false;
-                        });
+            chores.runOnce("evict the waiters of dead replicas", () -> {
+                if (!store.read(sql -> new LockRows(sql).placesOfDeadReplicas()).isEmpty()) {
+                    store.write(locks::evictWaitersOfDeadReplicas);
+                }
             });
         }
     }

@@ -4,7 +4,7 @@ enum Mode {
     EXCLUSIVE,
     SHARED;
 
-    /** Inside, a mode is just how many holders it puts up with, and an exclusive one puts up with none. */
+    /** The rules know a mode only as {@code maxHolders}. This value of it means exclusive. */
     static final int ALONE = 0;
 
     static Mode of(int maxHolders) {

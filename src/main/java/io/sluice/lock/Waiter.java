@@ -9,26 +9,26 @@ import java.util.concurrent.atomic.AtomicLong;
 final class Waiter {
     static final long NO_ALARM = Long.MAX_VALUE;
 
-    /** Random, so that it names this request among all replicas' before anything is stored. */
-    final long seat = ThreadLocalRandom.current().nextLong(1, Long.MAX_VALUE);
+    /** Random, so that it is unique across replicas without asking the store. */
+    final long id = ThreadLocalRandom.current().nextLong(1, Long.MAX_VALUE);
 
-    final Ask ask;
-    final CompletableFuture<Outcome> outcome = new CompletableFuture<>();
+    final Acquisition asked;
+    final CompletableFuture<AcquireResult> result = new CompletableFuture<>();
 
-    /** When it should next look at its keys, on the store's clock. */
+    /** When it should next try for its keys, on the store's clock. */
     final AtomicLong alarm = new AtomicLong(NO_ALARM);
 
-    /** The replica that its places name, or 0 while it has none. */
+    /** This replica's id when the waiter was put in line, or 0 while it is not in line. */
     volatile long replica;
 
     volatile boolean leaving;
 
     private final long arrivedNanos = System.nanoTime();
-    private final Duration patience;
+    private final Duration longestWait;
 
-    Waiter(Ask ask, Duration patience) {
-        this.ask = ask;
-        this.patience = patience;
+    Waiter(Acquisition asked, Duration longestWait) {
+        this.asked = asked;
+        this.longestWait = longestWait;
     }
 
     Duration waited() {
@@ -36,11 +36,11 @@ final class Waiter {
     }
 
     Duration timeLeft() {
-        return patience.minus(waited());
+        return longestWait.minus(waited());
     }
 
     /** It checks the time itself, so that a replica that was frozen grants nothing before its timers catch up. */
     boolean isWaiting() {
-        return !leaving && !outcome.isDone() && timeLeft().isPositive();
+        return !leaving && !result.isDone() && timeLeft().isPositive();
     }
 }

@@ -1,5 +1,7 @@
 package io.sluice.lock;
 
+import static java.util.stream.Collectors.groupingBy;
+
 import io.sluice.common.Problem;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -13,14 +15,12 @@ import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The locks that one transaction has touched, laid over those in the store. */
+/** The locks that one transaction has touched: the stored rows, loaded on first use, with its changes applied. */
 final class WorkingCopy {
-    private static final int STRETCH = 64;
-
     private final LockSource source;
     private final Set<String> announced = new HashSet<>();
     private final Map<String, Lock> locks = new HashMap<>();
-    private final Map<Long, List<Place>> joined = new LinkedHashMap<>();
+    private final Map<Long, List<PlaceInLine>> joined = new LinkedHashMap<>();
     private final Map<Long, String> leasesThatLeft = new HashMap<>();
 
     WorkingCopy(LockSource source) {
@@ -45,36 +45,17 @@ final class WorkingCopy {
 
     private void loadAnnounced() {
         LockSource.Rows rows = source.load(announced);
-        Map<String, List<Hold>> holds = new HashMap<>();
-        Map<String, List<Place>> fronts = new HashMap<>();
-        rows.holds()
-                .forEach(hold -> holds.computeIfAbsent(hold.key(), _ -> new ArrayList<>())
-                        .add(hold));
-        rows.fronts()
-                .forEach(place -> fronts.computeIfAbsent(place.key(), _ -> new ArrayList<>())
-                        .add(place));
+        Map<String, List<Hold>> holds = rows.holds().stream().collect(groupingBy(Hold::key));
+        Map<String, List<PlaceInLine>> fronts = rows.fronts().stream().collect(groupingBy(PlaceInLine::key));
         for (String key : announced) {
-            Lock.Stretch front = stillThere(fronts.getOrDefault(key, List.of()), LockSource.FRONT);
-            locks.put(
-                    key,
-                    new Lock(
-                            key,
-                            holds.getOrDefault(key, List.of()),
-                            front,
-                            after -> stillThere(source.line(key, after, STRETCH), STRETCH)));
+            List<PlaceInLine> front = fronts.getOrDefault(key, List.of());
+            locks.put(key, new Lock(key, holds.getOrDefault(key, List.of()), front, source, this::hasLeft));
         }
         announced.clear();
     }
 
-    private Lock.Stretch stillThere(List<Place> stored, int asked) {
-        Lock.Stretch stretch = Lock.Stretch.of(stored, asked);
-        return leasesThatLeft.isEmpty()
-                ? stretch
-                : new Lock.Stretch(stored.stream().filter(this::isStillThere).toList(), stretch.through());
-    }
-
-    private boolean isStillThere(Place stored) {
-        return !leasesThatLeft.containsKey(stored.seat());
+    private boolean hasLeft(long waiterId) {
+        return leasesThatLeft.containsKey(waiterId);
     }
 
     /** Every key that the lease may hold, in order. A fence narrows the search to one grant. */
@@ -90,38 +71,38 @@ final class WorkingCopy {
         return Stream.concat(stored.stream(), here).distinct().sorted().toList();
     }
 
-    List<Place> placesOf(Collection<String> leases) {
+    List<PlaceInLine> placesOf(Collection<String> leases) {
         Set<String> sought = new HashSet<>(leases);
         return Stream.concat(
-                        source.placesOf(sought).stream().filter(this::isStillThere),
-                        joined.values().stream().flatMap(List::stream).filter(place -> sought.contains(place.lease())))
+                        source.placesOf(sought).stream().filter(place -> !hasLeft(place.waiterId())),
+                        placesJoined().stream().filter(place -> sought.contains(place.lease())))
                 .toList();
     }
 
-    /** The places of one seat. */
-    void join(List<Place> places) {
-        joined.put(places.getFirst().seat(), places);
+    /** Puts one waiter in line, with a place for each of its keys. */
+    void join(List<PlaceInLine> places) {
+        joined.put(places.getFirst().waiterId(), places);
         places.forEach(place -> get(place.key()).join(place));
     }
 
-    void leave(long seat, String lease, List<Lock> lines) {
-        joined.remove(seat);
-        leasesThatLeft.put(seat, lease);
-        lines.forEach(lock -> lock.leave(seat));
+    void leave(long waiterId, String lease, List<Lock> lines) {
+        joined.remove(waiterId);
+        leasesThatLeft.put(waiterId, lease);
+        lines.forEach(lock -> lock.leave(waiterId));
     }
 
-    Lock.Changes holdChanges() {
-        Lock.Changes changes = new Lock.Changes();
+    Lock.HoldChanges holdChanges() {
+        Lock.HoldChanges changes = new Lock.HoldChanges(new ArrayList<>(), new ArrayList<>(), new ArrayList<>());
         locks.values().forEach(lock -> lock.collect(changes));
         return changes;
     }
 
-    /** By seat. These go before {@link #placesJoined} come, as a place that is taken over keeps its ticket. */
+    /** By waiter id. Delete these before inserting new places, since a place that is taken over keeps its ticket. */
     Map<Long, String> leasesThatLeft() {
         return leasesThatLeft;
     }
 
-    List<Place> placesJoined() {
+    List<PlaceInLine> placesJoined() {
         return joined.values().stream().flatMap(List::stream).toList();
     }
 }

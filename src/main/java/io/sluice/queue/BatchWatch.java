@@ -3,6 +3,7 @@ package io.sluice.queue;
 import io.sluice.store.Chores;
 import io.sluice.store.Signals;
 import io.sluice.store.Store;
+import java.time.Duration;
 import java.util.Collection;
 import java.util.HashSet;
 import java.util.List;
@@ -12,7 +13,6 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
-import org.springframework.scheduling.annotation.Scheduled;
 import org.springframework.stereotype.Component;
 
 /** Tells waiting requests when a batch starts, pauses or ends, on whichever replica that happened. */
@@ -26,10 +26,9 @@ public final class BatchWatch {
     private final Chores chores;
 
     private final Map<Long, Set<Watcher>> watchers = new ConcurrentHashMap<>();
-
     private final Set<Long> toReread = ConcurrentHashMap.newKeySet();
 
-    /** The state of batches since they were submitted here, so that waiting for one needs no read. */
+    /** The current state of batches that were just submitted here, so that the submitter's wait needs no read. */
     private final Map<Long, Batch> justSubmitted = new ConcurrentHashMap<>();
 
     private record Watcher(String id, Predicate<Batch> condition, CompletableFuture<Batch> future) {}
@@ -38,8 +37,10 @@ public final class BatchWatch {
         this.store = store;
         this.signals = signals;
         this.chores = chores;
-        queues.subscribe(this::hear);
-        signals.subscribe(TOPIC, number -> hinted(Long.parseLong(number)));
+        queues.subscribe(this::onCommit);
+        if (store.isShared()) {
+            signals.subscribe(TOPIC, this::onSignal, Duration.ofSeconds(1), this::poll);
+        }
     }
 
     void submitted(long number, Batch batch) {
@@ -65,7 +66,7 @@ public final class BatchWatch {
                     all.remove(watcher);
                     return all.isEmpty() ? null : all;
                 }));
-        // Only now, so that no change falls between the look and the watch.
+        // The state is checked only after the watcher is added, so that no change can be missed in between.
         Batch known = bySubmitter ? justSubmitted.remove(id.number()) : null;
         try {
             if (known == null) {
@@ -79,7 +80,7 @@ public final class BatchWatch {
         return watcher.future();
     }
 
-    private void hear(CommittedChanges changes) {
+    private void onCommit(CommittedChanges changes) {
         for (BatchRow batch : changes.milestones) {
             PoolRow pool = changes.pools.get(batch.spec.pool());
             Batch view = batch.state() == null || pool == null ? null : batch.view(pool.settings.limit());
@@ -89,23 +90,21 @@ public final class BatchWatch {
         }
     }
 
-    private void hinted(long number) {
+    private void onSignal(String subject) {
+        long number = Long.parseLong(subject);
         forget(number);
         if (watchers.containsKey(number) && toReread.add(number)) {
-            Thread.startVirtualThread(this::rereadHinted);
+            Thread.startVirtualThread(this::rereadPending);
         }
     }
 
-    @Scheduled(fixedRate = 1_000)
-    void poll() {
-        if (store.isShared()) {
-            toReread.addAll(watchers.keySet());
-            rereadHinted();
-        }
+    private void poll() {
+        toReread.addAll(watchers.keySet());
+        rereadPending();
     }
 
-    private void rereadHinted() {
-        chores.run("look at watched batches", () -> {
+    private void rereadPending() {
+        chores.run("reread the watched batches", () -> {
             List<Long> numbers = toReread.stream().limit(1_000).toList();
             numbers.forEach(toReread::remove);
             if (!numbers.isEmpty()) {

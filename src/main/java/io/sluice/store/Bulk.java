@@ -1,6 +1,7 @@
 package io.sluice.store;
 
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.StringJoiner;
@@ -41,8 +42,7 @@ public final class Bulk {
         }
 
         public Values and(@Nullable Object... more) {
-            @Nullable Object[] all = new Object[values.length + more.length];
-            System.arraycopy(values, 0, all, 0, values.length);
+            @Nullable Object[] all = Arrays.copyOf(values, values.length + more.length);
             System.arraycopy(more, 0, all, values.length, more.length);
             return new Values(all);
         }
@@ -70,8 +70,8 @@ public final class Bulk {
     }
 
     /**
-     * OFFSET 0 keeps the look-up a probe for each given row. As a plain join, a plan made while the table was small
-     * would go on scanning all of it after it had grown.
+     * Rewrites the statement for PostgreSQL. OFFSET 0 forces an index look-up for each given row. With a plain join, a
+     * plan made while the table was small would go on scanning all of it after it had grown.
      */
     private static String setWise(String sql, String given) {
         Matcher insert = INSERT.matcher(sql);

@@ -38,7 +38,7 @@ public final class ClockSetBack implements SmartInitializingSingleton {
     }
 
     private long moveDeadlines(Tx tx) {
-        long back = tx.list("SELECT written_at FROM gate", Row::number).getFirst() - tx.now();
+        long back = tx.one("SELECT written_at FROM gate", Row::number) - tx.now();
         if (back > 0) {
             features.forEach(feature -> feature.moveBack(tx, back));
             tx.update("UPDATE gate SET written_at = ?", tx.now());

@@ -14,23 +14,23 @@ public final class Columns<R> {
         void read(R into, Row from) throws SQLException;
     }
 
-    private record Column<R>(String name, String type, Function<R, @Nullable Object> value, Reader<R> reader) {}
+    private record MappedField<R>(String name, String type, Function<R, @Nullable Object> value, Reader<R> reader) {}
 
-    private final List<Column<R>> columns = new ArrayList<>();
+    private final List<MappedField<R>> columns = new ArrayList<>();
 
     /** The column is given as its name and its {@link Bulk} type, such as "priority ?number". */
     public Columns<R> add(String column, Function<R, @Nullable Object> value, Reader<R> reader) {
         String[] nameAndType = column.split(" ", 2);
-        columns.add(new Column<>(nameAndType[0], nameAndType[1], value, reader));
+        columns.add(new MappedField<>(nameAndType[0], nameAndType[1], value, reader));
         return this;
     }
 
     public String names() {
-        return columns.stream().map(Column::name).collect(joining(", "));
+        return columns.stream().map(MappedField::name).collect(joining(", "));
     }
 
     public String parameters() {
-        return columns.stream().map(Column::type).collect(joining(", "));
+        return columns.stream().map(MappedField::type).collect(joining(", "));
     }
 
     public Bulk.Values values(R row) {
@@ -42,7 +42,7 @@ public final class Columns<R> {
     }
 
     public R read(R into, Row from) throws SQLException {
-        for (Column<R> column : columns) {
+        for (MappedField<R> column : columns) {
             column.reader().read(into, from);
         }
         return into;

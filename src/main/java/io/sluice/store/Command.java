@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  */
 @FunctionalInterface
 public interface Command<T extends @Nullable Object> {
-    /** Runs for the whole group before any {@link #apply}, so that the rows they name can be loaded in one query. */
+    /** Runs for all the commands of a commit before any {@link #apply}, so that one query can load their rows. */
     default void announce(Tx tx) {}
 
     T apply(Tx tx);

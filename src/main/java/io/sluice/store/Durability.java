@@ -12,7 +12,7 @@ record Durability(
         String synchronousStandbyNames,
         int standbys) {
 
-    /** Backup tools are never promoted, nor are logical clients, which unlike standbys connect to one database. */
+    /** The count of standbys leaves out backup tools and logical replication clients, which are never promoted. */
     private static final String QUERY = """
             SELECT current_setting('server_version_num')::int, current_setting('server_encoding'),
                    current_setting('fsync')::bool, current_setting('synchronous_commit'),
@@ -23,11 +23,9 @@ record Durability(
             """;
 
     static Durability of(Sql sql) {
-        return sql.list(
-                        QUERY,
-                        row -> new Durability(
-                                row.integer(), row.text(), row.flag(), row.text(), row.text(), row.integer()))
-                .getFirst();
+        return sql.one(
+                QUERY,
+                row -> new Durability(row.integer(), row.text(), row.flag(), row.text(), row.text(), row.integer()));
     }
 
     void require(StoreSettings settings) {

@@ -20,11 +20,11 @@ sealed interface Engine extends Closeable permits Sqlite, Postgres {
     /** Why an outage refuses writes, in words that are safe to show to any caller. */
     String explain(SQLException e);
 
-    /** Whether an error during a commit is certainly that of a statement sent with it, so that nothing was committed. */
+    /** Whether a failed commit certainly did not happen, because a statement that was sent with it was at fault. */
     default boolean blamesAStatement(SQLException e) {
         return false;
     }
 
-    /** The store's clock, as well as it can be told without asking. */
+    /** The store's clock in microseconds, estimated without a query. */
     long now();
 }

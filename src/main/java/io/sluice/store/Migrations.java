@@ -1,5 +1,6 @@
 package io.sluice.store;
 
+import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import javax.sql.DataSource;
@@ -14,9 +15,11 @@ import org.springframework.boot.diagnostics.FailureAnalyzedException;
 final class Migrations {
     static final String LOCATION = "classpath:db";
 
+    /** The version that the store had, or 0 if it had no tables of Sluice's yet. */
+    final int stored;
+
+    final int latest;
     private final Flyway flyway;
-    private final int stored;
-    private final int latest;
 
     Migrations(DataSource database, Map<String, String> spellings, String... locations) {
         flyway = Flyway.configure(Migrations.class.getClassLoader())
@@ -27,29 +30,17 @@ final class Migrations {
                 .group(true)
                 .load();
         MigrationInfoService info = flyway.info();
-        // A schema that Flyway had to create is recorded too, without a version.
-        MigrationInfo[] applied = Stream.of(info.applied())
-                .filter(step -> step.getVersion() != null)
-                .toArray(MigrationInfo[]::new);
-        if (applied.length > 0 && !applied[0].getScript().equals("V1__store.sql")) {
+        List<MigrationInfo> applied = versioned(info.applied());
+        if (!applied.isEmpty() && !applied.getFirst().getScript().equals("V1__store.sql")) {
             throw otherTables();
         }
-        if (Stream.of(applied).anyMatch(step -> step.getState() == MigrationState.FUTURE_SUCCESS)) {
+        if (applied.stream().anyMatch(step -> step.getState() == MigrationState.FUTURE_SUCCESS)) {
             throw new FailureAnalyzedException(
                     "This store was upgraded by a newer version of Sluice.",
                     "Run that version, or restore a backup from before the upgrade.");
         }
         stored = highest(applied);
-        latest = highest(info.all());
-    }
-
-    /** 0 for a store that has no tables of Sluice's yet. */
-    int stored() {
-        return stored;
-    }
-
-    int latest() {
-        return latest;
+        latest = highest(versioned(info.all()));
     }
 
     /** Applies all that are due in one transaction, so that a start which is killed leaves the store as it was. */
@@ -68,9 +59,13 @@ final class Migrations {
                         + " add currentSchema=<name> to spring.datasource.url.");
     }
 
-    private static int highest(MigrationInfo[] steps) {
-        return Stream.of(steps)
-                .filter(step -> step.getVersion() != null)
+    /** Leaves out the entry, without a version, that Flyway records when it had to create the schema. */
+    private static List<MigrationInfo> versioned(MigrationInfo[] steps) {
+        return Stream.of(steps).filter(step -> step.getVersion() != null).toList();
+    }
+
+    private static int highest(List<MigrationInfo> steps) {
+        return steps.stream()
                 .mapToInt(step -> step.getVersion().getMajor().intValue())
                 .max()
                 .orElse(0);

@@ -38,8 +38,8 @@ final class Postgres implements Engine {
                         USING MESSAGE = ''A newer version of Sluice has upgraded the store. Replace this replica.''; END';""");
 
     /**
-     * The timeouts cut off a replica that freezes inside the gate, and a commit must hear its warnings. The rest holds the planner to the indexes that every
-     * query was written for: these tables go from empty to millions of rows and back faster than statistics follow.
+     * The timeouts cut off a replica that freezes inside the gate, and {@link #commit} needs to be sent warnings. The
+     * others make the planner use the indexes: these tables grow and shrink faster than their statistics follow.
      */
     private static final String SETTINGS = """
             SELECT set_config(name, value, %b) FROM (VALUES
@@ -64,7 +64,7 @@ final class Postgres implements Engine {
               AND state_change < clock_timestamp() - interval '2 seconds'""";
 
     private static final Duration STALE_CLOCK = Duration.ofMillis(100);
-    private static final int SPELLS_AT_THE_GATE = 5;
+    private static final int TRIES_AT_THE_GATE = 5;
     private static final String LOCK_NOT_AVAILABLE = "55P03";
     private static final String UPGRADED = "A newer version of Sluice has upgraded the store. Replace this replica.";
     private static final String NOTICE = "00000";
@@ -87,9 +87,9 @@ final class Postgres implements Engine {
         try (Session session = new Session(database.getConnection(), true)) {
             Sql sql = new Sql(session);
             Durability.of(sql).require(settings);
-            // A pooler makes up the process id that it announces. Behind one, nothing may outlive a transaction.
+            // A pooler announces a made-up process id. Behind one, settings and statements last for one transaction.
             int announced = session.connection.unwrap(PGConnection.class).getBackendPID();
-            behindPooler = sql.list("SELECT pg_backend_pid()", Row::integer).getFirst() != announced;
+            behindPooler = sql.one("SELECT pg_backend_pid()", Row::integer) != announced;
         }
         if (behindPooler) {
             database.setPrepareThreshold(0);
@@ -99,7 +99,7 @@ final class Postgres implements Engine {
         database.setSocketTimeout(0);
         Migrations migrations = new Migrations(database, SPELLINGS, Migrations.LOCATION);
         new RollingUpgrade(database, migrations).run();
-        schemaVersion = migrations.latest();
+        schemaVersion = migrations.latest;
         database.setSocketTimeout(socketTimeout);
 
         readers.setDataSource(database);
@@ -180,9 +180,7 @@ final class Postgres implements Engine {
         String reason;
         try {
             Durability.of(sql).require(settings);
-            reason = sql.list("SELECT schema_version FROM gate", Row::integer).getFirst() > schemaVersion
-                    ? UPGRADED
-                    : null;
+            reason = sql.one("SELECT schema_version FROM gate", Row::integer) > schemaVersion ? UPGRADED : null;
         } catch (FailureAnalyzedException e) {
             reason = e.getMessage();
         }
@@ -212,22 +210,22 @@ final class Postgres implements Engine {
             }
             // After a long wait the answer may be old, if this process was frozen when it came.
             long now = gate.getLong(1);
-            if (!heardClock(now, asked)) {
+            if (!noteClock(now, asked)) {
                 long askedAgain = System.nanoTime();
-                now = new Sql(writer).list("SELECT store_clock()", Row::number).getFirst();
-                heardClock(now, askedAgain);
+                now = new Sql(writer).one("SELECT store_clock()", Row::number);
+                noteClock(now, askedAgain);
             }
             return new Tx(writer, now, gate.getLong(2));
         }
     }
 
-    /** Waits at the gate in short spells, and between them looks for a holder that has frozen. */
+    /** Waits for the gate in several short tries, and between them disconnects a holder that has frozen. */
     private PreparedStatement enter(Session writer) throws SQLException {
-        for (int spell = 1; ; spell++) {
+        for (int tried = 1; ; tried++) {
             try {
                 return writer.execute(begin);
             } catch (SQLException e) {
-                if (!LOCK_NOT_AVAILABLE.equals(e.getSQLState()) || spell == SPELLS_AT_THE_GATE) {
+                if (!LOCK_NOT_AVAILABLE.equals(e.getSQLState()) || tried == TRIES_AT_THE_GATE) {
                     throw e;
                 }
                 writer.execute("ROLLBACK; " + EVICT_FROZEN_HOLDER);
@@ -236,15 +234,14 @@ final class Postgres implements Engine {
     }
 
     /**
-     * Always writes a new number. That tells the other replicas that something has changed; and only a write waits for
-     * the standby, which confirms all that the transaction read.
+     * Always writes a new number, for two reasons. It tells the other replicas that their remembered rows are stale.
+     * And only a transaction that writes waits for the standby, which makes sure that what it read survives a failover.
      */
     @Override
     public void commit(Tx tx) throws SQLException {
         PreparedStatement committing = tx.session.execute("UPDATE gate SET last_number = ?; COMMIT", tx.nextNumber());
         for (SQLWarning warning = committing.getWarnings(); warning != null; warning = warning.getNextWarning()) {
-            // A cancelled wait for the standby looks like success, but for a warning. Notices and log lines are
-            // harmless.
+            // If the wait for the standby is cancelled, the commit seems to succeed and only a warning shows it.
             if (!NOTICE.equals(warning.getSQLState())) {
                 throw new SQLException(warning.getMessage(), RESOLUTION_UNKNOWN);
             }
@@ -280,7 +277,7 @@ final class Postgres implements Engine {
      * Takes a reading of the database's clock, and returns whether it came promptly. A slow answer may be old, so it
      * can only move the estimate ahead.
      */
-    boolean heardClock(long now, long askedNanos) {
+    boolean noteClock(long now, long askedNanos) {
         long nanos = System.nanoTime();
         boolean prompt = nanos - askedNanos < STALE_CLOCK.toNanos();
         clockOffset = Math.max(now - nanos / 1_000, prompt ? Long.MIN_VALUE : clockOffset);

@@ -2,14 +2,14 @@ package io.sluice.store;
 
 import java.time.Duration;
 
-/** One spell of this process's membership. If the others take the process for dead, it goes on as a new replica. */
+/** One membership of this process. If the others take the process for dead, it joins again as a new replica. */
 public final class Replica {
     private final long id;
-    private volatile long leaseEndNanos;
+    private volatile long membershipEndNanos;
 
-    Replica(long id, long leaseEndNanos) {
+    Replica(long id, long membershipEndNanos) {
         this.id = id;
-        this.leaseEndNanos = leaseEndNanos;
+        this.membershipEndNanos = membershipEndNanos;
     }
 
     /** Never used again, so it also serves as a fence. */
@@ -23,10 +23,10 @@ public final class Replica {
     }
 
     public boolean hasLapsedFor(Duration time) {
-        return System.nanoTime() - leaseEndNanos >= time.toNanos();
+        return System.nanoTime() - membershipEndNanos >= time.toNanos();
     }
 
     void extendTo(long nanos) {
-        leaseEndNanos = nanos;
+        membershipEndNanos = nanos;
     }
 }

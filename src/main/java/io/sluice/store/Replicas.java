@@ -22,15 +22,15 @@ import org.springframework.stereotype.Component;
 public final class Replicas implements SmartLifecycle {
     private static final Logger log = LoggerFactory.getLogger(Replicas.class);
     private static final Duration HEARTBEAT = Duration.ofSeconds(1);
-    private static final Duration LEASE = Duration.ofMillis(3_500);
+    private static final Duration MEMBERSHIP = Duration.ofMillis(3_500);
 
-    /** After an outage of the database every lease has run out. The others get this long to find it again. */
-    private static final Duration AMNESTY = Duration.ofSeconds(10);
+    /** After a database outage all memberships have run out, so nobody is evicted until this long after it ends. */
+    private static final Duration GRACE_AFTER_OUTAGE = Duration.ofSeconds(10);
 
     private static final Duration FOREVER = Duration.ofDays(36_500);
     private static final String TOPIC = "replicas";
 
-    /** Outside the gate, so that a replica frozen in there costs the others no lease. */
+    /** Does not pass the gate, so that a replica that froze while holding it cannot stop the others' heartbeats. */
     private static final String BEAT = """
             WITH beat AS (UPDATE replicas SET expires_at = store_clock() + ? WHERE id = ? RETURNING id)
             SELECT id, expires_at, store_clock(), EXISTS (SELECT FROM beat) FROM replicas ORDER BY id""";
@@ -39,7 +39,7 @@ public final class Replicas implements SmartLifecycle {
     private final Engine engine;
     private final Signals signals;
     private final ObjectProvider<Roster.Listener> listeners;
-    private final ScheduledExecutorService heart = Executors.newSingleThreadScheduledExecutor(
+    private final ScheduledExecutorService heartbeats = Executors.newSingleThreadScheduledExecutor(
             Thread.ofPlatform().name("store-heartbeat").daemon().factory());
     private final Chores chores;
     private volatile @Nullable Replica self;
@@ -47,15 +47,16 @@ public final class Replicas implements SmartLifecycle {
     private volatile boolean leaving;
     private volatile boolean running;
 
-    /** A new replica cannot know of an outage just past, so it grants part of the amnesty. */
-    private long inContactSinceNanos = System.nanoTime() - AMNESTY.minus(LEASE).toNanos();
+    /** A new replica cannot know whether an outage has just ended, so it too waits a little before it evicts. */
+    private long inContactSinceNanos =
+            System.nanoTime() - GRACE_AFTER_OUTAGE.minus(MEMBERSHIP).toNanos();
 
     private boolean failing;
 
-    /** The heart's own, so that neither busy readers nor their pool's back-off can cost a lease. */
+    /** Heartbeats have their own connection, so that they never wait for one from the readers' pool. */
     private @Nullable Session session;
 
-    private record Seen(long id, long expiresAt, long now, boolean renewed) {}
+    private record Member(long id, long expiresAt, long now, boolean renewed) {}
 
     Replicas(Store store, Engine engine, Signals signals, Chores chores, ObjectProvider<Roster.Listener> listeners) {
         this.store = store;
@@ -86,13 +87,14 @@ public final class Replicas implements SmartLifecycle {
         join();
         running = true;
         if (engine instanceof Postgres postgres) {
-            signals.subscribe(TOPIC, _ -> heart.execute(() -> beat(postgres)));
-            var _ = heart.scheduleWithFixedDelay(() -> beat(postgres), 0, HEARTBEAT.toMillis(), TimeUnit.MILLISECONDS);
+            signals.subscribe(TOPIC, _ -> heartbeats.execute(() -> beat(postgres)));
+            var _ = heartbeats.scheduleWithFixedDelay(
+                    () -> beat(postgres), 0, HEARTBEAT.toMillis(), TimeUnit.MILLISECONDS);
         }
     }
 
     private void join() {
-        Duration lease = store.isShared() ? LEASE : FOREVER;
+        Duration membership = store.isShared() ? MEMBERSHIP : FOREVER;
         long asked = System.nanoTime();
         long id = change(tx -> {
             // The embedded store has one process, so any other replica in it is dead.
@@ -100,10 +102,10 @@ public final class Replicas implements SmartLifecycle {
                 tx.update("DELETE FROM replicas");
             }
             long number = tx.nextNumber();
-            tx.update("INSERT INTO replicas VALUES (?, ?, ?)", number, tx.now() + Micros.of(lease), leaving);
+            tx.update("INSERT INTO replicas VALUES (?, ?, ?)", number, tx.now() + Micros.of(membership), leaving);
             return number;
         });
-        self = new Replica(id, asked + lease.toNanos());
+        self = new Replica(id, asked + membership.toNanos());
     }
 
     private void beat(Postgres postgres) {
@@ -113,7 +115,7 @@ public final class Replicas implements SmartLifecycle {
         try {
             Replica replica = self();
             long asked = System.nanoTime();
-            List<Seen> all = renew(postgres, replica);
+            List<Member> all = renew(postgres, replica);
             failing = false;
             if (!replica.isLive()) {
                 inContactSinceNanos = System.nanoTime();
@@ -125,11 +127,11 @@ public final class Replicas implements SmartLifecycle {
                 }
                 return;
             }
-            replica.extendTo(asked + LEASE.toNanos());
-            postgres.heardClock(all.getFirst().now(), asked);
+            replica.extendTo(asked + MEMBERSHIP.toNanos());
+            postgres.noteClock(all.getFirst().now(), asked);
             oldest = all.getFirst().id() == replica.id();
             signals.setAlone(all.size() == 1);
-            if (all.stream().anyMatch(seen -> seen.id() != replica.id() && seen.expiresAt() < seen.now())) {
+            if (all.stream().anyMatch(member -> member.id() != replica.id() && member.expiresAt() < member.now())) {
                 evictTheDead(replica);
             }
         } catch (SQLException | RuntimeException e) {
@@ -137,12 +139,12 @@ public final class Replicas implements SmartLifecycle {
             inContactSinceNanos = System.nanoTime();
             if (!failing) {
                 failing = true;
-                log.warn("This replica cannot renew its lease: {}", e.getMessage());
+                log.warn("This replica cannot renew its membership: {}", e.getMessage());
             }
         }
     }
 
-    private List<Seen> renew(Postgres postgres, Replica replica) throws SQLException {
+    private List<Member> renew(Postgres postgres, Replica replica) throws SQLException {
         if (session == null) {
             session = postgres.openWriter();
         } else {
@@ -151,8 +153,8 @@ public final class Replicas implements SmartLifecycle {
         return new Sql(session)
                 .list(
                         BEAT,
-                        row -> new Seen(row.number(), row.number(), row.number(), row.flag()),
-                        Micros.of(LEASE),
+                        row -> new Member(row.number(), row.number(), row.number(), row.flag()),
+                        Micros.of(MEMBERSHIP),
                         replica.id());
     }
 
@@ -162,15 +164,14 @@ public final class Replicas implements SmartLifecycle {
     }
 
     private void evictTheDead(Replica replica) {
-        if (System.nanoTime() - inContactSinceNanos >= AMNESTY.toNanos()) {
+        if (System.nanoTime() - inContactSinceNanos >= GRACE_AFTER_OUTAGE.toNanos()) {
             // On another thread, so that no heartbeat waits for the gate.
-            Thread.startVirtualThread(() -> chores.run("evict dead replicas", () -> {
+            Thread.startVirtualThread(() -> chores.runOnce("evict dead replicas", () -> {
                 int evicted = change(tx ->
                         tx.update("DELETE FROM replicas WHERE expires_at < ? AND id <> ?", tx.now(), replica.id()));
                 if (evicted > 0) {
                     log.warn("Took {} of the replicas for dead", evicted);
                 }
-                return false;
             }));
         }
     }
@@ -191,8 +192,8 @@ public final class Replicas implements SmartLifecycle {
     @Override
     public void stop() {
         running = false;
-        heart.execute(this::disconnect);
-        heart.shutdown();
+        heartbeats.execute(this::disconnect);
+        heartbeats.shutdown();
         try {
             change(tx -> tx.update("DELETE FROM replicas WHERE id = ?", self().id()));
         } catch (StoreUnavailableException e) {

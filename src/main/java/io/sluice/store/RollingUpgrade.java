@@ -5,7 +5,7 @@ import java.time.Duration;
 import java.util.concurrent.locks.LockSupport;
 import javax.sql.DataSource;
 import org.flywaydb.core.api.FlywayException;
-import org.flywaydb.core.api.callback.Callback;
+import org.flywaydb.core.api.callback.BaseCallback;
 import org.flywaydb.core.api.callback.Context;
 import org.flywaydb.core.api.callback.Event;
 import org.slf4j.Logger;
@@ -15,18 +15,19 @@ import org.slf4j.LoggerFactory;
  * Migrates a PostgreSQL store that replicas of an older version may still be using. It takes their pools away, waits
  * until they have recorded their calls, and then migrates inside the gate, in the commit that also shuts them out.
  *
- * <p>Meanwhile it holds a replica's lease. If it dies the old replicas evict it, which deals the pools out again.
+ * <p>Meanwhile it holds a membership. If it dies the old replicas evict it, which deals the pools out again.
  *
  * <p>These statements run on the old schema, so no migration may rename or drop a column that they name.
  */
-final class RollingUpgrade implements Callback {
+final class RollingUpgrade extends BaseCallback {
     private static final Logger log = LoggerFactory.getLogger(RollingUpgrade.class);
     private static final Duration POLL = Duration.ofMillis(200);
-    private static final Duration LEASE = Duration.ofSeconds(10);
+    private static final Duration MEMBERSHIP = Duration.ofSeconds(10);
     private static final int TRIES = 3;
+    private static final String STORED_VERSION = "SELECT max(version::int) FROM flyway_schema_history";
 
     /** After this long, the calls that can safely be sent again are no longer waited for. */
-    private static final Duration PATIENCE = Duration.ofMinutes(1);
+    private static final Duration LONGEST_WAIT_FOR_REPEATABLE = Duration.ofMinutes(1);
 
     /** The migration that gave the gate its primary key and its version, and the clock its name. */
     private static final int GATE_MIGRATION = 5;
@@ -36,7 +37,7 @@ final class RollingUpgrade implements Callback {
             SET LOCAL idle_in_transaction_session_timeout = '10s'; SET LOCAL lock_timeout = 0;
             SELECT pg_advisory_xact_lock('gate'::regclass::oid::bigint); SET LOCAL lock_timeout = '5s'""";
 
-    /** A replica gets 10 s past its lease, as after an outage, and a call 30 s past its deadline to be recorded. */
+    /** Counts calls, unless their replica's membership ran out over 10 s ago or their deadline over 30 s ago. */
     private static final String OPEN_CALLS = """
             SELECT count(*) FROM batches
             JOIN items ON items.batch = batches.number AND stage = 2 AND stage <> 0 AND stage <> 3
@@ -54,20 +55,20 @@ final class RollingUpgrade implements Callback {
     RollingUpgrade(DataSource database, Migrations migrations) {
         this.database = database;
         this.migrations = migrations;
-        clock = migrations.stored() < GATE_MIGRATION ? "clock_micros()" : "store_clock()";
+        clock = migrations.stored < GATE_MIGRATION ? "clock_micros()" : "store_clock()";
     }
 
     void run() throws SQLException {
         for (int tried = 1; ; tried++) {
             try {
-                if (migrations.stored() > 0 && migrations.stored() < migrations.latest()) {
+                if (migrations.stored > 0 && migrations.stored < migrations.latest) {
                     awaitOldCalls();
                 }
                 insideGate = false;
                 migrations.apply(this);
                 return;
             } catch (FlywayException | SqlFailure e) {
-                if (tried == TRIES || migrations.stored() == 0) {
+                if (tried == TRIES || migrations.stored == 0) {
                     throw e;
                 }
             }
@@ -81,7 +82,7 @@ final class RollingUpgrade implements Callback {
                 sql.update("BEGIN ISOLATION LEVEL READ COMMITTED; " + ENTER);
                 long calls = 0;
                 // Another new replica may have migrated meanwhile, and then the pools are in the right hands.
-                if (storedVersion(sql) == migrations.stored() && count(sql, "SELECT count(*) FROM replicas") > 0) {
+                if (sql.one(STORED_VERSION, Row::integer) == migrations.stored && hasReplicas(sql)) {
                     takePools(sql);
                     calls = openCalls(sql);
                 }
@@ -96,33 +97,29 @@ final class RollingUpgrade implements Callback {
         }
     }
 
-    /** Done at every look, since the old replicas deal the pools out again whenever one of them joins or leaves. */
+    /** Repeated at every poll, since the old replicas reassign the pools whenever one of them joins or leaves. */
     private void takePools(Sql sql) {
-        if (replicaId == 0 && migrations.stored() < GATE_MIGRATION) {
-            // If these tables are in a publication, nobody can update them until this is done.
+        if (replicaId == 0 && migrations.stored < GATE_MIGRATION) {
+            // These tables have no primary key yet, so in a publication they cannot be updated without this.
             sql.update("ALTER TABLE gate REPLICA IDENTITY FULL; ALTER TABLE batch_numbers REPLICA IDENTITY FULL");
         }
         // The new number also tells the old replicas that the rows they remember are out of date.
-        long number = count(sql, "UPDATE gate SET last_number = last_number + 1 RETURNING last_number");
-        String leaseEnd = clock + " + " + Micros.of(LEASE);
-        if (sql.update("UPDATE replicas SET expires_at = " + leaseEnd + " WHERE id = ?", replicaId) == 0) {
+        long number = sql.one("UPDATE gate SET last_number = last_number + 1 RETURNING last_number", Row::number);
+        String expiry = clock + " + " + Micros.of(MEMBERSHIP);
+        if (sql.update("UPDATE replicas SET expires_at = " + expiry + " WHERE id = ?", replicaId) == 0) {
             replicaId = number;
-            sql.update("INSERT INTO replicas VALUES (?, " + leaseEnd + ", TRUE)", replicaId);
+            sql.update("INSERT INTO replicas VALUES (?, " + expiry + ", TRUE)", replicaId);
         }
         sql.update("UPDATE pools SET runner = 0, version = version + 1 WHERE runner <> 0");
     }
 
     private long openCalls(Sql sql) {
-        boolean patient = System.nanoTime() - startedNanos < PATIENCE.toNanos();
-        return count(sql, OPEN_CALLS.replace("CLOCK", clock), patient);
+        boolean awaitRepeatable = System.nanoTime() - startedNanos < LONGEST_WAIT_FOR_REPEATABLE.toNanos();
+        return sql.one(OPEN_CALLS.replace("CLOCK", clock), Row::number, awaitRepeatable);
     }
 
-    private static long storedVersion(Sql sql) {
-        return count(sql, "SELECT max(version::int) FROM flyway_schema_history");
-    }
-
-    private static long count(Sql sql, String query, Object... arguments) {
-        return sql.list(query, Row::number, arguments).getFirst();
+    private static boolean hasReplicas(Sql sql) {
+        return sql.one("SELECT EXISTS (SELECT FROM replicas)", Row::flag);
     }
 
     /** Runs on the migrations' own connection, inside their transaction. */
@@ -130,13 +127,13 @@ final class RollingUpgrade implements Callback {
     public void handle(Event event, Context context) {
         Sql sql = new Sql(new Session(context.getConnection(), true));
         int version = context.getMigrationInfo().getVersion().getMajor().intValue();
-        if (event == Event.BEFORE_EACH_MIGRATE && !insideGate && migrations.stored() > 0) {
+        if (event == Event.BEFORE_EACH_MIGRATE && !insideGate && migrations.stored > 0) {
             sql.update(ENTER);
             insideGate = true;
-            if (count(sql, "SELECT count(*) FROM replicas") > 0 && openCalls(sql) > 0) {
+            if (hasReplicas(sql) && openCalls(sql) > 0) {
                 throw new FlywayException("Replicas of the old version keep starting calls");
             }
-        } else if (event == Event.AFTER_EACH_MIGRATE && version == migrations.latest()) {
+        } else if (event == Event.AFTER_EACH_MIGRATE && version == migrations.latest) {
             sql.update("UPDATE gate SET schema_version = ?; DELETE FROM replicas", version);
         }
     }
@@ -144,15 +141,5 @@ final class RollingUpgrade implements Callback {
     @Override
     public boolean supports(Event event, Context context) {
         return event == Event.BEFORE_EACH_MIGRATE || event == Event.AFTER_EACH_MIGRATE;
-    }
-
-    @Override
-    public boolean canHandleInTransaction(Event event, Context context) {
-        return true;
-    }
-
-    @Override
-    public String getCallbackName() {
-        return "rolling upgrade";
     }
 }

@@ -15,11 +15,14 @@ public record Roster(List<Long> alive, List<Long> serving) {
     }
 
     public static Roster read(Sql sql) {
-        record Entry(long id, boolean leaving) {}
-        List<Entry> all =
-                sql.list("SELECT id, leaving FROM replicas ORDER BY id", row -> new Entry(row.number(), row.flag()));
+        record ReplicaRow(long id, boolean leaving) {}
+        List<ReplicaRow> all = sql.list(
+                "SELECT id, leaving FROM replicas ORDER BY id", row -> new ReplicaRow(row.number(), row.flag()));
         return new Roster(
-                all.stream().map(Entry::id).toList(),
-                all.stream().filter(entry -> !entry.leaving()).map(Entry::id).toList());
+                all.stream().map(ReplicaRow::id).toList(),
+                all.stream()
+                        .filter(entry -> !entry.leaving())
+                        .map(ReplicaRow::id)
+                        .toList());
     }
 }

@@ -35,7 +35,7 @@ final class Session implements AutoCloseable {
         Collections.addAll(heldBackArguments, arguments);
     }
 
-    /** Runs what was held back and then this, and returns the statement at this one's first result. */
+    /** Sends the held-back statements and this one together, and returns it positioned at its own first result. */
     PreparedStatement execute(String sql, @Nullable Object... arguments) throws SQLException {
         int earlier = heldBack.size();
         holdBack(sql, arguments);

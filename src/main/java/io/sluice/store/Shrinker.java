@@ -30,11 +30,10 @@ final class Shrinker {
         }
     }
 
-    /** On a low disk nothing is kept for reuse, since work stays stopped until the room shows. */
+    /** On a low disk no free pages are kept for reuse, since new work is refused until the disk has room again. */
     private boolean step() {
         boolean low = disk.isLow();
-        long spare =
-                store.read(sql -> sql.list("PRAGMA freelist_count", Row::number).getFirst());
+        long spare = store.read(sql -> sql.one("PRAGMA freelist_count", Row::number));
         if (spare > (low ? 0 : PAGES_KEPT)) {
             return store.writeSlice(Shrinker::slice);
         }
@@ -47,7 +46,7 @@ final class Shrinker {
 
     private static boolean slice(Tx tx) {
         try {
-            // By time, since each page costs a search of all the spare ones.
+            // Limited by time too, since freeing a page takes longer the more free pages there are.
             long deadline = System.nanoTime() + SLICE.toNanos();
             for (int pages = 0; pages < PAGES_A_SLICE && System.nanoTime() - deadline < 0; pages += PAGES_A_STEP) {
                 Sqlite.run(tx.session.connection, "PRAGMA incremental_vacuum(" + PAGES_A_STEP + ")");

@@ -4,13 +4,17 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
+import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.Semaphore;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import org.postgresql.PGConnection;
 import org.postgresql.PGNotification;
@@ -19,42 +23,68 @@ import org.slf4j.LoggerFactory;
 import org.springframework.stereotype.Component;
 
 /**
- * Hints to the other replicas that something they wait for has changed. A hint can be lost, and behind a connection
- * pooler all are, so whoever subscribes also polls slowly.
+ * Tells the other replicas, by PostgreSQL's NOTIFY, that something they may be waiting for has changed. A signal can be
+ * lost, and behind a connection pooler all are, so each subscriber also has a slow poll that finds the same changes.
  *
- * <p>Hints go in a transaction of their own, many at once: a commit that notifies cannot share its sync with others.
+ * <p>Signals go in a transaction of their own, many at once: a commit that notifies cannot share its sync with others.
  */
 @Component
 public final class Signals implements AutoCloseable {
     private static final Logger log = LoggerFactory.getLogger(Signals.class);
     private static final Bulk NOTIFY = new Bulk("SELECT pg_notify('sluice', ?text)");
     private static final int MOST_UNSENT = 10_000;
-    private static final Duration RECONNECT_DELAY = Duration.ofSeconds(1);
 
+    private final Store store;
+    private final Chores chores;
+    private final boolean canNotify;
     private final String sender = UUID.randomUUID().toString();
     private final Map<String, Consumer<String>> subscribers = new ConcurrentHashMap<>();
     private final Set<String> unsent = ConcurrentHashMap.newKeySet();
-    private final Semaphore wake = new Semaphore(0);
-    private final List<Thread> threads = new ArrayList<>();
     private volatile boolean alone = true;
-    private volatile boolean closed;
 
-    Signals(Engine engine, Store store) {
-        if (engine instanceof Postgres postgres && postgres.keepsSessions()) {
-            threads.add(Thread.ofVirtual().name("signals-out").start(() -> keepGoing(() -> sendAll(store))));
-            threads.add(Thread.ofVirtual().name("signals-in").start(() -> keepGoing(() -> listen(postgres))));
+    /** One thread listens and one starts the polls. Spring's scheduler would stop before the pools have drained. */
+    private final ScheduledExecutorService incoming = Executors.newScheduledThreadPool(
+            2, Thread.ofVirtual().name("signals-in").factory());
+
+    /** Each task sends all that is unsent, so one task in the queue is enough and further ones are dropped. */
+    private final ExecutorService outgoing = new ThreadPoolExecutor(
+            1,
+            1,
+            0,
+            TimeUnit.SECONDS,
+            new ArrayBlockingQueue<>(1),
+            Thread.ofVirtual().name("signals-out").factory(),
+            new ThreadPoolExecutor.DiscardPolicy());
+
+    Signals(Engine engine, Store store, Chores chores) {
+        this.store = store;
+        this.chores = chores;
+        canNotify = engine instanceof Postgres postgres && postgres.keepsSessions();
+        if (canNotify) {
+            var _ = incoming.scheduleWithFixedDelay(() -> listen((Postgres) engine), 0, 1, TimeUnit.SECONDS);
         }
     }
 
-    /** One subscriber a topic. It is given the subject, and must not block. */
+    /**
+     * Gives the subject of each signal on the topic to {@code subscriber}, which must not block. It also runs {@code poll}
+     * now and at every interval, on a virtual thread, unless its last run is still under way.
+     */
+    public void subscribe(String topic, Consumer<String> subscriber, Duration interval, Runnable poll) {
+        subscribe(topic, subscriber);
+        Runnable chore = () -> chores.runOnce("poll on the topic " + topic, poll);
+        var _ = incoming.scheduleAtFixedRate(
+                () -> Thread.startVirtualThread(chore), 0, interval.toMillis(), TimeUnit.MILLISECONDS);
+    }
+
+    /** For a subscriber that has a poll of its own. It replaces the topic's earlier subscriber. */
     public void subscribe(String topic, Consumer<String> subscriber) {
         subscribers.put(topic, subscriber);
     }
 
     /** Never blocks. Call it after the commit that it tells of. This replica's own subscriber is not told. */
     public void send(String topic, String subject) {
-        if (!alone && !threads.isEmpty() && unsent.size() < MOST_UNSENT && unsent.add(topic + " " + subject)) {
-            wake.release();
+        if (!alone && canNotify && unsent.size() < MOST_UNSENT && unsent.add(topic + " " + subject)) {
+            outgoing.execute(this::sendUnsent);
         }
     }
 
@@ -62,18 +92,21 @@ public final class Signals implements AutoCloseable {
         this.alone = alone;
     }
 
-    private void sendAll(Store store) throws InterruptedException {
-        wake.acquire();
-        wake.drainPermits();
-        List<String> hints = List.copyOf(unsent);
-        hints.forEach(unsent::remove);
-        store.read(sql -> sql.listEach(NOTIFY, hints, hint -> Bulk.params(sender + " " + hint), _ -> true));
+    private void sendUnsent() {
+        List<String> signals = List.copyOf(unsent);
+        signals.forEach(unsent::remove);
+        try {
+            store.read(sql -> sql.listEach(NOTIFY, signals, signal -> Bulk.params(sender + " " + signal), _ -> true));
+        } catch (RuntimeException e) {
+            log.debug("Signals were not sent; polling stands in", e);
+        }
     }
 
-    private void listen(Postgres postgres) throws SQLException {
+    /** Returns only when the connection is lost, or at shutdown. */
+    private void listen(Postgres postgres) {
         try (Connection connection = postgres.connect();
                 Statement statement = connection.createStatement()) {
-            while (!closed) {
+            while (!incoming.isShutdown()) {
                 // Repeated whenever all is quiet, which also shows a connection that has silently died.
                 statement.execute("LISTEN sluice");
                 PGNotification[] heard;
@@ -84,6 +117,8 @@ public final class Signals implements AutoCloseable {
                     }
                 } while (heard.length > 0);
             }
+        } catch (SQLException | RuntimeException e) {
+            log.debug("Signals are not heard; polling stands in", e);
         }
     }
 
@@ -93,33 +128,12 @@ public final class Signals implements AutoCloseable {
         }
     }
 
-    private interface Work {
-        void run() throws SQLException, InterruptedException;
-    }
-
-    private void keepGoing(Work work) {
-        try {
-            while (!closed) {
-                try {
-                    work.run();
-                } catch (SQLException | RuntimeException e) {
-                    log.debug("Signals are interrupted; polling stands in", e);
-                    Thread.sleep(RECONNECT_DELAY);
-                }
-            }
-        } catch (InterruptedException stopping) {
-            // Only close() interrupts.
-        }
-    }
-
     @Override
     public void close() throws InterruptedException {
-        closed = true;
-        wake.release();
-        for (Thread thread : threads) {
-            // The sender gets a moment for its last hints.
-            thread.join(Duration.ofMillis(50));
-            thread.interrupt();
-        }
+        incoming.shutdownNow();
+        outgoing.shutdown();
+        // The last signals get a moment to go out.
+        outgoing.awaitTermination(50, TimeUnit.MILLISECONDS);
+        outgoing.shutdownNow();
     }
 }

@@ -9,7 +9,7 @@ import java.util.List;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** Runs statements. A mapper must not run another. */
+/** Runs statements on one connection. A row mapper must not run a statement itself. */
 public sealed class Sql permits Tx {
     final Session session;
 
@@ -34,12 +34,17 @@ public sealed class Sql permits Tx {
         }
     }
 
+    /** For a query that always returns a row. */
+    public <T> T one(String sql, Row.Mapper<T> mapper, @Nullable Object... arguments) {
+        return list(sql, mapper, arguments).getFirst();
+    }
+
     public <T> @Nullable T first(String sql, Row.Mapper<T> mapper, @Nullable Object... arguments) {
         List<T> rows = list(sql, mapper, arguments);
         return rows.isEmpty() ? null : rows.getFirst();
     }
 
-    /** Runs the statement for each entry, before any later statement. If it fails, that one may be what throws. */
+    /** Runs the statement for each entry. It may be sent with the next statement, which then throws if it fails. */
     public <E> void updateEach(Bulk bulk, Collection<E> entries, Function<E, Bulk.Values> values) {
         if (entries.isEmpty()) {
             return;

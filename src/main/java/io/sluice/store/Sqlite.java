@@ -11,8 +11,6 @@ import java.sql.Statement;
 import java.time.InstantSource;
 import java.util.Map;
 import java.util.Set;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.boot.diagnostics.FailureAnalyzedException;
@@ -23,26 +21,18 @@ import org.sqlite.SQLiteErrorCode;
 final class Sqlite implements Engine {
     private static final Logger log = LoggerFactory.getLogger(Sqlite.class);
     private static final Map<String, String> SPELLINGS = Map.of(
-            "id",
-            "INTEGER",
-            "text",
-            "TEXT",
-            "bytes",
-            "BLOB",
-            "clustered",
-            "WITHOUT ROWID",
-            "clock_function",
-            "",
-            "retire_clock_micros",
-            "");
-    private static final Set<Integer> OUTAGES = Stream.of(
-                    SQLiteErrorCode.SQLITE_BUSY,
-                    SQLiteErrorCode.SQLITE_READONLY,
-                    SQLiteErrorCode.SQLITE_IOERR,
-                    SQLiteErrorCode.SQLITE_FULL,
-                    SQLiteErrorCode.SQLITE_CANTOPEN)
-            .map(error -> error.code)
-            .collect(Collectors.toSet());
+            "id", "INTEGER",
+            "text", "TEXT",
+            "bytes", "BLOB",
+            "clustered", "WITHOUT ROWID",
+            "clock_function", "",
+            "retire_clock_micros", "");
+    private static final Set<SQLiteErrorCode> OUTAGES = Set.of(
+            SQLiteErrorCode.SQLITE_BUSY,
+            SQLiteErrorCode.SQLITE_READONLY,
+            SQLiteErrorCode.SQLITE_IOERR,
+            SQLiteErrorCode.SQLITE_FULL,
+            SQLiteErrorCode.SQLITE_CANTOPEN);
 
     private final Path dataDir;
     private final InstantSource clock;
@@ -87,7 +77,7 @@ final class Sqlite implements Engine {
 
     private static void migrate(SQLiteDataSource database) throws SQLException {
         try (Connection connection = database.getConnection()) {
-            // The last pragma is a write, as SQLite opens a file that it may not write without a word.
+            // The last pragma tests a write, since SQLite silently opens a read-only file.
             run(connection, "PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL; PRAGMA user_version = 0");
         }
         new Migrations(database, SPELLINGS, Migrations.LOCATION).apply();
@@ -109,15 +99,13 @@ final class Sqlite implements Engine {
     @Override
     public Tx begin(Session writer) throws SQLException {
         writer.prepare("BEGIN IMMEDIATE").execute();
-        long lastNumber = new Sql(writer)
-                .list("SELECT last_number FROM gate", Row::number)
-                .getFirst();
+        long lastNumber = new Sql(writer).one("SELECT last_number FROM gate", Row::number);
         return new Tx(writer, now(), lastNumber);
     }
 
     @Override
     public void commit(Tx tx) throws SQLException {
-        // A transaction that changed nothing then costs a sync at most once a second.
+        // The WHERE keeps transactions that changed nothing from syncing the disk more than once a second.
         tx.session.execute("""
                 UPDATE gate SET last_number = ?1, written_at = ?2
                 WHERE last_number < ?1 OR abs(written_at - ?2) > 1000000""", tx.lastNumber(), tx.now());
@@ -126,17 +114,16 @@ final class Sqlite implements Engine {
 
     @Override
     public boolean isOutage(SQLException e) {
-        return e instanceof SQLTransientException || OUTAGES.contains(e.getErrorCode());
+        return e instanceof SQLTransientException || OUTAGES.contains(SQLiteErrorCode.getErrorCode(e.getErrorCode()));
     }
 
     @Override
     public String explain(SQLException e) {
-        if (e.getErrorCode() == SQLiteErrorCode.SQLITE_FULL.code) {
-            return "The store's disk is full.";
-        }
-        return e.getErrorCode() == SQLiteErrorCode.SQLITE_READONLY.code
-                ? "The store is read-only."
-                : "The store's disk could not be written, and may be full.";
+        return switch (SQLiteErrorCode.getErrorCode(e.getErrorCode())) {
+            case SQLITE_FULL -> "The store's disk is full.";
+            case SQLITE_READONLY -> "The store is read-only.";
+            default -> "The store's disk could not be written, and may be full.";
+        };
     }
 
     @Override
@@ -149,7 +136,7 @@ final class Sqlite implements Engine {
         readers.close();
         try (ownership;
                 Session session = new Session(database.getConnection(), false)) {
-            if (new Sql(session).list("SELECT has_remains FROM gate", Row::flag).getFirst()) {
+            if (new Sql(session).one("SELECT has_remains FROM gate", Row::flag)) {
                 rewrite(session.connection);
             }
         } catch (SQLException | SqlFailure e) {

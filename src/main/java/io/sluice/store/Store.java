@@ -19,10 +19,9 @@ import org.springframework.stereotype.Component;
  */
 @Component
 public final class Store implements AutoCloseable {
-
     private final Engine engine;
     private final Writer writer;
-    private final Lock sliceTurn = new ReentrantLock(true);
+    private final Lock oneSliceAtATime = new ReentrantLock(true);
     private long sliceFailedAt = System.nanoTime();
 
     Store(Engine engine, MeterRegistry meters) {
@@ -40,12 +39,12 @@ public final class Store implements AutoCloseable {
 
     public <T extends @Nullable Object> T write(Command<T> command) {
         writer.noteDemand();
-        return await(writer.submit(command, false));
+        return writeAndWait(command);
     }
 
     /**
-     * For work that no request waits on. It lets other writes go first. The future completes
-     * on the writer's thread, so what follows it must be quick.
+     * For work that no request waits on, so it lets other writes go first. The future completes on the writer's thread,
+     * so what follows it must be quick.
      */
     public <T extends @Nullable Object> CompletableFuture<T> writeInBackground(Command<T> command) {
         return writer.submit(command, true);
@@ -54,20 +53,20 @@ public final class Store implements AutoCloseable {
     /** For a few milliseconds' worth of some long work. Slices go one at a time, so that other writes stay quick. */
     public <T extends @Nullable Object> T writeSlice(Command<T> command) {
         long asked = System.nanoTime();
-        sliceTurn.lock();
+        oneSliceAtATime.lock();
         try {
-            // Those behind a slice that ran out of patience must not each wait as long again.
+            // If a slice failed while this one was queued, fail at once, or each in the queue would time out in full.
             if (sliceFailedAt - asked > 0) {
                 throw new StoreUnavailableException("The store could not be written.");
             }
             try {
-                return await(writer.submit(command, false));
+                return writeAndWait(command);
             } catch (StoreUnavailableException e) {
                 sliceFailedAt = System.nanoTime();
                 throw e;
             }
         } finally {
-            sliceTurn.unlock();
+            oneSliceAtATime.unlock();
         }
     }
 
@@ -105,9 +104,9 @@ public final class Store implements AutoCloseable {
         return engine.isOutage(e) ? new StoreUnavailableException("The store could not be read.") : new SqlFailure(e);
     }
 
-    private static <T extends @Nullable Object> T await(CompletableFuture<T> result) {
+    private <T extends @Nullable Object> T writeAndWait(Command<T> command) {
         try {
-            return result.join();
+            return writer.submit(command, false).join();
         } catch (CompletionException e) {
             throw e.getCause() instanceof RuntimeException thrown ? thrown : e;
         }

@@ -32,21 +32,20 @@ final class StoreHealthIndicator implements HealthIndicator {
     public Health health() {
         String cause = refusal;
         if (cause == null && !replicas.self().isLive()) {
-            cause = "This replica cannot renew its lease in the store.";
+            cause = "This replica cannot renew its membership in the store.";
         }
         return (cause == null ? Health.up() : Health.status(new Status(Status.DOWN.getCode(), cause))).build();
     }
 
     @Scheduled(fixedRate = 500)
     void check() {
-        chores.run("probe the store", () -> {
+        chores.runOnce("probe the store", () -> {
             if (replicas.isRunning()
                     && (store.hasFailedSinceLastAsked()
                             || refusal != null
                             || !replicas.self().isLive())) {
                 refusal = probe();
             }
-            return false;
         });
     }
 
@@ -58,7 +57,7 @@ final class StoreHealthIndicator implements HealthIndicator {
                     + tx.update("UPDATE gate SET probe = NULL"));
             return null;
         } catch (StoreUnavailableException e) {
-            return e.reason();
+            return e.reason;
         }
     }
 }

@@ -5,17 +5,12 @@ import io.sluice.common.Problem;
 
 /** The store did not answer. A write that ends this way may have happened, but cannot happen after a later write. */
 public final class StoreUnavailableException extends Problem {
-    private final String reason;
+    final String reason;
 
     StoreUnavailableException(String reason) {
         super(
                 ErrorCode.STORE_UNAVAILABLE,
                 reason + " A write may or may not have happened: repeat it with the same lease or Idempotency-Key.");
-
         this.reason = reason;
-    }
-
-    String reason() {
-        return reason;
     }
 }

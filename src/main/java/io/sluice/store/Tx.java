@@ -28,7 +28,7 @@ public final class Tx extends Sql {
         this.lastNumber = lastNumber;
     }
 
-    /** The store's clock when this transaction got its turn, in microseconds. */
+    /** The store's clock, in microseconds, read once when this transaction opened. */
     public long now() {
         return now;
     }
@@ -64,7 +64,7 @@ public final class Tx extends Sql {
         return type.cast(memory.computeIfAbsent(type, _ -> create.get()));
     }
 
-    /** Takes the memory over, and returns true, if the gate shows that nothing was committed in between. */
+    /** Inherits the {@link #remembered} objects, and returns true, if no other replica has committed in between. */
     boolean follow(Tx committed) {
         boolean follows = committed.lastNumber == lastNumber;
         memory = follows ? committed.memory : memory;

@@ -15,17 +15,17 @@ import org.jspecify.annotations.Nullable;
 /** The commands that await their commit. Any thread adds to it; only the writer takes. */
 final class WriteQueue {
     /** How long a caller waits for its commit. */
-    private static final Duration PATIENCE = Duration.ofSeconds(8);
+    private static final Duration WRITE_TIMEOUT = Duration.ofSeconds(8);
 
     private static final int LARGEST_GROUP = 1_000;
     private static final int MOST_BACKGROUND = 32;
 
     private final BlockingQueue<Pending<?>> arrived = new LinkedBlockingQueue<>();
     private final Deque<Pending<?>> background = new ConcurrentLinkedDeque<>();
-    private volatile List<Pending<?>> inHand = List.of();
+    private volatile List<Pending<?>> committing = List.of();
 
     /**
-     * A queued command. If it has been given up on by the time its turn comes, it does not run.
+     * A queued command. If it times out before the writer takes it, it does not run.
      *
      * @param background whether it lets others go first, as no request is waiting for it
      */
@@ -51,7 +51,7 @@ final class WriteQueue {
 
     /** Waits for at least one command. Background ones come last. */
     List<Pending<?>> takeGroup() throws InterruptedException {
-        inHand = List.of();
+        committing = List.of();
         List<Pending<?>> group = new ArrayList<>();
         if (background.isEmpty()) {
             group.add(arrived.take());
@@ -61,7 +61,7 @@ final class WriteQueue {
         for (int taken = 0; taken < MOST_BACKGROUND && !background.isEmpty(); taken++) {
             group.add(background.remove());
         }
-        inHand = List.copyOf(group);
+        committing = List.copyOf(group);
         return group;
     }
 
@@ -70,9 +70,9 @@ final class WriteQueue {
         commands.reversed().forEach(background::addFirst);
     }
 
-    /** One watch over all commands costs less than a timer for each. Returns whether any was overdue. */
+    /** Fails the commands that have timed out, and returns whether any had. This costs less than a timer for each. */
     boolean failOverdue() {
-        long queuedBefore = System.nanoTime() - PATIENCE.toNanos();
+        long queuedBefore = System.nanoTime() - WRITE_TIMEOUT.toNanos();
         Predicate<Pending<?>> overdue = pending -> pending.queuedNanos() - queuedBefore < 0;
         return fail(
                 Stream.concat(taken().filter(overdue), arrived.stream().takeWhile(overdue)),
@@ -84,7 +84,7 @@ final class WriteQueue {
     }
 
     private Stream<Pending<?>> taken() {
-        return Stream.concat(inHand.stream(), background.stream());
+        return Stream.concat(committing.stream(), background.stream());
     }
 
     private static boolean fail(Stream<Pending<?>> commands, String cause) {

@@ -32,7 +32,7 @@ final class Writer implements AutoCloseable {
 
     private final Engine engine;
     private final Timer commits;
-    private final WriteQueue backlog = new WriteQueue();
+    private final WriteQueue queue = new WriteQueue();
     private final Thread thread;
     private final ScheduledExecutorService watch = Executors.newSingleThreadScheduledExecutor(
             Thread.ofPlatform().name("store-watch").daemon().factory());
@@ -43,8 +43,7 @@ final class Writer implements AutoCloseable {
     private @Nullable Session session;
     private @Nullable Tx lastCommitted;
 
-    /** How far a transaction got. */
-    private enum Phase {
+    private enum TxPhase {
         OPENING,
         APPLYING,
         FLUSHING,
@@ -59,10 +58,10 @@ final class Writer implements AutoCloseable {
     }
 
     <T extends @Nullable Object> CompletableFuture<T> submit(Command<T> command, boolean background) {
-        CompletableFuture<T> result = backlog.add(command, background);
-        // Looked at last, so that either this or close() sees the command.
+        CompletableFuture<T> result = queue.add(command, background);
+        // Checked after the command is queued, so that either this or close() fails it.
         if (closed) {
-            backlog.failAll();
+            queue.failAll();
         }
         return result;
     }
@@ -72,7 +71,7 @@ final class Writer implements AutoCloseable {
     }
 
     private void failOverdue() {
-        if (backlog.failOverdue()) {
+        if (queue.failOverdue()) {
             failedLately.set(true);
         }
     }
@@ -94,7 +93,7 @@ final class Writer implements AutoCloseable {
         while (!closed) {
             List<Pending<?>> group = List.of();
             try {
-                group = backlog.takeGroup();
+                group = queue.takeGroup();
                 commit(group, TRIES);
             } catch (InterruptedException stopping) {
                 // Only close() interrupts.
@@ -115,7 +114,7 @@ final class Writer implements AutoCloseable {
             return;
         }
         long started = System.nanoTime();
-        Phase phase = Phase.OPENING;
+        TxPhase phase = TxPhase.OPENING;
         List<Runnable> answers = new ArrayList<>(group.size());
         Tx tx;
         try {
@@ -123,7 +122,8 @@ final class Writer implements AutoCloseable {
                 session = engine.openWriter();
             }
             tx = engine.begin(session);
-            // A caller that got 503 during the wait at the gate may since have written through another replica.
+            // A write that timed out at the gate must not run: its caller may since have written through another
+            // replica.
             group.removeIf(pending -> pending.future().isDone());
             if (lastCommitted != null && !tx.follow(lastCommitted)) {
                 noteDemand();
@@ -131,11 +131,11 @@ final class Writer implements AutoCloseable {
             for (Pending<?> pending : group) {
                 pending.command().announce(tx);
             }
-            phase = Phase.APPLYING;
+            phase = TxPhase.APPLYING;
             apply(tx, group, answers);
-            phase = Phase.FLUSHING;
+            phase = TxPhase.FLUSHING;
             tx.flush();
-            phase = Phase.COMMITTING;
+            phase = TxPhase.COMMITTING;
             engine.commit(tx);
             lastCommitted = tx;
         } catch (Throwable thrown) {
@@ -152,7 +152,7 @@ final class Writer implements AutoCloseable {
         answers.forEach(Runnable::run);
     }
 
-    /** What there is no time for leaves the group and goes back in the backlog. */
+    /** Background commands that there is no time for leave the group and go back in the queue. */
     private void apply(Tx tx, List<Pending<?>> group, List<Runnable> answers) {
         int next = 0;
         while (next < group.size() && !group.get(next).background()) {
@@ -162,19 +162,19 @@ final class Writer implements AutoCloseable {
         for (boolean first = true; next < group.size() && (first || System.nanoTime() - deadline < 0); first = false) {
             answers.add(group.get(next++).apply(tx));
         }
-        List<Pending<?>> rest = group.subList(next, group.size());
-        backlog.putBack(rest);
-        rest.clear();
+        List<Pending<?>> left = group.subList(next, group.size());
+        queue.putBack(left);
+        left.clear();
     }
 
-    private void recover(List<Pending<?>> group, Throwable cause, Phase phase, int applied, int tries) {
+    private void recover(List<Pending<?>> group, Throwable cause, TxPhase phase, int applied, int tries) {
         boolean outage = cause instanceof SQLException e && engine.isOutage(e);
         if (cause instanceof Problem) {
             rollBack();
         } else {
             disconnect();
         }
-        boolean fateUnknown = phase == Phase.COMMITTING
+        boolean fateUnknown = phase == TxPhase.COMMITTING
                 && !(cause instanceof SQLException refusal && engine.blamesAStatement(refusal));
         if (fateUnknown || (outage && tries == 1)) {
             // A commit whose fate is unknown is never replayed.
@@ -188,8 +188,8 @@ final class Writer implements AutoCloseable {
         } else if (group.size() <= 1) {
             group.forEach(pending -> pending.fail(cause));
         } else {
-            // The command that threw goes alone. If that is not known, halving finds it.
-            int suspect = phase == Phase.APPLYING && cause instanceof Problem ? applied : group.size() / 2;
+            // Retry the command that threw in a commit of its own. If it is not known which, halving finds it.
+            int suspect = phase == TxPhase.APPLYING && cause instanceof Problem ? applied : group.size() / 2;
             commit(group.subList(0, suspect), tries);
             commit(group.subList(suspect, suspect + 1), tries);
             commit(group.subList(suspect + 1, group.size()), tries);
@@ -235,6 +235,6 @@ final class Writer implements AutoCloseable {
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         }
-        backlog.failAll();
+        queue.failAll();
     }
 }

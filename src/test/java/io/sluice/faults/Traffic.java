@@ -88,7 +88,7 @@ final class Traffic implements AutoCloseable {
         });
     }
 
-    /** Returns once the backend is at work on a call of that replica, which will outlast the replica's lease. */
+    /** Returns once the backend is at work on a call of that replica, which will outlast the replica's membership. */
     void startSlowCall(int replica) {
         slowFor.set(replica);
         Timing.until("a call of replica " + replica, () -> slowFor.get() == NOBODY);

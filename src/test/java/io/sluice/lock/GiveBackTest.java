@@ -59,11 +59,11 @@ class GiveBackTest {
     private Waiter grantedWaiter() {
         Answer holder = lock.take("{'ttl': '1h'}");
         Waiter waiter = new Waiter(
-                new Ask(List.of(lock.key()), lease, true, null, Mode.ALONE, Micros.of(Duration.ofHours(24)), 0),
+                new Acquisition(List.of(lock.key()), lease, true, null, Mode.ALONE, Micros.of(Duration.ofHours(24)), 0),
                 Duration.ofMinutes(5));
         room.enter(waiter);
         lock.release(holder).expect(204);
-        assertThat(waiter.outcome.join()).isInstanceOf(Outcome.Granted.class);
+        assertThat(waiter.result.join()).isInstanceOf(AcquireResult.Granted.class);
         return waiter;
     }
 

@@ -22,20 +22,20 @@ class ItemLocksTest {
 
     private final Server server;
     private final Store store;
-    private final ItemLocks items;
+    private final LockStore items;
     private final TestLock lock;
 
     ItemLocksTest(StoreKind kind) {
         server = Server.shared(kind);
         store = server.bean(Store.class);
-        items = server.bean(ItemLocks.class);
+        items = server.bean(LockStore.class);
         lock = TestLock.fresh(server.api());
     }
 
     @Test
     void anItemExcludesCallersWhoCannotReleaseItsLease() {
         String lease = newLease();
-        Attempt.Granted granted = (Attempt.Granted) tryAcquire(lease);
+        ItemLockResult.Acquired granted = (ItemLockResult.Acquired) tryAcquire(lease);
 
         assertThat(lock.acquire("{}").expect(409).number("/holders/0/fence")).isEqualTo(granted.fence());
         for (String guess : List.of(lease, "item:" + lease)) {
@@ -53,7 +53,7 @@ class ItemLocksTest {
         release("first", 0);
 
         Answer grant = waiter.join().expect(201);
-        assertThat(tryAcquire("second")).isEqualTo(new Attempt.Held(Micros.of(expiry(grant))));
+        assertThat(tryAcquire("second")).isEqualTo(new ItemLockResult.Held(Micros.of(expiry(grant))));
     }
 
     @Test
@@ -63,18 +63,18 @@ class ItemLocksTest {
 
         release("first", notBefore);
 
-        assertThat(tryAcquire("first")).isEqualTo(new Attempt.Held(notBefore));
+        assertThat(tryAcquire("first")).isEqualTo(new ItemLockResult.Held(notBefore));
         server.store().advanceClock(Duration.ofSeconds(21));
-        assertThat(tryAcquire("second")).isInstanceOf(Attempt.Granted.class);
+        assertThat(tryAcquire("second")).isInstanceOf(ItemLockResult.Acquired.class);
     }
 
-    private Attempt tryAcquire(String lease) {
-        return store.write(tx -> items.tryAcquire(tx, lock.key(), 1, lease, "batch", tx.now() + WEEK));
+    private ItemLockResult tryAcquire(String lease) {
+        return store.write(tx -> items.forItems(tx).tryAcquire(lock.key(), 1, lease, "batch", tx.now() + WEEK));
     }
 
     private void release(String lease, long notBefore) {
         store.write(tx -> {
-            items.release(tx, lock.key(), lease, notBefore);
+            items.forItems(tx).release(lock.key(), lease, notBefore);
             return null;
         });
     }

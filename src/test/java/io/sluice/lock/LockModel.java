@@ -11,17 +11,17 @@ import java.util.Map;
 
 /** What locks promise, in the plainest terms: one list of holders and one line. Each grant is checked against it. */
 final class LockModel {
-    final List<Ask> line = new ArrayList<>();
-    final Map<Ask, Long> heldUntil = new HashMap<>();
-    private final Map<Ask, Long> keptUntil = new HashMap<>();
-    private final Map<Ask, Long> tickets = new HashMap<>();
+    final List<Acquisition> line = new ArrayList<>();
+    final Map<Acquisition, Long> heldUntil = new HashMap<>();
+    private final Map<Acquisition, Long> keptUntil = new HashMap<>();
+    private final Map<Acquisition, Long> tickets = new HashMap<>();
     private long lastFence;
     long now = 1;
 
     /** Takes the place that its ticket gives it, which for an item that comes back is not the last. */
-    void join(Ask ask, long ticket) {
-        tickets.put(ask, ticket);
-        line.add(ask);
+    void join(Acquisition asked, long ticket) {
+        tickets.put(asked, ticket);
+        line.add(asked);
         line.sort(Comparator.comparing(tickets::get));
     }
 
@@ -31,33 +31,33 @@ final class LockModel {
     }
 
     /** Nobody who came earlier wants any of its keys, and each has room. */
-    boolean mayGrant(Ask ask) {
-        List<Ask> ahead = line.contains(ask) ? line.subList(0, line.indexOf(ask)) : line;
-        return ahead.stream().allMatch(earlier -> Collections.disjoint(earlier.keys(), ask.keys()))
-                && ask.keys().stream().allMatch(key -> hasRoom(key, ask));
+    boolean mayGrant(Acquisition asked) {
+        List<Acquisition> ahead = line.contains(asked) ? line.subList(0, line.indexOf(asked)) : line;
+        return ahead.stream().allMatch(earlier -> Collections.disjoint(earlier.keys(), asked.keys()))
+                && asked.keys().stream().allMatch(key -> hasRoom(key, asked));
     }
 
-    private boolean hasRoom(String key, Ask ask) {
-        List<Ask> together = new ArrayList<>(List.of(ask));
+    private boolean hasRoom(String key, Acquisition asked) {
+        List<Acquisition> together = new ArrayList<>(List.of(asked));
         heldUntil.keySet().stream()
                 .filter(holder -> holder.keys().contains(key))
                 .forEach(together::add);
         return together.size() == 1 || together.stream().allMatch(one -> together.size() <= one.maxHolders());
     }
 
-    void granted(Ask ask, long fence) {
-        assertThat(mayGrant(ask))
-                .as("%s may be granted beside %s, with the line %s", ask, heldUntil, line)
+    void granted(Acquisition asked, long fence) {
+        assertThat(mayGrant(asked))
+                .as("%s may be granted beside %s, with the line %s", asked, heldUntil, line)
                 .isTrue();
         assertThat(fence).isGreaterThan(lastFence);
         lastFence = fence;
-        line.remove(ask);
-        heldUntil.put(ask, now + ask.ttl());
-        keptUntil.put(ask, now + ask.holdAtLeast());
+        line.remove(asked);
+        heldUntil.put(asked, now + asked.ttl());
+        keptUntil.put(asked, now + asked.holdAtLeast());
     }
 
     /** An item takes the key that was kept for it. */
-    void claimed(Ask offer, Ask claim, long fence) {
+    void claimed(Acquisition offer, Acquisition claim, long fence) {
         assertThat(heldUntil.remove(offer)).isNotNull();
         assertThat(fence).isGreaterThan(lastFence);
         lastFence = fence;
@@ -65,16 +65,16 @@ final class LockModel {
         keptUntil.put(claim, now);
     }
 
-    boolean isLive(Ask ask) {
-        return heldUntil.containsKey(ask) && keptUntil.containsKey(ask);
+    boolean isLive(Acquisition asked) {
+        return heldUntil.containsKey(asked) && keptUntil.containsKey(asked);
     }
 
-    void renewed(Ask ask) {
-        heldUntil.merge(ask, now + ask.ttl(), Math::max);
+    void renewed(Acquisition asked) {
+        heldUntil.merge(asked, now + asked.ttl(), Math::max);
     }
 
-    void released(Ask ask) {
-        heldUntil.put(ask, keptUntil.remove(ask));
+    void released(Acquisition asked) {
+        heldUntil.put(asked, keptUntil.remove(asked));
         pass(0);
     }
 }

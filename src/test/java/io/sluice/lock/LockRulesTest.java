@@ -19,7 +19,7 @@ import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.ShrinkingMode;
 
-/** The rules alone, on two imagined replicas that share a store and hear each other's calls, with items in line. */
+/** The rules alone, on two imagined replicas that share a store and hear each other's signals, with items in line. */
 class LockRulesTest {
     private static final int REPLICAS = 2;
 
@@ -43,7 +43,7 @@ class LockRulesTest {
         }
         assertThat(world.store.places)
                 .hasSize(world.model.line.stream()
-                        .mapToInt(ask -> ask.keys().size())
+                        .mapToInt(asked -> asked.keys().size())
                         .sum());
     }
 
@@ -52,30 +52,32 @@ class LockRulesTest {
         World world = new World();
         world.commit(0, rules -> {
             for (int i = 0; i < 500; i++) {
-                world.await(rules, 0, world.newAsk(List.of("a"), Mode.ALONE, 10, 0));
+                world.await(rules, 0, world.newAcquisition(List.of("a"), Mode.ALONE, 10, 0));
             }
         });
         world.store.placesRead = 0;
 
         world.commit(
-                0, rules -> rules.release(rules.holdsOf(world.asks.getFirst().lease(), "a")));
+                0,
+                rules -> rules.release(
+                        rules.holdsOf(world.acquisitions.getFirst().lease(), "a")));
 
         assertThat(world.store.holds)
                 .extracting(Hold::lease)
-                .containsExactly(world.asks.get(1).lease());
+                .containsExactly(world.acquisitions.get(1).lease());
         assertThat(world.store.placesRead).isEqualTo(LockSource.FRONT);
     }
 
     @Example
     void aDepartedWaiterGivesBackItsGrantUnlessARepeatHasLearnedOfIt() {
         World world = new World();
-        Ask unheard = world.newAsk(List.of("a"), Mode.ALONE, 10, 10);
-        Ask repeated = world.newAsk(List.of("b"), Mode.ALONE, 10, 0);
+        Acquisition unheard = world.newAcquisition(List.of("a"), Mode.ALONE, 10, 10);
+        Acquisition repeated = world.newAcquisition(List.of("b"), Mode.ALONE, 10, 0);
         world.commit(0, rules -> {
             rules.await(unheard, 1, 0, false);
             rules.await(repeated, 2, 0, false);
         });
-        world.commit(1, rules -> assertThat(rules.acquire(repeated)).isInstanceOf(Outcome.Granted.class));
+        world.commit(1, rules -> assertThat(rules.acquire(repeated)).isInstanceOf(AcquireResult.Granted.class));
 
         world.commit(0, rules -> {
             rules.withdraw(unheard, 1, false);
@@ -85,34 +87,35 @@ class LockRulesTest {
         assertThat(world.store.holds).extracting(Hold::key).containsExactly("b");
     }
 
-    private record Seat(Ask ask, int replica) {}
+    private record Parked(Acquisition asked, int replica) {}
 
     private static final class World {
         final LockModel model = new LockModel();
         final MemoryLocks store = new MemoryLocks();
-        final List<Ask> asks = new ArrayList<>();
-        private final Map<Long, Seat> seats = new TreeMap<>();
+        final List<Acquisition> acquisitions = new ArrayList<>();
+        private final Map<Long, Parked> waiters = new TreeMap<>();
         private final Map<Long, Long> alarms = new TreeMap<>();
         private final Set<Long> fencesSeen = new HashSet<>();
-        private final Map<String, Ask> byLease = new HashMap<>();
+        private final Map<String, Acquisition> byLease = new HashMap<>();
         private long lastNumber;
         private final ModelItems items = new ModelItems(model, () -> ++lastNumber);
 
         void commit(int replica, Consumer<LockRules> commands) {
             WorkingCopy copy = new WorkingCopy(store);
-            LockRules rules = new LockRules(copy, new Replica(replica), model.now);
+            LockRules rules = new LockRules(
+                    copy, new HandOffs.Context(() -> ++lastNumber, id -> askedOn(replica, id), () -> items), model.now);
             commands.accept(rules);
-            rules.turns.calls().forEach(call -> alarms.merge(call.seat(), call.at(), Math::min));
+            rules.handOffs.alarms().forEach(alarm -> alarms.merge(alarm.waiterId(), alarm.at(), Math::min));
             store.save(copy);
-            seats.keySet().removeAll(rules.turns.handOffs().keySet());
+            waiters.keySet().removeAll(rules.handOffs.granted.keySet());
         }
 
         void ringAlarms() {
             for (int rung = 0; ; rung++) {
                 assertThat(rung).as("alarms that ring for ever").isLessThan(1_000);
-                alarms.keySet().retainAll(seats.keySet());
+                alarms.keySet().retainAll(waiters.keySet());
                 Long due = alarms.keySet().stream()
-                        .filter(seat -> alarms.get(seat) <= model.now)
+                        .filter(waiterId -> alarms.get(waiterId) <= model.now)
                         .findFirst()
                         .orElse(null);
                 Item woken = items.all.stream()
@@ -121,8 +124,10 @@ class LockRulesTest {
                         .orElse(null);
                 if (due != null) {
                     alarms.remove(due);
-                    Seat seat = seats.get(due);
-                    commit(seat.replica(), rules -> check(rules, rules.await(seat.ask(), due, seat.replica(), true)));
+                    Parked waiter = waiters.get(due);
+                    commit(
+                            waiter.replica(),
+                            rules -> check(rules, rules.await(waiter.asked(), due, waiter.replica(), true)));
                 } else if (woken != null) {
                     commit(rung % REPLICAS, rules -> claim(rules, woken));
                 } else {
@@ -132,12 +137,12 @@ class LockRulesTest {
         }
 
         /** A paused item may stay in line while its key is free, but only if no request stands behind it. */
-        boolean isLeftAsleep(Ask ask) {
-            boolean paused = items.all.stream().anyMatch(item -> item.paused && item.turn.equals(ask));
-            return model.mayGrant(ask)
+        boolean isLeftAsleep(Acquisition asked) {
+            boolean paused = items.all.stream().anyMatch(item -> item.paused && item.inLine.equals(asked));
+            return model.mayGrant(asked)
                     && (!paused
-                            || seats.values().stream()
-                                    .anyMatch(seat -> seat.ask().keys().containsAll(ask.keys())));
+                            || waiters.values().stream()
+                                    .anyMatch(waiter -> waiter.asked().keys().containsAll(asked.keys())));
         }
 
         /** As a pool does: it takes the key if it can, and else puts the item in line. */
@@ -146,34 +151,38 @@ class LockRulesTest {
                 return;
             }
             String key = item.waiting.key();
-            Ask claim = newAsk(List.of(key), Mode.ALONE, 1 + item.waiting.ticket() % 20, 0);
-            Attempt attempt =
-                    rules.items.acquire(key, item.waiting.item(), claim.lease(), "item", model.now + claim.ttl());
+            String lease = "lease" + acquisitions.size();
+            Acquisition claim = newAcquisition(
+                    ItemLocks.PREFIX + lease, List.of(key), Mode.ALONE, 1 + item.waiting.ticket() % 20, 0);
+            ItemLockResult attempt =
+                    rules.items.tryAcquire(key, item.waiting.item(), lease, "item", model.now + claim.ttl());
             check(rules, null);
-            boolean offered = model.heldUntil.containsKey(item.turn);
+            boolean offered = model.heldUntil.containsKey(item.inLine);
             assertThat(item.hasOffer).as("a missed offer that went unreported").isEqualTo(offered);
-            assertThat(attempt instanceof Attempt.Granted).isEqualTo(offered || model.mayGrant(claim));
+            assertThat(attempt instanceof ItemLockResult.Acquired).isEqualTo(offered || model.mayGrant(claim));
             switch (attempt) {
-                case Attempt.Granted granted when offered -> model.claimed(item.turn, claim, granted.fence());
-                case Attempt.Granted granted -> model.granted(claim, granted.fence());
-                case Attempt.Held held -> {
+                case ItemLockResult.Acquired granted when offered -> model.claimed(item.inLine, claim, granted.fence());
+                case ItemLockResult.Acquired granted -> model.granted(claim, granted.fence());
+                case ItemLockResult.Held held -> {
                     item.looksAt = held.until();
-                    boolean wasInLine = model.line.contains(item.turn);
+                    boolean wasInLine = model.line.contains(item.inLine);
                     if (!wasInLine) {
-                        model.join(item.turn, item.waiting.ticket());
+                        model.join(item.inLine, item.waiting.ticket());
                     }
                     assertThat(rules.items.join(List.of(item.waiting))).hasSize(wasInLine ? 0 : 1);
                     check(rules, null);
                 }
             }
-            item.done = attempt instanceof Attempt.Granted;
+            item.done = attempt instanceof ItemLockResult.Acquired;
         }
 
         void doSomething(LockRules rules, int replica, Random random) {
-            Ask recent = asks.isEmpty() ? null : asks.get(Math.max(0, asks.size() - 1 - random.nextInt(12)));
+            Acquisition recent = acquisitions.isEmpty()
+                    ? null
+                    : acquisitions.get(Math.max(0, acquisitions.size() - 1 - random.nextInt(12)));
             switch (recent == null ? 0 : random.nextInt(15)) {
-                case 0 -> acquire(rules, randomAsk(random));
-                case 1, 2 -> await(rules, replica, randomAsk(random));
+                case 0 -> acquire(rules, randomAcquisition(random));
+                case 1, 2 -> await(rules, replica, randomAcquisition(random));
                 case 3 -> takeOver(rules, replica, recent);
                 case 4 -> withdraw(rules, replica, recent);
                 case 5 -> claim(rules, items.add(List.of("a", "b", "c").get(random.nextInt(3))));
@@ -187,119 +196,103 @@ class LockRulesTest {
             return items.all.reversed().stream().skip(random.nextInt(5)).findFirst();
         }
 
-        private void acquire(LockRules rules, Ask ask) {
-            Outcome outcome = rules.acquire(ask);
-            check(rules, outcome);
-            assertThat(outcome instanceof Outcome.Refused && model.mayGrant(ask))
+        private void acquire(LockRules rules, Acquisition asked) {
+            AcquireResult result = rules.acquire(asked);
+            check(rules, result);
+            assertThat(result instanceof AcquireResult.Denied && model.mayGrant(asked))
                     .as("a needless refusal")
                     .isFalse();
         }
 
-        void await(LockRules rules, int replica, Ask ask) {
-            model.join(ask, ++lastNumber);
-            takeOver(rules, replica, ask);
+        void await(LockRules rules, int replica, Acquisition asked) {
+            model.join(asked, ++lastNumber);
+            takeOver(rules, replica, asked);
         }
 
-        private void takeOver(LockRules rules, int replica, Ask ask) {
-            if (model.line.contains(ask)) {
-                long seat = ++lastNumber;
-                seats.put(seat, new Seat(ask, replica));
-                Outcome outcome = rules.await(ask, seat, replica, false);
-                check(rules, outcome);
-                seats.entrySet()
-                        .removeIf(other -> other.getValue().ask().equals(ask)
-                                && (other.getKey() != seat || !(outcome instanceof Outcome.Queued)));
-                assertThat(outcome).isNotInstanceOf(Outcome.Refused.class);
+        private void takeOver(LockRules rules, int replica, Acquisition asked) {
+            if (model.line.contains(asked)) {
+                long waiterId = ++lastNumber;
+                waiters.put(waiterId, new Parked(asked, replica));
+                AcquireResult result = rules.await(asked, waiterId, replica, false);
+                check(rules, result);
+                waiters.entrySet()
+                        .removeIf(other -> other.getValue().asked().equals(asked)
+                                && (other.getKey() != waiterId || !(result instanceof AcquireResult.Queued)));
+                assertThat(result).isNotInstanceOf(AcquireResult.Denied.class);
             }
         }
 
-        private void withdraw(LockRules rules, int replica, Ask ask) {
-            for (long seat : List.copyOf(seats.keySet())) {
-                if (seats.get(seat).equals(new Seat(ask, replica)) && model.line.remove(ask)) {
-                    seats.remove(seat);
-                    check(rules, rules.withdraw(ask, seat, true));
+        private void withdraw(LockRules rules, int replica, Acquisition asked) {
+            for (long waiterId : List.copyOf(waiters.keySet())) {
+                if (waiters.get(waiterId).equals(new Parked(asked, replica)) && model.line.remove(asked)) {
+                    waiters.remove(waiterId);
+                    check(rules, rules.withdraw(asked, waiterId, true));
                 }
             }
         }
 
-        private void renewOrRelease(LockRules rules, Ask ask, boolean renew) {
-            List<Hold> holds = rules.holdsOf(ask.lease(), null);
+        private void renewOrRelease(LockRules rules, Acquisition asked, boolean renew) {
+            List<Hold> holds = rules.holdsOf(asked.lease(), null);
             check(rules, null);
-            assertThat(holds).hasSize(model.isLive(ask) ? ask.keys().size() : 0);
+            assertThat(holds).hasSize(model.isLive(asked) ? asked.keys().size() : 0);
             if (!holds.isEmpty() && renew) {
-                model.renewed(ask);
+                model.renewed(asked);
                 assertThat(rules.renew(
-                                rules.reachOfRenewal(
-                                        ask.lease(), holds.getLast().key()),
+                                rules.holdsToRenew(
+                                        asked.lease(), holds.getLast().key()),
                                 null))
                         .hasSameSizeAs(holds)
-                        .allMatch(hold -> hold.expiresAt() == model.heldUntil.get(ask));
+                        .allMatch(hold -> hold.expiresAt() == model.heldUntil.get(asked));
             } else if (!holds.isEmpty()) {
-                model.released(ask);
+                model.released(asked);
                 rules.release(holds);
                 check(rules, null);
             }
         }
 
         /** Shows the model the grants and offers that the last command made, in the order that it made them. */
-        private void check(LockRules rules, Outcome outcome) {
-            List<Outcome.Granted> grants =
-                    new ArrayList<>(rules.turns.handOffs().values());
-            if (outcome instanceof Outcome.Granted granted) {
+        private void check(LockRules rules, AcquireResult result) {
+            List<AcquireResult.Granted> grants = new ArrayList<>(rules.handOffs.granted.values());
+            if (result instanceof AcquireResult.Granted granted) {
                 grants.add(granted);
             }
-            Map<Long, Ask> inOrder = new TreeMap<>();
+            Map<Long, Acquisition> inOrder = new TreeMap<>();
             grants.stream()
                     .map(granted -> granted.holds().getFirst())
                     .filter(hold -> fencesSeen.add(hold.fence()))
                     .forEach(hold -> inOrder.put(hold.fence(), byLease.get(hold.lease())));
-            items.newlyOffered.forEach(item -> inOrder.put(item.offeredAs, item.turn));
+            items.newlyOffered.forEach(item -> inOrder.put(item.offeredAs, item.inLine));
             items.newlyOffered.clear();
-            inOrder.forEach((fence, ask) -> model.granted(ask, fence));
+            inOrder.forEach((fence, asked) -> model.granted(asked, fence));
         }
 
-        private Ask randomAsk(Random random) {
+        private Acquisition randomAcquisition(Random random) {
             List<String> keys = new ArrayList<>(List.of("a", "b", "c"));
             Collections.shuffle(keys, random);
             int count = random.nextInt(4) == 0 ? 2 + random.nextInt(2) : 1;
             int ttl = 1 + random.nextInt(random.nextBoolean() ? 5 : 30);
-            return newAsk(
+            return newAcquisition(
                     keys.subList(0, count),
                     count > 1 || random.nextBoolean() ? Mode.ALONE : 1 + random.nextInt(4),
                     ttl,
                     random.nextInt(4) == 0 ? random.nextInt(ttl) : 0);
         }
 
-        Ask newAsk(List<String> keys, int maxHolders, long ttl, long holdAtLeast) {
-            Ask ask = new Ask(keys, "lease" + asks.size(), true, null, maxHolders, ttl, holdAtLeast);
-            asks.add(ask);
-            byLease.put(ask.lease(), ask);
-            return ask;
+        Acquisition newAcquisition(List<String> keys, int maxHolders, long ttl, long holdAtLeast) {
+            return newAcquisition("lease" + acquisitions.size(), keys, maxHolders, ttl, holdAtLeast);
         }
 
-        private final class Replica implements Turns.Context {
-            private final int id;
+        private Acquisition newAcquisition(
+                String lease, List<String> keys, int maxHolders, long ttl, long holdAtLeast) {
+            Acquisition asked = new Acquisition(keys, lease, true, null, maxHolders, ttl, holdAtLeast);
+            acquisitions.add(asked);
+            byLease.put(asked.lease(), asked);
+            return asked;
+        }
 
-            Replica(int id) {
-                this.id = id;
-            }
-
-            @Override
-            public long nextNumber() {
-                return ++lastNumber;
-            }
-
-            @Override
-            public Ask askOf(long seat) {
-                return seats.containsKey(seat) && seats.get(seat).replica() == id
-                        ? seats.get(seat).ask()
-                        : null;
-            }
-
-            @Override
-            public ItemWaits items() {
-                return items;
-            }
+        private Acquisition askedOn(int replica, long waiterId) {
+            Parked waiter = waiters.get(waiterId);
+            return waiter != null && waiter.replica() == replica ? waiter.asked() : null;
         }
     }
 }

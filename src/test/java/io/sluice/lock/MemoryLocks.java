@@ -8,7 +8,7 @@ import java.util.List;
 /** The two tables as lists, for tests of the rules alone. */
 final class MemoryLocks implements LockSource {
     final List<Hold> holds = new ArrayList<>();
-    final List<Place> places = new ArrayList<>();
+    final List<PlaceInLine> places = new ArrayList<>();
     int placesRead;
 
     @Override
@@ -21,10 +21,10 @@ final class MemoryLocks implements LockSource {
     }
 
     @Override
-    public List<Place> line(String key, long afterTicket, int limit) {
-        List<Place> line = places.stream()
+    public List<PlaceInLine> line(String key, long afterTicket, int limit) {
+        List<PlaceInLine> line = places.stream()
                 .filter(place -> place.key().equals(key) && place.ticket() > afterTicket)
-                .sorted(Comparator.comparingLong(Place::ticket))
+                .sorted(Comparator.comparingLong(PlaceInLine::ticket))
                 .limit(limit)
                 .toList();
         placesRead += line.size();
@@ -40,18 +40,18 @@ final class MemoryLocks implements LockSource {
     }
 
     @Override
-    public List<Place> placesOf(Collection<String> leases) {
+    public List<PlaceInLine> placesOf(Collection<String> leases) {
         return places.stream().filter(place -> leases.contains(place.lease())).toList();
     }
 
     void save(WorkingCopy copy) {
-        Lock.Changes changes = copy.holdChanges();
+        Lock.HoldChanges changes = copy.holdChanges();
         for (List<Hold> old : List.of(changes.removed(), changes.changed())) {
             old.forEach(gone -> holds.removeIf(hold -> hold.key().equals(gone.key()) && hold.fence() == gone.fence()));
         }
         holds.addAll(changes.changed());
         holds.addAll(changes.added());
-        places.removeIf(place -> copy.leasesThatLeft().containsKey(place.seat()));
+        places.removeIf(place -> copy.leasesThatLeft().containsKey(place.waiterId()));
         places.addAll(copy.placesJoined());
     }
 }

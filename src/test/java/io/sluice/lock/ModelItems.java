@@ -24,7 +24,7 @@ final class ModelItems implements ItemWaits {
         final WaitingItem waiting;
 
         /** What the model has in line, and holds during an offer. */
-        final Ask turn;
+        final Acquisition inLine;
 
         long looksAt = NEVER;
         long offeredAs;
@@ -34,7 +34,7 @@ final class ModelItems implements ItemWaits {
 
         Item(WaitingItem waiting) {
             this.waiting = waiting;
-            turn = new Ask(List.of(waiting.key()), waiting.pool(), false, null, Mode.ALONE, OFFER, 0);
+            inLine = new Acquisition(List.of(waiting.key()), waiting.pool(), false, null, Mode.ALONE, OFFER, 0);
         }
     }
 
@@ -56,9 +56,9 @@ final class ModelItems implements ItemWaits {
     public WaitingItem firstThatMayStart(WaitingItem first) {
         Item item = get(first.item());
         assertThat(first).isEqualTo(item.waiting);
-        assertThat(model.line).contains(item.turn);
+        assertThat(model.line).contains(item.inLine);
         if (item.paused) {
-            model.line.remove(item.turn);
+            model.line.remove(item.inLine);
             return null;
         }
         return first;
@@ -79,7 +79,7 @@ final class ModelItems implements ItemWaits {
     public void missed(long id) {
         Item item = get(id);
         assertThat(item.hasOffer).as("an offer to miss").isTrue();
-        assertThat(model.heldUntil).as("offers that still stand").doesNotContainKey(item.turn);
+        assertThat(model.heldUntil).as("offers that still stand").doesNotContainKey(item.inLine);
         item.hasOffer = false;
     }
 

@@ -20,7 +20,7 @@ import tools.jackson.databind.json.JsonMapper;
 
 /** Answers a request to acquire: at once if it can, else when its wait ends. */
 @Component
-final class Acquisitions {
+final class AcquireResponder {
     private static final int HOLDERS_SHOWN = 100;
 
     private final Store store;
@@ -31,7 +31,7 @@ final class Acquisitions {
     private final Problems problems;
     private final JsonMapper json;
 
-    Acquisitions(
+    AcquireResponder(
             Store store,
             LockService locks,
             WaitingRoom room,
@@ -48,61 +48,61 @@ final class Acquisitions {
         this.json = json;
     }
 
-    /** Returns what the controller must: null once the answer is written. */
+    /** Returns null if it has written the answer, and otherwise the parked request, which the controller returns. */
     @Nullable
-    Object answer(Ask ask, Duration wait, boolean listKeys, HttpServletResponse response) throws IOException {
-        Outcome outcome = wait.isZero() ? locks.acquire(ask) : null;
-        if (outcome == null) {
-            Waiter waiter = new Waiter(ask, wait);
+    Object answer(Acquisition asked, Duration wait, boolean listKeys, HttpServletResponse response) throws IOException {
+        AcquireResult result = wait.isZero() ? locks.acquire(asked) : null;
+        if (result == null) {
+            Waiter waiter = new Waiter(asked, wait);
             if (!room.enter(waiter)) {
-                outcome = locks.acquire(ask);
-                if (outcome instanceof Outcome.Refused refused && refused.reason() == Outcome.Reason.HELD) {
+                result = locks.acquire(asked);
+                if (result instanceof AcquireResult.Denied refused && refused.reason() == AcquireResult.Reason.HELD) {
                     throw tooManyWaiters();
                 }
-            } else if (waiter.outcome.isDone()) {
-                outcome = waiter.outcome.join();
+            } else if (waiter.result.isDone()) {
+                result = waiter.result.join();
             } else {
-                return longPolls.park(waiter.outcome, waiter.timeLeft(), ending -> afterWait(waiter, ending, listKeys));
+                return longPolls.park(waiter.result, waiter.timeLeft(), reason -> afterWait(waiter, reason, listKeys));
             }
         }
-        write(outcome, listKeys, response);
+        write(result, listKeys, response);
         return null;
     }
 
-    /** Straight to the response: this is the hot path, and has no use for content negotiation or exceptions. */
-    private void write(Outcome outcome, boolean listKeys, HttpServletResponse response) throws IOException {
-        if (outcome instanceof Outcome.Granted granted) {
+    /** Writes straight to the response, since content negotiation and exceptions would slow this hot path. */
+    private void write(AcquireResult result, boolean listKeys, HttpServletResponse response) throws IOException {
+        if (result instanceof AcquireResult.Granted granted) {
             byte[] body = json.writeValueAsBytes(grant(granted, listKeys));
             response.setStatus(HttpStatus.CREATED.value());
             response.setContentType(MediaType.APPLICATION_JSON_VALUE);
             response.setContentLength(body.length);
             response.getOutputStream().write(body);
         } else {
-            problems.write(lockHeld((Outcome.Refused) outcome), response);
+            problems.write(lockHeld((AcquireResult.Denied) result), response);
         }
     }
 
-    private ResponseEntity<Grant> afterWait(Waiter waiter, WakeReason ending, boolean listKeys) {
+    private ResponseEntity<Grant> afterWait(Waiter waiter, WakeReason reason, boolean listKeys) {
         metrics.waited(waiter.waited());
         boolean cutShort = waiter.timeLeft().isPositive();
-        Outcome outcome = room.leave(waiter, ending != WakeReason.CLIENT_LEFT);
-        if (outcome instanceof Outcome.Granted granted) {
+        AcquireResult result = room.leave(waiter, reason != WakeReason.CLIENT_LEFT);
+        if (result instanceof AcquireResult.Granted granted) {
             return ResponseEntity.status(HttpStatus.CREATED).body(grant(granted, listKeys));
         }
-        if (ending == WakeReason.CLIENT_LEFT || ending == WakeReason.STOPPING) {
+        if (reason == WakeReason.CLIENT_LEFT || reason == WakeReason.STOPPING) {
             metrics.count(Event.ACQUIRE_ABANDONED);
             throw new Problem(
                     ErrorCode.STOPPING, "Sluice is stopping, and the lock was not granted. Send the request again.");
         }
-        throw ending == WakeReason.TIMED_OUT && cutShort ? tooManyWaiters() : lockHeld((Outcome.Refused) outcome);
+        throw reason == WakeReason.TIMED_OUT && cutShort ? tooManyWaiters() : lockHeld((AcquireResult.Denied) result);
     }
 
-    private Grant grant(Outcome.Granted granted, boolean listKeys) {
+    private Grant grant(AcquireResult.Granted granted, boolean listKeys) {
         metrics.count(Event.ACQUIRE_GRANTED);
         return Grant.of(granted.holds(), listKeys, store.now());
     }
 
-    private Problem lockHeld(Outcome.Refused refused) {
+    private Problem lockHeld(AcquireResult.Denied refused) {
         metrics.count(Event.ACQUIRE_HELD);
         String detail = switch (refused.reason()) {
             case HELD ->

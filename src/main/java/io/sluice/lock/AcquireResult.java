@@ -2,10 +2,9 @@ package io.sluice.lock;
 
 import java.util.List;
 
-/** What came of an {@link Ask}. */
-sealed interface Outcome {
+sealed interface AcquireResult {
     /** One hold for each key, in the order asked. */
-    record Granted(List<Hold> holds) implements Outcome {}
+    record Granted(List<Hold> holds) implements AcquireResult {}
 
     /**
      * Not granted, and not in line.
@@ -13,9 +12,9 @@ sealed interface Outcome {
      * @param key the first key that is in the way
      * @param retryAt when its holders' time is up
      */
-    record Refused(Reason reason, String key, List<Hold> holders, long retryAt) implements Outcome {}
+    record Denied(Reason reason, String key, List<Hold> holders, long retryAt) implements AcquireResult {}
 
-    record Queued() implements Outcome {}
+    record Queued() implements AcquireResult {}
 
     enum Reason {
         HELD,
