@@ -13,8 +13,8 @@ import org.springframework.core.NestedExceptionUtils;
  * A request's body, limited in size. Past 16 KiB it takes one of {@code sluice.max-uploads} permits, and keeps it until
  * it is closed. That limits the heap however many uploads there are.
  */
-public final class UploadBody extends InputStream {
-    public static final long MAX_BYTES = 2L << 30;
+final class UploadBody extends InputStream {
+    static final long MAX_BYTES = 2L << 30;
 
     private static final int SMALL_BYTES = 16 * 1024;
     private static final long SLOWEST_NANOS_PER_BYTE = 1_000_000;
