@@ -47,7 +47,7 @@ public interface Task {
 
     /** The call for a checked item as a dry run shows it: anything that Jackson can write, and nothing secret. */
     default Object preview(Json item) {
-        record Preview(Json item) {}
-        return new Preview(item);
+        record ItemPreview(Json item) {}
+        return new ItemPreview(item);
     }
 }

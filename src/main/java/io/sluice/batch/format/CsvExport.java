@@ -39,19 +39,19 @@ public final class CsvExport {
     /** The column for an item that does not fit the input's columns, such as an array. It holds the item as JSON. */
     static final String ITEM = "sluice_item";
 
-    private record Column(String name, Function<Item, @Nullable Object> value) {}
+    private record ResultColumn(String name, Function<Item, @Nullable Object> value) {}
 
-    private static final List<Column> RESULT = List.of(
-            new Column(STATE, item -> EnumNames.of(item.state())),
-            new Column(INDEX, Item::index),
-            new Column("sluice_attempts", Item::attempts),
-            new Column("sluice_status", Item::status),
-            new Column("sluice_output", item -> item.output() == null ? null : cell(JsonView.of(item.output()))),
-            new Column("sluice_truncated", item -> item.truncated() ? "true" : null),
-            new Column("sluice_error", Item::error),
-            new Column("sluice_note", Item::note),
-            new Column("sluice_started_at", Item::startedAt),
-            new Column("sluice_finished_at", Item::finishedAt));
+    private static final List<ResultColumn> RESULT = List.of(
+            new ResultColumn(STATE, item -> EnumNames.of(item.state())),
+            new ResultColumn(INDEX, Item::index),
+            new ResultColumn("sluice_attempts", Item::attempts),
+            new ResultColumn("sluice_status", Item::status),
+            new ResultColumn("sluice_output", item -> item.output() == null ? null : cell(JsonView.of(item.output()))),
+            new ResultColumn("sluice_truncated", item -> item.truncated() ? "true" : null),
+            new ResultColumn("sluice_error", Item::error),
+            new ResultColumn("sluice_note", Item::note),
+            new ResultColumn("sluice_started_at", Item::startedAt),
+            new ResultColumn("sluice_finished_at", Item::finishedAt));
 
     private static final int MOST_INFERRED_COLUMNS = 1_000;
     private static final int LONGEST_INFERRED_NAME = 200;
@@ -114,10 +114,10 @@ public final class CsvExport {
             inferFields(first.isEmpty() ? sampleIfEmpty.get() : first);
         }
         Set<String> taken = new HashSet<>(fields);
-        writeRow(fields.stream().map(field -> distinct(field, taken)).toList(), ITEM, Column::name);
+        writeRow(fields.stream().map(field -> distinct(field, taken)).toList(), ITEM, ResultColumn::name);
     }
 
-    private void writeRow(Collection<String> input, String wholeItem, Function<Column, String> result) {
+    private void writeRow(Collection<String> input, String wholeItem, Function<ResultColumn, String> result) {
         csv.writeStartArray();
         input.forEach(this::writeCell);
         if (fields.isEmpty()) {

@@ -37,7 +37,7 @@ public final class CsvFile {
     private final Spool items;
     private long nextLine = 1;
 
-    private record Row(long line, List<String> cells) {}
+    private record CsvRow(long line, List<String> cells) {}
 
     private CsvFile(JsonParser parser, Spool items) {
         this.parser = parser;
@@ -71,14 +71,14 @@ public final class CsvFile {
         if (layout.hasSepLine()) {
             nextRow();
         }
-        Row names = nextRow();
+        CsvRow names = nextRow();
         if (names == null) {
             throw Problem.badRequest("The file is empty. It needs a header line, and a row for each item.");
         }
         CsvHeader header = new CsvHeader(names.line(), names.cells());
-        Row above = names;
-        Row last = names;
-        for (Row row = nextRow(); row != null; row = nextRow()) {
+        CsvRow above = names;
+        CsvRow last = names;
+        for (CsvRow row = nextRow(); row != null; row = nextRow()) {
             boolean first = items.count() == 0;
             items.add(row.line(), header.item(row.line(), row.cells(), first));
             if (first) {
@@ -97,14 +97,14 @@ public final class CsvFile {
     }
 
     /** The next row that is not blank; null at the end of the file. */
-    private @Nullable Row nextRow() {
+    private @Nullable CsvRow nextRow() {
         while (parser.nextToken() == JsonToken.START_ARRAY) {
             long line = nextLine++;
             try {
                 List<String> cells = readCells(line);
                 for (String cell : cells) {
                     if (!cell.isBlank()) {
-                        return new Row(line, cells);
+                        return new CsvRow(line, cells);
                     }
                 }
             } catch (StreamConstraintsException e) {

@@ -34,7 +34,7 @@ public final class Spool implements Closeable {
     private static final int BUFFER_BYTES = 32 * 1024;
 
     /** An item and the line on which it begins. */
-    public record Entry(int index, long line, Json item) {
+    public record SpooledItem(int index, long line, Json item) {
         /** The same refusal, saying which item it is about. */
         public Problem blame(Problem problem) {
             return problem.reworded("Item %d (line %d): %s".formatted(index, line, problem.detail()))
@@ -82,11 +82,12 @@ public final class Spool implements Closeable {
 
     /** The refusal of the item that would be added next. */
     public Problem itemTooLarge(long line) {
-        return new Entry(count, line, Json.NULL).blame(Problem.tooLarge("an item must be at most 256 KiB as JSON."));
+        return new SpooledItem(count, line, Json.NULL)
+                .blame(Problem.tooLarge("an item must be at most 256 KiB as JSON."));
     }
 
     /** Iterates over the items from the first. Earlier iterators stop working, and no item may be added afterwards. */
-    public <T> Iterator<T> pass(Function<Entry, T> view) throws IOException {
+    public <T> Iterator<T> pass(Function<SpooledItem, T> view) throws IOException {
         InputStream stored = overflow == null
                 ? new ByteArrayInputStream(buffer.toByteArray())
                 : new BufferedInputStream(
@@ -97,12 +98,12 @@ public final class Spool implements Closeable {
                 .iterator();
     }
 
-    private static Entry read(DataInputStream in, int index) {
+    private static SpooledItem read(DataInputStream in, int index) {
         try {
             long line = in.readLong();
             byte[] item = new byte[in.readInt()];
             in.readFully(item);
-            return new Entry(index, line, new Json(item));
+            return new SpooledItem(index, line, new Json(item));
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

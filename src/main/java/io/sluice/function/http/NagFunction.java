@@ -30,7 +30,7 @@ class NagFunction implements BuiltIn {
     /** How long a post under way may go on once the nag is told to stop. */
     private static final Duration GRACE = Duration.ofSeconds(5);
 
-    record Fields(
+    record NagFields(
             @Nullable String url,
             @Nullable Duration every,
             @Nullable Integer times) {}
@@ -48,7 +48,7 @@ class NagFunction implements BuiltIn {
 
     @Override
     public Task prepare(JsonNode settings) {
-        Fields fields = FunctionFields.bind(settings, Fields.class);
+        NagFields fields = FunctionFields.bind(settings, NagFields.class);
         Task post = http.prepare(JsonNodeFactory.instance.objectNode().put("url", fields.url()));
         Duration every = FunctionFields.duration("every", fields.every(), Duration.ofSeconds(10), Duration.ZERO);
         int times = Require.between("function.times", Objects.requireNonNullElse(fields.times(), 10), 1, 10_000);

@@ -18,7 +18,7 @@ import tools.jackson.databind.JsonNode;
 public class SleepFunction implements BuiltIn {
     private static final Logger log = LoggerFactory.getLogger(SleepFunction.class);
 
-    record Fields(@Nullable Duration duration) {}
+    record SleepFields(@Nullable Duration duration) {}
 
     @Override
     public String type() {
@@ -27,7 +27,7 @@ public class SleepFunction implements BuiltIn {
 
     @Override
     public Task prepare(JsonNode settings) {
-        Fields fields = FunctionFields.bind(settings, Fields.class);
+        SleepFields fields = FunctionFields.bind(settings, SleepFields.class);
         Duration duration =
                 FunctionFields.duration("duration", fields.duration(), Duration.ofSeconds(1), Duration.ZERO);
         Duration timeout = duration.plus(Terms.CAUTIOUS.timeout());

@@ -2,7 +2,7 @@ package io.sluice.function.template;
 
 import io.sluice.common.Problem;
 import io.sluice.function.template.Template.Literal;
-import io.sluice.function.template.Template.Part;
+import io.sluice.function.template.Template.Piece;
 import io.sluice.function.template.Template.Secret;
 import io.sluice.json.JsonView;
 import java.util.Locale;
@@ -55,9 +55,9 @@ public record HeaderTemplate(String name, String field, Template value) {
             throw Problem.badRequest(field + " must be printable ASCII.");
         }
         Template template = Template.parseWithSecrets(field, value.strip());
-        for (Part part : template.parts()) {
+        for (Piece piece : template.pieces()) {
             // JSON in a header would be taken for a placeholder, and later error messages would quote it.
-            if (part instanceof Placeholder placeholder
+            if (piece instanceof Placeholder placeholder
                     && !PLACEHOLDER.matcher(placeholder.source()).matches()) {
                 throw Problem.badRequest(field + " has braces that name no field. Write {(} and {)} for literal ones.");
             }
@@ -81,10 +81,10 @@ public record HeaderTemplate(String name, String field, Template value) {
         if (isSendable(text)) {
             return text;
         }
-        Placeholder culprit = parts(Placeholder.class)
+        Placeholder culprit = pieces(Placeholder.class)
                 .filter(placeholder -> !isSendable(placeholder.text(item)))
                 .findFirst()
-                .or(() -> parts(Placeholder.class)
+                .or(() -> pieces(Placeholder.class)
                         .filter(placeholder -> placeholder.text(item).isEmpty())
                         .findFirst())
                 .orElseThrow();
@@ -93,7 +93,7 @@ public record HeaderTemplate(String name, String field, Template value) {
     }
 
     public Stream<String> secretNames() {
-        return parts(Secret.class).map(Secret::name);
+        return pieces(Secret.class).map(Secret::name);
     }
 
     /** The fixed text that may be a credential: whole, and word by word, as in "Bearer abc" or "session=abc". */
@@ -101,13 +101,13 @@ public record HeaderTemplate(String name, String field, Template value) {
         if (NO_CREDENTIAL.contains(name.toLowerCase(Locale.ROOT))) {
             return Stream.empty();
         }
-        return parts(Literal.class)
+        return pieces(Literal.class)
                 .map(literal -> literal.text().strip())
                 .flatMap(text -> Stream.concat(Stream.of(text), Stream.of(text.split("[ ;,]|=(?=[^=])"))))
                 .filter(text -> text.length() >= SHORTEST_CREDENTIAL);
     }
 
-    private <T extends Part> Stream<T> parts(Class<T> kind) {
-        return value.parts().stream().filter(kind::isInstance).map(kind::cast);
+    private <T extends Piece> Stream<T> pieces(Class<T> kind) {
+        return value.pieces().stream().filter(kind::isInstance).map(kind::cast);
     }
 }

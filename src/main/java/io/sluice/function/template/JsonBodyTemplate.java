@@ -2,7 +2,7 @@ package io.sluice.function.template;
 
 import io.sluice.function.template.Template.Encoded;
 import io.sluice.function.template.Template.Literal;
-import io.sluice.function.template.Template.Part;
+import io.sluice.function.template.Template.Piece;
 import io.sluice.json.Json;
 import java.util.ArrayList;
 import java.util.List;
@@ -17,40 +17,40 @@ public final class JsonBodyTemplate {
 
     /** A template that renders as well-formed JSON, whatever the item's values are. */
     public static Template parse(JsonNode body) {
-        List<Part> parts = new ArrayList<>();
-        add("function.body", body, parts);
-        return new Template(parts);
+        List<Piece> pieces = new ArrayList<>();
+        add("function.body", body, pieces);
+        return new Template(pieces);
     }
 
-    private static void add(String field, JsonNode node, List<Part> parts) {
+    private static void add(String field, JsonNode node, List<Piece> pieces) {
         if (node.isObject()) {
-            parts.add(new Literal("{"));
+            pieces.add(new Literal("{"));
             String comma = "";
             for (Map.Entry<String, JsonNode> member : node.properties()) {
-                parts.add(new Literal(comma + Json.string(member.getKey()) + ":"));
-                add(field + "." + member.getKey(), member.getValue(), parts);
+                pieces.add(new Literal(comma + Json.string(member.getKey()) + ":"));
+                add(field + "." + member.getKey(), member.getValue(), pieces);
                 comma = ",";
             }
-            parts.add(new Literal("}"));
+            pieces.add(new Literal("}"));
         } else if (node.isArray()) {
-            parts.add(new Literal("["));
+            pieces.add(new Literal("["));
             for (int i = 0; i < node.size(); i++) {
-                parts.add(new Literal(i == 0 ? "" : ","));
-                add(field + "[" + i + "]", node.get(i), parts);
+                pieces.add(new Literal(i == 0 ? "" : ","));
+                add(field + "[" + i + "]", node.get(i), pieces);
             }
-            parts.add(new Literal("]"));
+            pieces.add(new Literal("]"));
         } else if (node.isString()) {
-            parts.add(string(Template.parse(field, node.stringValue())));
+            pieces.add(string(Template.parse(field, node.stringValue())));
         } else {
-            parts.add(new Literal(node.isNull() ? "null" : node.asString()));
+            pieces.add(new Literal(node.isNull() ? "null" : node.asString()));
         }
     }
 
     /** A string that is just one placeholder takes the type of the item's value, so it need not stay a string. */
-    private static Part string(Template text) {
+    private static Piece string(Template text) {
         if (!text.readsItem()) {
             return new Literal(Json.string(text.render(Json.NULL)).toString());
-        } else if (text.parts().size() == 1 && text.parts().getFirst() instanceof Placeholder only) {
+        } else if (text.pieces().size() == 1 && text.pieces().getFirst() instanceof Placeholder only) {
             return new Encoded(only::json);
         }
         return new Encoded(item -> Json.string(text.render(item)).toString());

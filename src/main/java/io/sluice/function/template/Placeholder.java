@@ -15,7 +15,7 @@ import tools.jackson.core.JacksonException;
  * @param path the item's field; null for the whole item
  * @param number whether text is to be read as a number
  */
-record Placeholder(String setting, String source, @Nullable String path, boolean number) implements Template.Part {
+record Placeholder(String setting, String source, @Nullable String path, boolean number) implements Template.Piece {
     private static final Pattern NUMBER = Pattern.compile("-?(?:0|[1-9][0-9]*)(?:\\.[0-9]+)?(?:[eE][-+]?[0-9]+)?");
 
     static Placeholder parse(String setting, String source) {

@@ -14,17 +14,17 @@ import java.util.regex.Pattern;
  * Text with placeholders that an item fills. A literal brace is written <code>{(}</code> or <code>{)}</code>. Doubled
  * braces are refused rather than taken for an escape, which would send a habitual <code>{{name}}</code> unfilled.
  */
-public record Template(List<Part> parts) {
+public record Template(List<Piece> pieces) {
     private static final Pattern TOKEN = Pattern.compile("\\{([^{}]*+)}|[^{}]++");
 
-    sealed interface Part permits Literal, Secret, Placeholder, Encoded {}
+    sealed interface Piece permits Literal, Secret, Placeholder, Encoded {}
 
-    record Literal(String text) implements Part {}
+    record Literal(String text) implements Piece {}
 
-    record Secret(String name) implements Part {}
+    record Secret(String name) implements Piece {}
 
     /** An item's value as a URL or a body needs it to be written. */
-    record Encoded(Function<JsonView, String> text) implements Part {}
+    record Encoded(Function<JsonView, String> text) implements Piece {}
 
     /**
      * Reads a template.
@@ -34,26 +34,26 @@ public record Template(List<Part> parts) {
      */
     public static Template parse(String field, String text) {
         Template template = parseWithSecrets(field, text);
-        if (template.parts.stream().anyMatch(Secret.class::isInstance)) {
+        if (template.pieces.stream().anyMatch(Secret.class::isInstance)) {
             throw Problem.badRequest(field + " cannot use {secret:...}, which is for a function's headers only.");
         }
         return template;
     }
 
     static Template parseWithSecrets(String field, String text) {
-        List<Part> parts = new ArrayList<>();
+        List<Piece> pieces = new ArrayList<>();
         Matcher token = TOKEN.matcher(text);
         for (int at = 0; at < text.length(); at = token.end()) {
             if (!token.region(at, text.length()).lookingAt()) {
                 throw Problem.badRequest(field + " has an unmatched brace at character " + (at + 1)
                         + ". Write {name} for a field, and {(} or {)} for a literal brace.");
             }
-            parts.add(token.group(1) == null ? new Literal(token.group()) : inBraces(field, token.group(1)));
+            pieces.add(token.group(1) == null ? new Literal(token.group()) : inBraces(field, token.group(1)));
         }
-        return new Template(parts);
+        return new Template(pieces);
     }
 
-    private static Part inBraces(String field, String source) {
+    private static Piece inBraces(String field, String source) {
         return switch (source) {
             case "(" -> new Literal("{");
             case ")" -> new Literal("}");
@@ -76,18 +76,18 @@ public record Template(List<Part> parts) {
     }
 
     String render(JsonView item, UnaryOperator<String> secrets) {
-        if (parts.size() == 1) {
-            return fill(parts.getFirst(), item, secrets);
+        if (pieces.size() == 1) {
+            return fill(pieces.getFirst(), item, secrets);
         }
         StringBuilder text = new StringBuilder();
-        for (Part part : parts) {
-            text.append(fill(part, item, secrets));
+        for (Piece piece : pieces) {
+            text.append(fill(piece, item, secrets));
         }
         return text.toString();
     }
 
-    private static String fill(Part part, JsonView item, UnaryOperator<String> secrets) {
-        return switch (part) {
+    private static String fill(Piece piece, JsonView item, UnaryOperator<String> secrets) {
+        return switch (piece) {
             case Literal literal -> literal.text();
             case Secret secret -> secrets.apply(secret.name());
             case Placeholder placeholder -> placeholder.text(item);
@@ -96,6 +96,6 @@ public record Template(List<Part> parts) {
     }
 
     public boolean readsItem() {
-        return parts.stream().anyMatch(part -> part instanceof Placeholder || part instanceof Encoded);
+        return pieces.stream().anyMatch(piece -> piece instanceof Placeholder || piece instanceof Encoded);
     }
 }

@@ -6,7 +6,7 @@ import io.sluice.common.Origin;
 import io.sluice.common.Problem;
 import io.sluice.function.template.Template.Encoded;
 import io.sluice.function.template.Template.Literal;
-import io.sluice.function.template.Template.Part;
+import io.sluice.function.template.Template.Piece;
 import io.sluice.json.JsonView;
 import java.net.URI;
 import java.net.URISyntaxException;
@@ -41,15 +41,15 @@ public record UrlTemplate(URI base, Origin origin, Template target) {
         Origin origin = Origin.of(FIELD, base);
 
         String path = url.substring(start.end());
-        List<Part> target = new ArrayList<>();
+        List<Piece> target = new ArrayList<>();
         StringBuilder sample = new StringBuilder();
-        for (Part part :
-                Template.parse(FIELD, path.startsWith("/") ? path : "/" + path).parts()) {
-            if (part instanceof Literal literal) {
+        for (Piece piece :
+                Template.parse(FIELD, path.startsWith("/") ? path : "/" + path).pieces()) {
+            if (piece instanceof Literal literal) {
                 String text = TO_ENCODE.matcher(literal.text()).replaceAll(match -> encode(match.group()));
                 target.add(new Literal(text));
                 sample.append(text);
-            } else if (part instanceof Placeholder placeholder) {
+            } else if (piece instanceof Placeholder placeholder) {
                 boolean inPath = sample.indexOf("?") < 0;
                 target.add(new Encoded(item -> inPath ? segment(placeholder, item) : encode(placeholder.text(item))));
                 // Not a hex digit, so that a template such as "%4{id}" fails the check below.

@@ -53,7 +53,7 @@ class TemplatePropertiesTest {
             assertThat(text).containsAnyOf("{", "}");
             return;
         }
-        assertThat(template.parts().stream()
+        assertThat(template.pieces().stream()
                         .map(part -> part instanceof Placeholder placeholder
                                 ? "{" + placeholder.source() + "}"
                                 : escape(((Template.Literal) part).text()))

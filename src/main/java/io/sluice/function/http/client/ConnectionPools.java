@@ -10,12 +10,12 @@ import org.springframework.util.ConcurrentReferenceHashMap;
 /** The connection pools that all functions share, softly held: each closes its own idle connections in any case. */
 public final class ConnectionPools {
     /** A reloaded bundle is another object, and so gets new connections. */
-    private record Key(Origin origin, @Nullable SslBundle bundle) {}
+    private record Destination(Origin origin, @Nullable SslBundle bundle) {}
 
-    private final Map<Key, ConnectionPool> pools = new ConcurrentReferenceHashMap<>();
+    private final Map<Destination, ConnectionPool> pools = new ConcurrentReferenceHashMap<>();
 
     public ConnectionPool to(Origin origin, @Nullable SslBundle bundle) {
-        Key key = new Key(origin, bundle);
+        Destination key = new Destination(origin, bundle);
         ConnectionPool known = pools.get(key);
         if (known != null) {
             return known;
