@@ -1,8 +1,6 @@
 package io.sluice.access;
 
-import java.util.Arrays;
-import java.util.Locale;
-import java.util.Optional;
+import io.sluice.common.EnumNames;
 
 enum Scope {
     READ,
@@ -10,14 +8,8 @@ enum Scope {
     BATCHES,
     ADMIN;
 
-    static Optional<Scope> named(String name) {
-        return Arrays.stream(values())
-                .filter(scope -> scope.toString().equals(name))
-                .findFirst();
-    }
-
     @Override
     public String toString() {
-        return name().toLowerCase(Locale.ROOT);
+        return EnumNames.of(this);
     }
 }

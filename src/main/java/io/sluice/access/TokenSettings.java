@@ -1,5 +1,9 @@
 package io.sluice.access;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import io.sluice.access.TokenAuthenticator.StaticToken;
+import io.sluice.common.EnumNames;
 import io.sluice.common.Origin;
 import java.util.ArrayList;
 import java.util.EnumSet;
@@ -9,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.context.properties.bind.Bindable;
 import org.springframework.boot.context.properties.bind.Binder;
@@ -21,8 +26,8 @@ import org.springframework.boot.diagnostics.FailureAnalyzedException;
 import org.springframework.core.env.Environment;
 
 /**
- * Reads one {@code sluice.tokens.<name>}. Not as {@code @ConfigurationProperties}, which overlook a misspelt limit in
- * the environment, and print the value, here a secret, when they do object.
+ * Reads one {@code sluice.tokens.<name>}. {@code @ConfigurationProperties} would overlook a misspelt limit in an
+ * environment variable, and would print the secret in its error messages.
  */
 final class TokenSettings {
     private static final ConfigurationPropertyName ROOT = ConfigurationPropertyName.of("sluice.tokens");
@@ -50,7 +55,7 @@ final class TokenSettings {
             if (twin != null) {
                 throw token.refusal("secret", "is the same as that of " + twin.path, MAKE_SECRET);
             }
-            tokens.add(new StaticToken(secret, token.bearer(allowedTargets)));
+            tokens.add(new StaticToken(secret.getBytes(ISO_8859_1), token.bearer(allowedTargets)));
         }
         return List.copyOf(tokens);
     }
@@ -110,17 +115,16 @@ final class TokenSettings {
 
     private Set<Scope> scopes() {
         String advice = "Give one or more of " + EnumSet.allOf(Scope.class) + ".";
-        Set<Scope> scopes = EnumSet.noneOf(Scope.class);
-        for (String name : list("scopes")) {
-            scopes.add(Scope.named(name).orElseThrow(() -> refusal("scopes", "has an unknown scope", advice)));
+        List<String> names = list("scopes");
+        if (names.isEmpty() || !EnumNames.all(Scope.class).containsAll(names)) {
+            throw refusal("scopes", names.isEmpty() ? "is missing" : "has an unknown scope", advice);
         }
-        if (scopes.isEmpty()) {
-            throw refusal("scopes", "is missing", advice);
-        }
-        return scopes;
+        return names.stream()
+                .map(name -> EnumNames.parse("scopes", name, Scope.class))
+                .collect(Collectors.toSet());
     }
 
-    /** Null, for no limit, only when the key is absent: an empty value is more likely a variable that was not set. */
+    /** Null means no limit. An empty value is refused, as it is most likely a variable that was not set. */
     private @Nullable List<String> limit(String key) {
         if (!keysGiven.contains(key.replace("-", ""))) {
             return null;

@@ -3,8 +3,11 @@ package io.sluice.batch;
 import static org.springframework.http.MediaType.APPLICATION_JSON_VALUE;
 import static org.springframework.http.MediaType.APPLICATION_NDJSON_VALUE;
 
+import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import io.sluice.batch.Submissions.Accepted;
 import io.sluice.batch.Submissions.DryRun;
+import io.sluice.batch.Submissions.Format;
+import io.sluice.batch.Submissions.Submission;
 import io.sluice.batch.format.CsvFile;
 import io.sluice.batch.format.CsvLayout;
 import io.sluice.batch.format.NdjsonFile;
@@ -13,21 +16,25 @@ import io.sluice.common.EnumNames;
 import io.sluice.common.Page;
 import io.sluice.common.Problem;
 import io.sluice.common.Require;
+import io.sluice.json.Json;
 import io.sluice.queue.Batch;
 import io.sluice.queue.BatchState;
-import io.sluice.queue.WhenFull;
 import io.sluice.web.LongPolls;
 import io.sluice.web.ReadsOwnBody;
 import io.swagger.v3.oas.annotations.Operation;
 import io.swagger.v3.oas.annotations.Parameter;
+import io.swagger.v3.oas.annotations.enums.ParameterIn;
 import io.swagger.v3.oas.annotations.media.Content;
+import io.swagger.v3.oas.annotations.media.ExampleObject;
 import io.swagger.v3.oas.annotations.media.Schema;
+import io.swagger.v3.oas.annotations.parameters.RequestBody;
 import io.swagger.v3.oas.annotations.responses.ApiResponse;
 import io.swagger.v3.oas.annotations.tags.Tag;
 import jakarta.servlet.http.HttpServletRequest;
 import java.io.IOException;
+import java.nio.charset.Charset;
+import java.nio.charset.StandardCharsets;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -47,20 +54,44 @@ import tools.jackson.databind.json.JsonMapper;
 @RestController
 @Tag(name = "Batches")
 class BatchController {
+    static final String SUBMIT = "submitBatch";
     private static final String WAIT = "Answer when the batch has ended or paused, or after this long (at most `5m`).";
-    private static final String FILES_ONLY = "For CSV and NDJSON. A JSON body has it as a field.";
+    private static final String JSON_EXAMPLE = """
+            {"items": [1, 2, 3, 4, 5, 6, 7, 8], "concurrency": 4, "function": {"type": "sleep", "duration": "1s"}}""";
+
+    /** Written as a JSON string, since the OpenAPI document would otherwise show only its first line. */
+    private static final String NDJSON_EXAMPLE = """
+            "{\\"account\\": \\"00123\\"}\\n{\\"account\\": \\"00456\\"}\\n"
+            """;
 
     private final Submissions submissions;
     private final BatchService batches;
-    private final Waits waits;
+    private final BatchLongPolls longPolls;
+    private final QueryFields queryFields;
     private final ObjectReader fieldsReader;
+
+    /** Only for the OpenAPI document, since the real body is streamed. */
+    record BatchRequest(
+            @Schema(description = "One or more JSON values of any kind.", requiredMode = Schema.RequiredMode.REQUIRED)
+            List<Object> items,
+
+            @Schema(description = "Required if the pool has none; refused if it has one.")
+            Json function,
+
+            @JsonUnwrapped BatchFields fields) {}
 
     record BatchList(List<Batch> batches, @Nullable String next) {}
 
-    BatchController(Submissions submissions, BatchService batches, Waits waits, JsonMapper json) {
+    BatchController(
+            Submissions submissions,
+            BatchService batches,
+            BatchLongPolls longPolls,
+            QueryFields queryFields,
+            JsonMapper json) {
         this.submissions = submissions;
         this.batches = batches;
-        this.waits = waits;
+        this.longPolls = longPolls;
+        this.queryFields = queryFields;
         fieldsReader = json.readerFor(BatchFields.class);
     }
 
@@ -71,8 +102,8 @@ class BatchController {
     @ReadsOwnBody
     @Operation(hidden = true)
     Object submitJson(
-            @RequestParam(required = false) @Nullable String dryRun,
-            @RequestParam(required = false) @Nullable Duration wait,
+            @RequestParam @Nullable String dryRun,
+            @RequestParam @Nullable Duration wait,
             Caller caller,
             HttpServletRequest request)
             throws IOException {
@@ -82,70 +113,76 @@ class BatchController {
     @PostMapping(
             path = "/batches",
             consumes = {ItemController.CSV, APPLICATION_NDJSON_VALUE})
-    @ReadsOwnBody
-    @SubmitOperation
+    @ReadsOwnBody(query = BatchFields.class)
+    @Operation(
+            operationId = SUBMIT,
+            summary = "Submit a batch",
+            description = "The batch is stored whole or not at all. A CSV or NDJSON body holds only the items:"
+                    + " name a pool that has a function, and give the other fields in the query.",
+            parameters =
+                    @Parameter(
+                            name = Fingerprint.HEADER,
+                            in = ParameterIn.HEADER,
+                            description = "A repeat of the request returns the first batch.",
+                            schema = @Schema(type = "string")))
+    @RequestBody(
+            required = true,
+            content = {
+                @Content(
+                        mediaType = APPLICATION_JSON_VALUE,
+                        schema = @Schema(implementation = BatchRequest.class),
+                        examples = @ExampleObject(JSON_EXAMPLE)),
+                @Content(
+                        mediaType = ItemController.CSV,
+                        schema = @Schema(type = "string"),
+                        examples = @ExampleObject("account,amount\n00123,12.50\n00456,7.00\n")),
+                @Content(
+                        mediaType = APPLICATION_NDJSON_VALUE,
+                        schema = @Schema(type = "string"),
+                        examples = @ExampleObject(NDJSON_EXAMPLE))
+            })
+    @ApiResponse(
+            responseCode = "202",
+            description = "Stored, and not yet ended.",
+            content = @Content(mediaType = APPLICATION_JSON_VALUE, schema = @Schema(implementation = Batch.class)))
+    @ApiResponse(
+            responseCode = "200",
+            description = "The batch, which has ended; or the result of a dry run.",
+            content =
+                    @Content(mediaType = APPLICATION_JSON_VALUE, schema = @Schema(oneOf = {Batch.class, DryRun.class})))
     Object submitFile(
             @Parameter(
                             description = "Check everything and show the first calls; store and send nothing.",
                             schema = @Schema(type = "boolean"))
-                    @RequestParam(required = false)
+                    @RequestParam
                     @Nullable
                     String dryRun,
-            @Parameter(description = WAIT, schema = @Schema(type = "string")) @RequestParam(required = false) @Nullable
-                    Duration wait,
-            @Parameter(description = FILES_ONLY) @RequestParam(required = false) @Nullable String pool,
-            @Parameter(description = FILES_ONLY) @RequestParam(required = false) @Nullable String name,
-            @Parameter(description = FILES_ONLY) @RequestParam(required = false) @Nullable Integer concurrency,
-            @Parameter(description = FILES_ONLY) @RequestParam(required = false) @Nullable Integer priority,
-            @Parameter(description = FILES_ONLY) @RequestParam(required = false) @Nullable String whenFull,
-            @Parameter(description = FILES_ONLY, schema = @Schema(type = "string"))
-                    @RequestParam(required = false)
-                    @Nullable
-                    Duration blockFor,
-            @Parameter(description = FILES_ONLY) @RequestParam(required = false) @Nullable Integer maxAttempts,
-            @Parameter(description = FILES_ONLY) @RequestParam(required = false) @Nullable String lockKey,
-            @Parameter(description = FILES_ONLY) @RequestParam(required = false) @Nullable Boolean ordered,
-            @Parameter(description = FILES_ONLY) @RequestParam(required = false) @Nullable Integer pauseAfterFailures,
-            @Parameter(description = FILES_ONLY) @RequestParam(required = false) @Nullable Instant startAt,
-            @Parameter(description = FILES_ONLY) @RequestParam(required = false) @Nullable String callbackUrl,
+            @Parameter(description = WAIT, schema = @Schema(type = "string")) @RequestParam @Nullable Duration wait,
             @Parameter(description = "For CSV: one character, or `tab`. By default the header line's.")
-                    @RequestParam(required = false)
+                    @RequestParam
                     @Nullable
                     String delimiter,
+            @Parameter(hidden = true) @RequestParam Map<String, String> parameters,
             Caller caller,
             HttpServletRequest request)
             throws IOException {
-        String query = identifyingQuery(request);
-        BatchFields fields = new BatchFields(
-                pool,
-                name,
-                concurrency,
-                priority,
-                whenFull == null ? null : EnumNames.parse("whenFull", whenFull, WhenFull.class),
-                blockFor,
-                maxAttempts,
-                lockKey,
-                ordered,
-                pauseAfterFailures,
-                startAt,
-                callbackUrl);
+        BatchFields fields = queryFields.read(parameters);
+        // Sorted, and without those that do not shape the batch, so that a repeat has the same fingerprint.
+        Map<String, String> shaping = new TreeMap<>(parameters);
+        shaping.keySet().removeAll(Set.of("wait", "dryRun"));
+        String query = JsonMapper.shared().writeValueAsString(shaping);
         caller.requirePool(fields.poolName());
         if (MediaType.parseMediaType(request.getContentType()).getSubtype().equals("csv")) {
             Character separator = delimiter == null ? null : CsvLayout.delimiter(delimiter);
-            return submit(
-                    request,
-                    caller,
-                    dryRun,
-                    wait,
-                    "csv " + query,
-                    (text, items) -> new Contents(fields, null, CsvFile.read(text, separator, items)));
+            Format csv = (text, items) -> new BatchDefinition(fields, null, CsvFile.read(text, separator, items));
+            return submit(request, caller, dryRun, wait, "csv " + query, csv);
         }
         if (delimiter != null) {
             throw Problem.badRequest("delimiter is for CSV. Leave it out, or send \"Content-Type: text/csv\".");
         }
         return submit(request, caller, dryRun, wait, "ndjson " + query, (text, items) -> {
             NdjsonFile.read(text, items);
-            return new Contents(fields, null, null);
+            return new BatchDefinition(fields, null, null);
         });
     }
 
@@ -157,33 +194,18 @@ class BatchController {
             content = @Content(mediaType = APPLICATION_JSON_VALUE, schema = @Schema(implementation = Batch.class)))
     Object getBatch(
             @PathVariable String id,
-            @Parameter(description = WAIT, schema = @Schema(type = "string")) @RequestParam(required = false) @Nullable
-                    Duration wait,
+            @Parameter(description = WAIT, schema = @Schema(type = "string")) @RequestParam @Nullable Duration wait,
             Caller caller) {
-        Duration patience = LongPolls.checkWait(wait);
-        return waits.show(Rights.batch(batches, id, caller), patience);
+        Duration timeout = LongPolls.checkWait(wait);
+        return longPolls.show(batches.get(id, caller), timeout);
     }
 
     @GetMapping("/batches")
     @Operation(summary = "List batches, newest first")
     BatchList listBatches(
-            @RequestParam(required = false) @Nullable String pool,
-            @Parameter(
-                            schema =
-                                    @Schema(
-                                            type = "string",
-                                            allowableValues = {
-                                                "queued",
-                                                "running",
-                                                "paused",
-                                                "succeeded",
-                                                "failed",
-                                                "cancelled"
-                                            }))
-                    @RequestParam(required = false)
-                    @Nullable
-                    String state,
-            @RequestParam(required = false) @Nullable String after,
+            @RequestParam @Nullable String pool,
+            @Parameter(schema = @Schema(implementation = BatchState.class)) @RequestParam @Nullable String state,
+            @RequestParam @Nullable String after,
             @RequestParam(defaultValue = Page.DEFAULT_LIMIT) int limit,
             Caller caller) {
         Set<String> pools = caller.pools();
@@ -201,33 +223,27 @@ class BatchController {
             Caller caller,
             @Nullable String dryRun,
             @Nullable Duration wait,
-            String query,
-            Submissions.Format format)
+            String identity,
+            Format format)
             throws IOException {
-        // A bare ?dryRun must never be taken for false.
+        // Taken as a string, so that a bare ?dryRun is refused instead of being read as false and running the batch.
         if (dryRun != null && !dryRun.equals("true") && !dryRun.equals("false")) {
             throw Problem.badRequest("dryRun must be true or false.");
         }
-        Duration patience = LongPolls.checkWait(wait);
-        return switch (submissions.submit(request, caller, "true".equals(dryRun), query, format)) {
+        Duration timeout = LongPolls.checkWait(wait);
+        Charset charset = MediaType.parseMediaType(request.getContentType()).getCharset();
+        Submission submission = new Submission(
+                request.getInputStream(),
+                request.getContentLengthLong(),
+                charset == null ? StandardCharsets.UTF_8 : charset,
+                request.getHeader(Fingerprint.HEADER),
+                identity,
+                "true".equals(dryRun),
+                caller);
+        return switch (submissions.submit(submission, format)) {
             case DryRun preview ->
                 ResponseEntity.ok().contentType(MediaType.APPLICATION_JSON).body(preview);
-            case Accepted(Batch batch, BatchFields fields) -> waits.accept(batch, fields.block(), patience);
+            case Accepted(Batch batch, BatchFields fields) -> longPolls.accept(batch, fields.block(), timeout);
         };
-    }
-
-    /** The parameters that shape the batch, in a fixed order. */
-    private static String identifyingQuery(HttpServletRequest request) {
-        Map<String, String> query = new TreeMap<>();
-        request.getParameterMap().forEach((name, values) -> {
-            if (values[0].isEmpty()) {
-                throw Problem.badRequest(
-                        "The query parameter " + name + " is empty. Give it a value, or leave it out.");
-            }
-            query.put(name, values[0]);
-        });
-        query.remove("wait");
-        query.remove("dryRun");
-        return JsonMapper.shared().writeValueAsString(query);
     }
 }

@@ -63,10 +63,10 @@ record BatchFields(
             .toList();
 
     BatchFields {
-        checkLabel("pool", pool, 200);
-        checkLabel("name", name, 256);
-        checkLabel("lockKey", lockKey, 1_000);
-        checkLabel("callbackUrl", callbackUrl, 2_000);
+        Require.label("pool", pool, 200);
+        Require.label("name", name, 256);
+        Require.label("lockKey", lockKey, 1_000);
+        Require.label("callbackUrl", callbackUrl, 2_000);
         checkTuning(concurrency, priority);
         checkRange("maxAttempts", maxAttempts, 1, 10_000);
         checkRange("pauseAfterFailures", pauseAfterFailures, 1, NewBatch.MAX_ITEMS);
@@ -105,16 +105,12 @@ record BatchFields(
     }
 
     NewBatch toBatch(
-            int total,
-            @Nullable Json function,
-            @Nullable Json poolFunction,
-            @Nullable Json columns,
-            @Nullable Idempotency idempotency) {
+            BatchDefinition definition, int total, @Nullable Json poolFunction, @Nullable Idempotency idempotency) {
         return new NewBatch(
                 poolName(),
                 name,
                 total,
-                function,
+                definition.function(),
                 poolFunction,
                 concurrency,
                 requireNonNullElse(priority, 0),
@@ -125,14 +121,8 @@ record BatchFields(
                 pauseAfterFailures,
                 startAt,
                 callbackUrl,
-                columns,
+                definition.columns(),
                 idempotency);
-    }
-
-    private static void checkLabel(String field, @Nullable String value, int longest) {
-        if (value != null) {
-            Require.label(field, value, longest);
-        }
     }
 
     private static void checkRange(String field, @Nullable Integer value, int least, int most) {

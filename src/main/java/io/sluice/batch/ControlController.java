@@ -39,8 +39,9 @@ class ControlController {
 
     private final BatchService batches;
 
-    @Schema(example = "{\"states\": [\"failed\"]}")
-    record Retry(@Nullable List<ItemState> states, @Nullable List<Integer> indexes) {}
+    @Schema(example = "{\"states\": [\"failed\"]}", name = "Retry")
+    record RetryBody(
+            @Nullable List<ItemState> states, @Nullable List<Integer> indexes) {}
 
     @Schema(
             example = "{\"indexes\": [0], \"state\": \"succeeded\", \"note\": \"It is on the bank's statement.\"}",
@@ -73,19 +74,19 @@ class ControlController {
     @PostMapping("/pause")
     @Operation(summary = "Pause a batch", description = "Calls under way finish. No other starts after the answer.")
     Batch pauseBatch(@PathVariable String id, Caller caller) {
-        return batches.pause(Rights.batch(batches, id, caller).id());
+        return batches.pause(batches.get(id, caller).id());
     }
 
     @PostMapping("/resume")
     @Operation(summary = "Resume a paused batch")
     Batch resumeBatch(@PathVariable String id, Caller caller) {
-        return batches.resume(Rights.batch(batches, id, caller).id());
+        return batches.resume(batches.get(id, caller).id());
     }
 
     @PostMapping("/cancel")
     @Operation(summary = "Cancel a batch", description = "Calls under way finish and are recorded.")
     Batch cancelBatch(@PathVariable String id, Caller caller) {
-        return batches.cancel(Rights.batch(batches, id, caller).id());
+        return batches.cancel(batches.get(id, caller).id());
     }
 
     @PostMapping("/retry")
@@ -95,15 +96,15 @@ class ControlController {
                     + " An `unknown` item may have been applied already.")
     Batch retryItems(
             @PathVariable String id,
-            @RequestBody(required = false) @Nullable Retry body,
+            @RequestBody(required = false) @Nullable RetryBody body,
             @RequestHeader(name = Fingerprint.HEADER, required = false) @Nullable String key,
             Caller caller) {
-        Batch found = Rights.batch(batches, id, caller);
+        Batch found = batches.get(id, caller);
         Set<ItemState> states = states(body == null ? null : body.states());
         List<Integer> indexes = body == null || body.indexes() == null ? null : indexes(body.indexes(), found);
         Idempotency idempotency =
                 key == null ? null : new Fingerprint(key, "retry " + found.id() + states + indexes).finish();
-        Batch batch = batches.retry(found.id(), states, indexes, idempotency);
+        Batch batch = batches.retry(id, states, indexes, idempotency);
         AuditNotes.add("states " + states.stream().map(EnumNames::of).toList() + " at " + brief(indexes));
         return batch;
     }
@@ -115,18 +116,17 @@ class ControlController {
             @RequestBody ResolveBody body,
             @RequestHeader(name = Fingerprint.HEADER, required = false) @Nullable String key,
             Caller caller) {
-        Batch found = Rights.batch(batches, id, caller);
+        Batch found = batches.get(id, caller);
         List<Integer> indexes = indexes(body.indexes(), found);
         ItemState state = body.state();
         if (state == null) {
             throw Problem.badRequest("state is required: succeeded or failed.");
         }
-        String note = body.note() == null ? null : Require.label("note", body.note(), 1_000);
+        String note = Require.label("note", body.note(), 1_000);
         ItemState from = Objects.requireNonNullElse(body.from(), ItemState.UNKNOWN);
         Resolution resolution = new Resolution(indexes, from, state, note, Boolean.TRUE.equals(body.retry()));
         String request = "resolve " + found.id() + indexes + from + state + resolution.retry() + note;
-        Batch batch =
-                batches.resolve(found.id(), resolution, key == null ? null : new Fingerprint(key, request).finish());
+        Batch batch = batches.resolve(id, resolution, key == null ? null : new Fingerprint(key, request).finish());
         AuditNotes.add((from == ItemState.UNKNOWN ? "" : "from " + EnumNames.of(from) + " ") + "as "
                 + EnumNames.of(state) + (resolution.retry() ? " and retried" : "") + " at " + brief(indexes));
         return batch;
@@ -136,14 +136,14 @@ class ControlController {
     @Operation(summary = "Change a batch's concurrency or priority")
     Batch adjustBatch(@PathVariable String id, @RequestBody Adjustment body, Caller caller) {
         BatchFields.checkTuning(body.concurrency(), body.priority());
-        return batches.adjust(Rights.batch(batches, id, caller).id(), body.concurrency(), body.priority());
+        return batches.adjust(batches.get(id, caller).id(), body.concurrency(), body.priority());
     }
 
     @DeleteMapping
     @ResponseStatus(HttpStatus.NO_CONTENT)
     @Operation(summary = "Delete a batch that has ended")
     void deleteBatch(@PathVariable String id, Caller caller) {
-        Batch batch = Rights.batch(batches, id, caller);
+        Batch batch = batches.get(id, caller);
         batches.delete(batch.id());
         AuditNotes.add("had " + batch.counts());
     }

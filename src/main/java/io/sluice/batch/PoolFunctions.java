@@ -10,14 +10,15 @@ import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Remembers each pool's function, which saves a submission a read. It may be out of date: the store refuses a batch that
- * was checked against another function than the pool's, and any refusal is believed only once the function is confirmed.
+ * Caches each pool's function, which saves a submission a read. A stale entry is harmless: the store refuses a batch
+ * that was checked against another function, and after any refusal this rereads the function and, if it differs, tries
+ * again.
  */
 final class PoolFunctions {
     private final PoolService pools;
     private final Map<String, Optional<Json>> lastSeen = new ConcurrentHashMap<>();
 
-    interface Attempt<T> {
+    interface FunctionUse<T> {
         T with(@Nullable Json function) throws IOException;
     }
 
@@ -25,12 +26,12 @@ final class PoolFunctions {
         this.pools = pools;
     }
 
-    <T> T attempt(String pool, Attempt<T> attempt) throws IOException {
+    <T> T attempt(String pool, FunctionUse<T> use) throws IOException {
         Optional<Json> known = lastSeen.get(pool);
         Optional<Json> function = known == null ? reread(pool) : known;
         while (true) {
             try {
-                return attempt.with(function.orElse(null));
+                return use.with(function.orElse(null));
             } catch (Problem refusal) {
                 Optional<Json> current = refusal.status() < 500 ? reread(pool) : function;
                 if (current.equals(function)) {

@@ -1,8 +1,8 @@
 package io.sluice.dispatch;
 
 import io.sluice.dispatch.KeyWaits.Wait;
-import io.sluice.lock.Attempt;
-import io.sluice.lock.ItemLocks;
+import io.sluice.lock.ItemLockResult;
+import io.sluice.lock.LockStore;
 import io.sluice.lock.WaitingItem;
 import io.sluice.queue.BatchRow;
 import io.sluice.queue.ItemIds;
@@ -30,14 +30,14 @@ final class KeyLocks {
 
     private final QueueTx queue;
     private final Tx tx;
-    private final ItemLocks locks;
+    private final LockStore locks;
 
     /** The announced items that were waiting already, by id. */
     private final Map<Long, Wait> waits = new HashMap<>();
 
     private @Nullable Wait backAfterAMiss;
 
-    KeyLocks(QueueTx queue, ItemLocks locks) {
+    KeyLocks(QueueTx queue, LockStore locks) {
         this.queue = queue;
         this.tx = queue.tx;
         this.locks = locks;
@@ -45,18 +45,19 @@ final class KeyLocks {
 
     /** Names the items that are about to be claimed, so that their locks and tickets are loaded together. */
     void announce(List<Keyed> items) {
-        locks.announce(tx, items.stream().map(Keyed::key).toList());
+        locks.forItems(tx).announce(items.stream().map(Keyed::key).toList());
         KeyWaits.of(queue)
                 .find(items.stream().map(Keyed::item).toList())
                 .forEach(wait -> waits.put(wait.waiting().item(), wait));
     }
 
-    Attempt tryLock(Claim claim, String key, String owner) {
-        return locks.tryAcquire(tx, key, claim.item(), claim.lockLease(), owner, claim.deadline() + claim.cooldown());
+    ItemLockResult tryLock(Claim claim, String key, String owner) {
+        return locks.forItems(tx)
+                .tryAcquire(key, claim.item(), claim.lockLease(), owner, claim.deadline() + claim.cooldown());
     }
 
     /** When the item should ask again. With many batches each asks less often, so the total effort stays the same. */
-    long nextLook(Attempt.Held held, PoolRow pool) {
+    long nextLook(ItemLockResult.Held held, PoolRow pool) {
         long soonest = tx.now() + 1_000 + pool.activeBatches() / 100 * 1_000_000;
         return Math.clamp(held.until(), soonest, soonest + LOOK_AGAIN);
     }
@@ -85,7 +86,7 @@ final class KeyLocks {
         List<WaitingItem> joining = new ArrayList<>(newcomers);
         joining.addAll(stillWaiting.keySet());
         joining.addAll(tickets.after(done, 1));
-        for (WaitingItem placed : locks.join(tx, joining)) {
+        for (WaitingItem placed : locks.forItems(tx).join(joining)) {
             Wait wait = stillWaiting.get(placed);
             if (wait != null && wait.misses() > 0) {
                 backAfterAMiss = wait;
@@ -116,9 +117,9 @@ final class KeyLocks {
     /** Each key stays taken until its call's cooldown is over. */
     void release(List<Recorder.Ending> endings) {
         if (!endings.isEmpty()) {
-            locks.announce(tx, endings.stream().map(KeyLocks::key).toList());
+            locks.forItems(tx).announce(endings.stream().map(KeyLocks::key).toList());
             endings.forEach(
-                    ending -> locks.release(tx, key(ending), ending.claim().lockLease(), ending.cooldownUntil()));
+                    ending -> locks.forItems(tx).release(key(ending), ending.claim().lockLease(), ending.cooldownUntil()));
         }
     }
 

@@ -2,7 +2,6 @@ package io.sluice.dispatch;
 
 import io.sluice.function.Outcome;
 import io.sluice.function.Terms;
-import io.sluice.function.run.Functions;
 import io.sluice.queue.BatchRow;
 import io.sluice.queue.Moment;
 import io.sluice.queue.WaitingOn;
@@ -27,6 +26,7 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import org.springframework.stereotype.Component;
 
 /**
  * Does the I/O that one pool's {@link Dispatcher} decides on. It has no thread of its own: each event takes the lock,
@@ -40,18 +40,13 @@ final class Runner {
     private static final long CONFIRM_EVERY = Claim.GOOD_FOR.toNanos() / 3;
 
     /** What all runners work with. */
-    record Tools(
-            Store store,
-            Steps steps,
-            Functions functions,
-            Disk disk,
-            PoolMeters meters,
-            ScheduledExecutorService timer,
-            HeapBudget heap) {}
+    @Component
+    record Tools(Store store, Steps steps, Disk disk, PoolMeters meters, HeapBudget heap) {}
 
     private final String pool;
     private final Replica replica;
     private final Tools tools;
+    private final ScheduledExecutorService timer;
 
     private final Lock lock = new ReentrantLock();
     private final Dispatcher dispatcher;
@@ -67,10 +62,11 @@ final class Runner {
     private boolean draining;
     private boolean closed;
 
-    Runner(String pool, Replica replica, Tools tools) {
+    Runner(String pool, Replica replica, Tools tools, ScheduledExecutorService timer) {
         this.pool = pool;
         this.replica = replica;
         this.tools = tools;
+        this.timer = timer;
         dispatcher = new Dispatcher(pool, replica.id());
     }
 
@@ -230,14 +226,14 @@ final class Runner {
                 alarm.cancel(false);
             }
             alarmAt = at;
-            alarm = tools.timer()
-                    .schedule(() -> event(() -> alarmAt = Moment.NEVER), Math.max(at, now) - now, TimeUnit.NANOSECONDS);
+            alarm = timer.schedule(
+                    () -> event(() -> alarmAt = Moment.NEVER), Math.max(at, now) - now, TimeUnit.NANOSECONDS);
         }
     }
 
     private void run(RunningCall call) {
         long startedAt = System.nanoTime();
-        Outcome outcome = call.run(tools.functions(), startedAt);
+        Outcome outcome = call.run(startedAt);
         long endedAt = System.nanoTime();
         event(() -> {
             calls.remove(call);

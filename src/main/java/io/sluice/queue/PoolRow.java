@@ -1,4 +1,5 @@
 package io.sluice.queue;
+import java.util.EnumMap;
 
 import io.sluice.common.ErrorCode;
 import io.sluice.common.Problem;
@@ -21,10 +22,9 @@ public final class PoolRow {
     /** Counts the pools in the order that they were made, to deal them out to the replicas. */
     final long ordinal;
 
-    /** How many of its batches are in each {@link BatchState}. */
-    final long[] batches = new long[BatchState.values().length];
+    final Map<BatchState, Long> batches = new EnumMap<>(BatchState.class);
 
-    /** Until when each origin that sent Retry-After is left alone. */
+/** Until when each origin that sent Retry-After is left alone. */
     final Map<String, Long> closedOrigins = new TreeMap<>();
 
     final Set<String> sideLanes = new TreeSet<>();
@@ -166,7 +166,7 @@ public final class PoolRow {
     }
 
     public long batches(BatchState state) {
-        return batches[state.ordinal()];
+        return batches.getOrDefault(state, 0L);
     }
 
     public long activeBatches() {

@@ -96,7 +96,7 @@ public final class PoolTable {
             columns.add(
                     "batches_" + EnumNames.of(state) + " ?number",
                     p -> p.batches(state),
-                    (p, row) -> p.batches[state.ordinal()] = row.number());
+                    (p, row) -> p.batches.put(state, row.number()));
         }
         return columns;
     }

@@ -131,7 +131,7 @@ public final class PoolTransitions {
             pool.running += sign * counts.running();
             pool.withinCaps += sign * Math.min(counts.running(), batch.capAtLastClaim);
             pool.unknown += sign * counts.unknown();
-            pool.batches[state.ordinal()] += sign;
+            pool.batches.merge(state, sign, Long::sum);
         }
     }
 }

@@ -31,14 +31,13 @@ public final class LongPolls implements SmartLifecycle {
     private final JsonMapper json;
     private final Problems problems;
     private final int capacity;
-    private final Semaphore room;
-    private final Set<CompletableFuture<Ending>> parked = ConcurrentHashMap.newKeySet();
-    private volatile boolean running;
+    private final Semaphore permits;
+    private final Set<CompletableFuture<WakeReason>> parked = ConcurrentHashMap.newKeySet();
     private volatile boolean stopping;
 
-    public enum Ending {
+    public enum WakeReason {
         HAPPENED,
-        /** Also at once, when too many requests are parked already. */
+        /** The time is up, or the request could not wait because too many are parked already. */
         TIMED_OUT,
         CLIENT_LEFT,
         STOPPING
@@ -48,7 +47,7 @@ public final class LongPolls implements SmartLifecycle {
         this.json = json;
         this.problems = problems;
         capacity = connections.parked();
-        room = new Semaphore(capacity);
+        permits = new Semaphore(capacity);
     }
 
     /** Reads a request's {@code wait}, which is zero if it has none. */
@@ -63,36 +62,39 @@ public final class LongPolls implements SmartLifecycle {
      * @param answer called exactly once, on a virtual thread; it may block, and may throw a {@link Problem}. Its body is
      *     sent as JSON. It must not use the request, which by then has ended.
      */
-    public Object park(CompletableFuture<?> event, Duration timeout, Function<Ending, ResponseEntity<?>> answer) {
-        if (event.isDone() || stopping || !room.tryAcquire()) {
-            return answer.apply(event.isDone() ? Ending.HAPPENED : stopping ? Ending.STOPPING : Ending.TIMED_OUT);
+    @SuppressWarnings("UndefinedEquals") // Futures are meant to be compared by identity.
+    public Object park(CompletableFuture<?> event, Duration timeout, Function<WakeReason, ResponseEntity<?>> answer) {
+        if (event.isDone() || stopping || !permits.tryAcquire()) {
+            return answer.apply(
+                    event.isDone() ? WakeReason.HAPPENED : stopping ? WakeReason.STOPPING : WakeReason.TIMED_OUT);
         }
-        CompletableFuture<Ending> ending = new CompletableFuture<Ending>()
-                .completeOnTimeout(Ending.TIMED_OUT, timeout.toNanos(), TimeUnit.NANOSECONDS);
-        var _ = event.whenComplete((_, _) -> ending.complete(Ending.HAPPENED));
-        parked.add(ending);
+        CompletableFuture<WakeReason> wake = new CompletableFuture<WakeReason>()
+                .completeOnTimeout(WakeReason.TIMED_OUT, timeout.toNanos(), TimeUnit.NANOSECONDS);
+        var _ = event.whenComplete((_, _) -> wake.complete(WakeReason.HAPPENED));
+        parked.add(wake);
         if (stopping) {
-            ending.complete(Ending.STOPPING);
+            wake.complete(WakeReason.STOPPING);
         }
-        ParkedConnection connection = ParkingProtocol.parkCurrent(() -> ending.complete(Ending.CLIENT_LEFT));
-        var _ = ending.thenAcceptAsync(
+        ParkedConnection connection = ParkingProtocol.parkCurrent(() -> wake.complete(WakeReason.CLIENT_LEFT));
+        var _ = wake.thenAcceptAsync(
                 how -> {
                     try {
-                        send(connection, connection.isClientThere() ? how : Ending.CLIENT_LEFT, answer);
+                        send(connection, connection.isClientThere() ? how : WakeReason.CLIENT_LEFT, answer);
                     } finally {
-                        unpark(ending);
+                        parked.remove(wake);
+                        permits.release();
                     }
                 },
                 Thread::startVirtualThread);
         return ResponseEntity.ok().build();
     }
 
-    private void send(ParkedConnection connection, Ending ending, Function<Ending, ResponseEntity<?>> answer) {
+    private void send(ParkedConnection connection, WakeReason wake, Function<WakeReason, ResponseEntity<?>> answer) {
         HttpHeaders headers = new HttpHeaders();
         HttpStatus status;
         byte[] body;
         try {
-            ResponseEntity<?> entity = answer.apply(ending);
+            ResponseEntity<?> entity = answer.apply(wake);
             status = HttpStatus.valueOf(entity.getStatusCode().value());
             body = entity.hasBody() ? json.writeValueAsBytes(entity.getBody()) : new byte[0];
             headers.putAll(entity.getHeaders());
@@ -100,33 +102,26 @@ public final class LongPolls implements SmartLifecycle {
         } catch (RuntimeException e) {
             Problem problem = Problems.explain(e);
             status = HttpStatus.valueOf(problem.status());
-            body = problems.render(problem);
-            Problems.describe(problem, headers::set);
+            body = problems.render(problem, headers::set);
         }
         connection.answer(status, headers, body);
     }
 
-    @SuppressWarnings("UndefinedEquals") // Identity is what is meant.
-    private void unpark(CompletableFuture<Ending> ending) {
-        parked.remove(ending);
-        room.release();
-    }
-
     @Override
     public void start() {
-        running = true;
         stopping = false;
     }
 
-    /** In the first phase of a shutdown, while the server and the store still work. */
+    /**
+     * Answers every parked request. This runs in the first phase of a shutdown, while Tomcat and the store still work.
+     */
     @Override
     public void stop() {
         stopping = true;
-        running = false;
-        parked.forEach(ending -> ending.complete(Ending.STOPPING));
+        parked.forEach(wake -> wake.complete(WakeReason.STOPPING));
         try {
-            if (room.tryAcquire(capacity, TIME_TO_ANSWER.toMillis(), TimeUnit.MILLISECONDS)) {
-                room.release(capacity);
+            if (permits.tryAcquire(capacity, TIME_TO_ANSWER.toMillis(), TimeUnit.MILLISECONDS)) {
+                permits.release(capacity);
             }
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
@@ -135,6 +130,6 @@ public final class LongPolls implements SmartLifecycle {
 
     @Override
     public boolean isRunning() {
-        return running;
+        return !stopping;
     }
 }

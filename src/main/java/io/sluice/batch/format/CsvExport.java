@@ -5,12 +5,15 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.sluice.common.EnumNames;
 import io.sluice.json.Json;
 import io.sluice.json.JsonView;
+import io.sluice.json.VerbatimReader;
 import io.sluice.queue.Item;
 import java.io.OutputStream;
 import java.io.OutputStreamWriter;
+import java.io.StringReader;
 import java.nio.charset.CodingErrorAction;
 import java.util.Collection;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -20,6 +23,8 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JsonGenerator;
+import tools.jackson.core.JsonToken;
+import tools.jackson.core.json.JsonFactory;
 import tools.jackson.databind.ObjectWriter;
 import tools.jackson.databind.json.JsonMapper;
 import tools.jackson.dataformat.csv.CsvMapper;
@@ -31,25 +36,26 @@ public final class CsvExport {
     static final String STATE = "sluice_state";
     static final String INDEX = "sluice_index";
 
-    /** Holds, as JSON, an item that the input's columns cannot. */
+    /** The column for an item that does not fit the input's columns, such as an array. It holds the item as JSON. */
     static final String ITEM = "sluice_item";
 
-    private record Column(String name, Function<Item, @Nullable Object> value) {}
+    private record ResultColumn(String name, Function<Item, @Nullable Object> value) {}
 
-    private static final List<Column> RESULT = List.of(
-            new Column(STATE, item -> EnumNames.of(item.state())),
-            new Column(INDEX, Item::index),
-            new Column("sluice_attempts", Item::attempts),
-            new Column("sluice_status", Item::status),
-            new Column("sluice_output", item -> item.output() == null ? null : cell(JsonView.of(item.output()))),
-            new Column("sluice_truncated", item -> item.truncated() ? "true" : null),
-            new Column("sluice_error", Item::error),
-            new Column("sluice_note", Item::note),
-            new Column("sluice_started_at", Item::startedAt),
-            new Column("sluice_finished_at", Item::finishedAt));
+    private static final List<ResultColumn> RESULT = List.of(
+            new ResultColumn(STATE, item -> EnumNames.of(item.state())),
+            new ResultColumn(INDEX, Item::index),
+            new ResultColumn("sluice_attempts", Item::attempts),
+            new ResultColumn("sluice_status", Item::status),
+            new ResultColumn("sluice_output", item -> item.output() == null ? null : cell(JsonView.of(item.output()))),
+            new ResultColumn("sluice_truncated", item -> item.truncated() ? "true" : null),
+            new ResultColumn("sluice_error", Item::error),
+            new ResultColumn("sluice_note", Item::note),
+            new ResultColumn("sluice_started_at", Item::startedAt),
+            new ResultColumn("sluice_finished_at", Item::finishedAt));
 
     private static final int MOST_INFERRED_COLUMNS = 1_000;
     private static final int LONGEST_INFERRED_NAME = 200;
+    private static final JsonFactory JSON = VerbatimReader.factory(0);
     private static final ObjectWriter CSV = CsvMapper.builder()
             .enable(CsvWriteFeature.STRICT_CHECK_FOR_QUOTING)
             .build()
@@ -58,18 +64,18 @@ public final class CsvExport {
     private final JsonGenerator csv;
     private final Set<String> fields = new LinkedHashSet<>();
     private final boolean fromJson;
-    private final Supplier<List<Item>> standIns;
+    private final Supplier<List<Item>> sampleIfEmpty;
     private boolean begun;
 
     /**
      * Writes nothing yet.
      *
-     * @param columns those of the file that the items came from; if none, the fields of the first items written
-     * @param standIns the items to take the fields from, should there be none to write
+     * @param columns those of the CSV file that the items came from; if null, the fields of the first items written
+     * @param sampleIfEmpty the items to take the fields from if there are none to write
      */
-    public CsvExport(OutputStream out, @Nullable Json columns, Supplier<List<Item>> standIns) {
-        this.standIns = standIns;
-        // JSON can spell half a surrogate pair, which UTF-8 cannot.
+    public CsvExport(OutputStream out, @Nullable Json columns, Supplier<List<Item>> sampleIfEmpty) {
+        this.sampleIfEmpty = sampleIfEmpty;
+        // A JSON string can hold half a surrogate pair, which UTF-8 cannot encode.
         csv = CSV.createGenerator(new OutputStreamWriter(
                 out,
                 UTF_8.newEncoder().onMalformedInput(CodingErrorAction.REPLACE).replaceWith("\uFFFD".getBytes(UTF_8))));
@@ -90,16 +96,14 @@ public final class CsvExport {
             writeHeader(items);
         }
         for (Item item : items) {
-            JsonView input = JsonView.of(item.item());
-            Map<String, JsonView> values = fieldsOf(input);
-            List<String> cells =
-                    fields.stream().map(values::get).map(CsvExport::cell).toList();
-            boolean fits = input.isObject()
-                    && fields.containsAll(values.keySet())
-                    && values.values().stream().noneMatch(JsonView::isAmbiguous);
+            Input input = Input.of(item.item());
+            List<String> cells = fields.stream()
+                    .map(field -> input.cells().getOrDefault(field, ""))
+                    .toList();
+            boolean fits = input.complete() && fields.containsAll(input.cells().keySet());
             writeRow(
                     cells,
-                    fits ? "" : input.json(),
+                    fits ? "" : item.item().toString(),
                     column -> Objects.toString(column.value().apply(item), ""));
         }
         csv.flush();
@@ -107,13 +111,13 @@ public final class CsvExport {
 
     private void writeHeader(List<Item> first) {
         if (fromJson) {
-            inferFields(first.isEmpty() ? standIns.get() : first);
+            inferFields(first.isEmpty() ? sampleIfEmpty.get() : first);
         }
         Set<String> taken = new HashSet<>(fields);
-        writeRow(fields.stream().map(field -> distinct(field, taken)).toList(), ITEM, Column::name);
+        writeRow(fields.stream().map(field -> distinct(field, taken)).toList(), ITEM, ResultColumn::name);
     }
 
-    private void writeRow(Collection<String> input, String wholeItem, Function<Column, String> result) {
+    private void writeRow(Collection<String> input, String wholeItem, Function<ResultColumn, String> result) {
         csv.writeStartArray();
         input.forEach(this::writeCell);
         if (fields.isEmpty()) {
@@ -130,7 +134,7 @@ public final class CsvExport {
         csv.writeString(Formulas.guard(cell));
     }
 
-    /** The result's columns keep their names, so an input column that has one of them gives way. */
+    /** Prefixes "input_" to an input column that has the name of a result column. */
     private static String distinct(String field, Set<String> taken) {
         String name = field;
         if (isOwnColumn(field)) {
@@ -143,18 +147,38 @@ public final class CsvExport {
 
     private void inferFields(List<Item> sample) {
         sample.stream()
-                .flatMap(item -> fieldsOf(JsonView.of(item.item())).keySet().stream())
+                .flatMap(item -> Input.of(item.item()).cells().keySet().stream())
                 .filter(name -> !name.isBlank() && name.length() <= LONGEST_INFERRED_NAME)
                 .distinct()
                 .limit(MOST_INFERRED_COLUMNS)
                 .forEachOrdered(fields::add);
     }
 
-    private static String cell(@Nullable JsonView value) {
-        return value == null || value.isNull() ? "" : value.text();
+    private static String cell(JsonView output) {
+        return output.isNull() ? "" : output.text();
     }
 
-    private static Map<String, JsonView> fieldsOf(JsonView item) {
-        return item.isObject() ? item.members() : Map.of();
+    /**
+     * An item's fields as cells: a string's content, nothing for null, and any other value as it was written.
+     *
+     * @param complete false if the item is not an object, or repeats a key
+     */
+    private record Input(Map<String, String> cells, boolean complete) {
+        /** Reads characters, since {@link JsonView} refuses a key that has half of a surrogate pair. */
+        static Input of(Json item) {
+            Map<String, String> cells = new LinkedHashMap<>();
+            try (VerbatimReader json = new VerbatimReader(JSON, new StringReader(item.toString()))) {
+                if (json.next() != JsonToken.START_OBJECT) {
+                    return new Input(cells, false);
+                }
+                boolean complete = true;
+                for (JsonToken token = json.next(); token != JsonToken.END_OBJECT; token = json.next()) {
+                    String value = json.value();
+                    String cell = token == JsonToken.VALUE_STRING ? json.string() : value.equals("null") ? "" : value;
+                    complete &= cells.put(json.name(), cell) == null;
+                }
+                return new Input(cells, complete);
+            }
+        }
     }
 }

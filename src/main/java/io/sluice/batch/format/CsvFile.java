@@ -12,52 +12,46 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JsonParser;
 import tools.jackson.core.JsonToken;
-import tools.jackson.core.ObjectReadContext;
 import tools.jackson.core.StreamReadConstraints;
 import tools.jackson.core.exc.StreamConstraintsException;
 import tools.jackson.core.exc.StreamReadException;
 import tools.jackson.dataformat.csv.CsvFactory;
+import tools.jackson.dataformat.csv.CsvMapper;
 import tools.jackson.dataformat.csv.CsvSchema;
 
 /** Reads the rows of a CSV file as items. */
 public final class CsvFile {
-    /** As many as a spreadsheet has. */
+    /** The number of columns in an Excel sheet. */
     private static final int MAX_CELLS = 16_384;
 
     /** More than an item may have, since a row of an export holds the item's result too. */
     private static final int MAX_ROW_CHARS = 2 * Spool.MAX_ITEM_BYTES;
 
-    private static final CsvFactory FACTORY = CsvFactory.builder()
+    private static final CsvMapper MAPPER = new CsvMapper(CsvFactory.builder()
             .streamReadConstraints(StreamReadConstraints.builder()
                     .maxStringLength(MAX_ROW_CHARS)
                     .build())
-            .build();
+            .build());
 
     private final JsonParser parser;
     private final Spool items;
     private long nextLine = 1;
 
-    private record Row(long line, List<String> cells) {}
+    private record CsvRow(long line, List<String> cells) {}
 
     private CsvFile(JsonParser parser, Spool items) {
         this.parser = parser;
         this.items = items;
     }
 
-    /** Returns the names of the items' fields, as a JSON array. */
+    /** Adds each row to the spool, and returns the names of the items' fields as a JSON array. */
     public static Json read(Reader text, @Nullable Character delimiter, Spool items) throws IOException {
         String beginning = beginning(text);
         CsvLayout layout = CsvLayout.of(beginning, delimiter);
         PushbackReader whole = new PushbackReader(text, beginning.length() + 1);
         whole.unread(beginning.toCharArray());
         CsvSchema schema = CsvSchema.emptySchema().withColumnSeparator(layout.delimiter());
-        ObjectReadContext context = new ObjectReadContext.Base() {
-            @Override
-            public CsvSchema getSchema() {
-                return schema;
-            }
-        };
-        try (JsonParser parser = FACTORY.createParser(context, whole)) {
+        try (JsonParser parser = MAPPER.reader(schema).createParser(whole)) {
             return new CsvFile(parser, items).readRows(layout);
         }
     }
@@ -74,17 +68,17 @@ public final class CsvFile {
     }
 
     private Json readRows(CsvLayout layout) throws IOException {
-        if (layout.hinted()) {
+        if (layout.hasSepLine()) {
             nextRow();
         }
-        Row names = nextRow();
+        CsvRow names = nextRow();
         if (names == null) {
             throw Problem.badRequest("The file is empty. It needs a header line, and a row for each item.");
         }
         CsvHeader header = new CsvHeader(names.line(), names.cells());
-        Row above = names;
-        Row last = names;
-        for (Row row = nextRow(); row != null; row = nextRow()) {
+        CsvRow above = names;
+        CsvRow last = names;
+        for (CsvRow row = nextRow(); row != null; row = nextRow()) {
             boolean first = items.count() == 0;
             items.add(row.line(), header.item(row.line(), row.cells(), first));
             if (first) {
@@ -102,15 +96,15 @@ public final class CsvFile {
         return header.columns();
     }
 
-    /** The next row that has anything in it. */
-    private @Nullable Row nextRow() {
+    /** The next row that is not blank; null at the end of the file. */
+    private @Nullable CsvRow nextRow() {
         while (parser.nextToken() == JsonToken.START_ARRAY) {
             long line = nextLine++;
             try {
                 List<String> cells = readCells(line);
                 for (String cell : cells) {
                     if (!cell.isBlank()) {
-                        return new Row(line, cells);
+                        return new CsvRow(line, cells);
                     }
                 }
             } catch (StreamConstraintsException e) {
@@ -125,7 +119,7 @@ public final class CsvFile {
         return null;
     }
 
-    /** Counts lines itself, as Jackson can count a quoted CRLF twice. */
+    /** Also counts the line ends within cells, since Jackson's own line number can count a quoted CRLF twice. */
     private List<String> readCells(long line) {
         List<String> cells = new ArrayList<>();
         int chars = 0;

@@ -1,9 +1,8 @@
 package io.sluice.function.template;
 
 import io.sluice.common.Problem;
-import io.sluice.function.http.client.SecretRedactor;
 import io.sluice.function.template.Template.Literal;
-import io.sluice.function.template.Template.Part;
+import io.sluice.function.template.Template.Piece;
 import io.sluice.function.template.Template.Secret;
 import io.sluice.json.JsonView;
 import java.util.Locale;
@@ -12,8 +11,11 @@ import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** One of a function's headers. No refusal here quotes its value. */
-public record HeaderTemplate(String name, Template value) {
+/** One of a function's headers. Its value may be a credential, so no error message quotes it. */
+public record HeaderTemplate(String name, String field, Template value) {
+    /** What answers show in place of a header's value, or of any other secret. */
+    public static final String HIDDEN = "[hidden]";
+
     private static final Pattern NAME = Pattern.compile("[-!#$%&'*+.^_`|~0-9A-Za-z]+");
     private static final Pattern PLACEHOLDER = Pattern.compile("[^\"=;,]*");
     private static final Set<String> RESERVED = Set.of(
@@ -38,7 +40,7 @@ public record HeaderTemplate(String name, Template value) {
     private static final int SHORTEST_CREDENTIAL = 8;
 
     public static HeaderTemplate parse(String name, String value) {
-        String field = field(name);
+        String field = "function.headers." + name;
         if (!NAME.matcher(name).matches()) {
             throw Problem.badRequest(
                     "function.headers has a name that is not valid in HTTP. Use letters, digits and -.");
@@ -46,24 +48,24 @@ public record HeaderTemplate(String name, Template value) {
         if (RESERVED.contains(name.toLowerCase(Locale.ROOT))) {
             throw Problem.badRequest(field + " is under Sluice's own control. Remove it.");
         }
-        if (value.equals(SecretRedactor.HIDDEN)) {
+        if (value.equals(HIDDEN)) {
             throw Problem.badRequest(field + " is the mark that answers show in place of the value. Send the value.");
         }
         if (!isSendable(value.strip())) {
             throw Problem.badRequest(field + " must be printable ASCII.");
         }
         Template template = Template.parseWithSecrets(field, value.strip());
-        for (Part part : template.parts()) {
-            // JSON in a header reads as a placeholder, which refusals would then quote.
-            if (part instanceof Placeholder placeholder
+        for (Piece piece : template.pieces()) {
+            // JSON in a header would be taken for a placeholder, and later error messages would quote it.
+            if (piece instanceof Placeholder placeholder
                     && !PLACEHOLDER.matcher(placeholder.source()).matches()) {
                 throw Problem.badRequest(field + " has braces that name no field. Write {(} and {)} for literal ones.");
             }
         }
-        return new HeaderTemplate(name, template);
+        return new HeaderTemplate(name, field, template);
     }
 
-    /** HTTP has no agreed encoding beyond ASCII, and receivers drop the spaces around a value. */
+    /** Only printable ASCII survives in a header, and receivers drop the spaces around a value. */
     public static boolean isSendable(String value) {
         for (int i = 0; i < value.length(); i++) {
             char c = value.charAt(i);
@@ -79,10 +81,10 @@ public record HeaderTemplate(String name, Template value) {
         if (isSendable(text)) {
             return text;
         }
-        Placeholder culprit = parts(Placeholder.class)
+        Placeholder culprit = pieces(Placeholder.class)
                 .filter(placeholder -> !isSendable(placeholder.text(item)))
                 .findFirst()
-                .or(() -> parts(Placeholder.class)
+                .or(() -> pieces(Placeholder.class)
                         .filter(placeholder -> placeholder.text(item).isEmpty())
                         .findFirst())
                 .orElseThrow();
@@ -90,12 +92,8 @@ public record HeaderTemplate(String name, Template value) {
                 + " Send it in the body or the URL");
     }
 
-    public String field() {
-        return field(name);
-    }
-
     public Stream<String> secretNames() {
-        return parts(Secret.class).map(Secret::name);
+        return pieces(Secret.class).map(Secret::name);
     }
 
     /** The fixed text that may be a credential: whole, and word by word, as in "Bearer abc" or "session=abc". */
@@ -103,17 +101,13 @@ public record HeaderTemplate(String name, Template value) {
         if (NO_CREDENTIAL.contains(name.toLowerCase(Locale.ROOT))) {
             return Stream.empty();
         }
-        return parts(Literal.class)
+        return pieces(Literal.class)
                 .map(literal -> literal.text().strip())
                 .flatMap(text -> Stream.concat(Stream.of(text), Stream.of(text.split("[ ;,]|=(?=[^=])"))))
                 .filter(text -> text.length() >= SHORTEST_CREDENTIAL);
     }
 
-    private <T extends Part> Stream<T> parts(Class<T> kind) {
-        return value.parts().stream().filter(kind::isInstance).map(kind::cast);
-    }
-
-    private static String field(String name) {
-        return "function.headers." + name;
+    private <T extends Piece> Stream<T> pieces(Class<T> kind) {
+        return value.pieces().stream().filter(kind::isInstance).map(kind::cast);
     }
 }

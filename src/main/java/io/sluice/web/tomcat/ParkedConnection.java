@@ -14,8 +14,8 @@ import org.springframework.http.HttpHeaders;
 import org.springframework.http.HttpStatus;
 
 /**
- * A connection that is owed one answer. All that it does is under the socket's lock, which Tomcat holds while it works
- * on the connection; so an answer that is ready early waits until the request has ended.
+ * A connection whose request has ended but has not been answered yet. It is used under the socket's lock, which Tomcat
+ * holds while it serves the request, so an answer that is ready early waits until Tomcat has finished.
  */
 public final class ParkedConnection {
     private final NioSocketWrapper socket;
@@ -45,15 +45,15 @@ public final class ParkedConnection {
         StringBuilder lines = new StringBuilder();
         MimeHeaders setByFilters = response.getMimeHeaders();
         for (int i = 0; i < setByFilters.size(); i++) {
-            appendHeader(
-                    lines,
-                    setByFilters.getName(i).toString(),
-                    setByFilters.getValue(i).toString());
+            appendHeader(lines, setByFilters.getName(i).toString(), setByFilters.getValue(i));
         }
         earlierHeaders = lines.toString();
     }
 
-    /** Reads what has come in. A pipelined request is not served: the connection closes, and its client repeats it. */
+    /**
+     * Finds out by reading. If a pipelined request has come, the connection closes after the answer, and its client
+     * resends.
+     */
     public boolean isClientThere() {
         socket.getLock().lock();
         try {
@@ -82,7 +82,7 @@ public final class ParkedConnection {
         onLeft.run();
     }
 
-    /** Then the connection is Tomcat's again. */
+    /** Writes the answer, and gives the connection back to Tomcat. */
     public void answer(HttpStatus status, HttpHeaders headers, byte[] body) {
         socket.getLock().lock();
         try {
@@ -110,7 +110,7 @@ public final class ParkedConnection {
                 .append(" \r\n")
                 .append(earlierHeaders);
         headers.forEach((name, values) -> values.forEach(value -> appendHeader(head, name, value)));
-        appendHeader(head, HttpHeaders.CONTENT_LENGTH, Integer.toString(length));
+        appendHeader(head, HttpHeaders.CONTENT_LENGTH, length);
         appendHeader(head, HttpHeaders.DATE, FastHttpDateFormat.getCurrentDate());
         if (!keepAlive) {
             appendHeader(head, HttpHeaders.CONNECTION, "close");
@@ -118,10 +118,8 @@ public final class ParkedConnection {
         return head.append("\r\n").toString().getBytes(ISO_8859_1);
     }
 
-    private static void appendHeader(StringBuilder head, String name, String value) {
-        head.append(name)
-                .append(": ")
-                .append(value.replace('\r', ' ').replace('\n', ' '))
-                .append("\r\n");
+    private static void appendHeader(StringBuilder head, String name, Object value) {
+        String oneLine = value.toString().replace('\r', ' ').replace('\n', ' ');
+        head.append(name).append(": ").append(oneLine).append("\r\n");
     }
 }
