@@ -22,7 +22,8 @@ public final class LockKeys {
         if (!Text.isStorable(key)) {
             throw Problem.badRequest("A lock key must be Unicode text without control characters.");
         }
-        for (char c : key.toCharArray()) {
+        for (int i = 0; i < key.length(); i++) {
+            char c = key.charAt(i);
             if (c == ';' || c == '\\' || c == '%') {
                 throw Problem.badRequest("A lock key must not contain \"%c\". Leave out ; \\ and %%.".formatted(c));
             }

@@ -55,6 +55,7 @@ public final class LockStore implements Roster.Listener, ClockSetBack.Deadlines 
         });
     }
 
+    @SuppressWarnings("TypeParameterUnusedInFormals") // It never returns.
     private static <T> T refuseWrite() {
         throw new IllegalStateException("A read grants and offers nothing");
     }
