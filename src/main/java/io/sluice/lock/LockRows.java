@@ -90,10 +90,4 @@ final class LockRows implements LockSource {
         sql.updateEach(LEAVE, copy.leasesThatLeft().entrySet(), left -> params(left.getValue(), left.getKey()));
         sql.updateEach(JOIN, copy.placesJoined(), PLACE::values);
     }
-
-    void moveBack(long micros) {
-        sql.update("""
-                UPDATE lock_holds
-                SET acquired_at = acquired_at - ?1, expires_at = expires_at - ?1, kept_until = max(kept_until - ?1, 0)""", micros);
-    }
 }

@@ -1,6 +1,5 @@
 package io.sluice.lock;
 
-import io.sluice.store.ClockSetBack;
 import io.sluice.store.Command;
 import io.sluice.store.Roster;
 import io.sluice.store.Store;
@@ -15,7 +14,7 @@ import org.springframework.util.function.SingletonSupplier;
 
 /** Runs the {@link LockRules} in the store's transactions, and after each commit tells the waiters what it did. */
 @Component
-public final class LockStore implements Roster.Listener, ClockSetBack.Deadlines {
+public final class LockStore implements Roster.Listener {
     /** If a commit fails with its outcome unknown, a waiter that it may have granted asks again after this long. */
     private static final long DOUBT_MICROS = 1_000_000;
 
@@ -67,11 +66,6 @@ public final class LockStore implements Roster.Listener, ClockSetBack.Deadlines 
 
     List<PlaceInLine> evictWaitersOfDeadReplicas(Tx tx) {
         return in(tx).rules.evict(new LockRows(tx).placesOfDeadReplicas());
-    }
-
-    @Override
-    public void moveBack(Tx tx, long micros) {
-        new LockRows(tx).moveBack(micros);
     }
 
     private LockTx in(Tx tx) {

@@ -3,18 +3,28 @@ package io.sluice.pool;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
+import org.springframework.beans.factory.config.BeanFactoryPostProcessor;
+import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
+import org.springframework.stereotype.Component;
 import org.springframework.boot.diagnostics.FailureAnalyzedException;
 import org.springframework.core.env.ConfigurableEnvironment;
 import org.springframework.core.env.EnumerablePropertySource;
 import org.springframework.core.env.PropertySource;
 
-/** Refuses a configured pool's {@code body} that Spring's binding would silently alter before it is sent. */
-final class ConfiguredBodies {
+/**
+ * Refuses a configured pool's {@code body} that Spring's binding would silently alter before it is sent. It does so
+ * before any bean is made, so that the store is not yet migrated and the earlier version can still open it.
+ */
+@Component
+final class ConfiguredBodies implements BeanFactoryPostProcessor {
     private static final Pattern VARIABLE = Pattern.compile("(?i)SLUICE_POOLS_.+_FUNCTION_BODY_.+");
     private static final Pattern PROPERTY = Pattern.compile("sluice\\.pools[.\\[].+\\.function\\.body((?:[.\\[].*)?)");
     private static final Pattern KEPT_AS_WRITTEN = Pattern.compile("(?:[-.\\w]|\\[[^]]*])*+");
 
-    private ConfiguredBodies() {}
+    @Override
+    public void postProcessBeanFactory(ConfigurableListableBeanFactory beans) {
+        check(beans.getBean(ConfigurableEnvironment.class));
+    }
 
     static void check(ConfigurableEnvironment environment) {
         for (PropertySource<?> source : environment.getPropertySources()) {

@@ -14,7 +14,7 @@ import org.springframework.boot.context.properties.bind.Bindable;
 import org.springframework.boot.context.properties.bind.Binder;
 import org.springframework.boot.diagnostics.FailureAnalyzedException;
 import org.springframework.context.SmartLifecycle;
-import org.springframework.core.env.ConfigurableEnvironment;
+import org.springframework.core.env.Environment;
 import org.springframework.stereotype.Component;
 import org.springframework.util.DigestUtils;
 import tools.jackson.core.JacksonException;
@@ -40,8 +40,7 @@ final class ConfiguredPools implements SmartLifecycle {
     private final JsonMapper json;
     private boolean running;
 
-    ConfiguredPools(ConfigurableEnvironment environment, PoolService pools, Functions functions, JsonMapper json) {
-        ConfiguredBodies.check(environment);
+    ConfiguredPools(Environment environment, PoolService pools, Functions functions, JsonMapper json) {
         configured = Binder.get(environment)
                 .bind("sluice.pools", Bindable.mapOf(String.class, Object.class))
                 .orElseGet(Map::of);

@@ -7,7 +7,7 @@ import io.sluice.store.Tx;
 import java.util.Map;
 import org.springframework.stereotype.Component;
 
-/** Lets retries, cooldowns, rates and back-offs keep the time that they had left when the clock was set back. */
+/** Lets retries, rates and back-offs keep the time that they had left when the clock was set back. */
 @Component
 final class QueueDeadlines implements ClockSetBack.Deadlines {
     @Override
@@ -15,14 +15,13 @@ final class QueueDeadlines implements ClockSetBack.Deadlines {
         // A ready_at of 0 marks a fresh item, so a time must stay above it.
         tx.update("UPDATE items SET ready_at = max(ready_at - ?, 1) WHERE ready_at > 0", micros);
         tx.update("""
-                UPDATE items SET deadline = deadline - ?1, key_sent_at = key_sent_at - ?1, retried_at = retried_at - ?1
+                UPDATE items SET key_sent_at = key_sent_at - ?1, retried_at = retried_at - ?1
                 WHERE stage <> 0 AND stage <> 3""", micros);
-        tx.update("UPDATE cooldowns SET ends_at = ends_at - ?", micros);
         // A batch that wakes before its startAt goes back to sleep.
         tx.update("""
                 UPDATE batches
                 SET due_at = due_at - ?1, wake_at = wake_at - ?1, block_deadline = block_deadline - ?1,
-                    upload_deadline = upload_deadline - ?1, kept_from = kept_from - ?1""", micros);
+                    upload_deadline = upload_deadline - ?1""", micros);
         tx.update("UPDATE pools SET wake_at = wake_at - ?1, paced_until = max(paced_until - ?1, 0)", micros);
         tx.list(
                         "SELECT name, closed_origins FROM pools WHERE closed_origins <> ''",

@@ -83,6 +83,9 @@ public final class BackupCommands {
     private static String restore(Path dataDir, SqliteFile backup) throws IOException, SQLException {
         SqliteFile store = SqliteFile.in(dataDir);
         requireApart(store, backup);
+        if (!backup.exists()) {
+            throw new FailureAnalyzedException("There is no file " + backup.path() + ".", "Name a backup.");
+        }
         backup.requireWhole("Restore another backup.");
         try (FileChannel _ = SqliteFile.own(Files.createDirectories(dataDir))) {
             SqliteFile draft = store.withSuffix(RESTORING);

@@ -8,7 +8,7 @@ import org.springframework.stereotype.Component;
 
 /**
  * Notices at start-up that the embedded store was last written at a later time than it is now. It then moves the stored
- * deadlines back as if no time had passed since that write, so that none comes early and none much too late.
+ * times at which work goes on back by as much, so that no pool stalls.
  */
 @Component
 public final class ClockSetBack implements SmartInitializingSingleton {
@@ -17,7 +17,10 @@ public final class ClockSetBack implements SmartInitializingSingleton {
     private final Store store;
     private final ObjectProvider<Deadlines> features;
 
-    /** A bean that moves its feature's deadlines. A time that a user chose, such as {@code startAt}, stays. */
+    /**
+     * A bean that moves its feature's deadlines. One that must never come early stays, such as the end of a lock, a
+     * cooldown or retention, because the clock may yet be set forward again.
+     */
     public interface Deadlines {
         void moveBack(Tx tx, long micros);
     }

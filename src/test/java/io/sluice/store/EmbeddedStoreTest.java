@@ -64,7 +64,7 @@ class EmbeddedStoreTest {
     }
 
     @Test
-    void deadlinesKeepTheirTimeLeftWhenTheClockIsSetBack() {
+    void whenTheClockIsSetBackRetriesKeepTheirTimeLeftAndNoLockEndsEarly() {
         Backend.Response later = new Backend.Response(429, Map.of("Retry-After", "120"), new byte[0]);
         try (Backend busy = new Backend(call -> call.attempt() == 1 ? later : Backend.Response.OK);
                 Backend idle = new Backend()) {
@@ -87,10 +87,17 @@ class EmbeddedStoreTest {
             }
             store.advanceClock(Duration.ofSeconds(65));
             try (Server server = new Server(store)) {
-                server.api().post("/locks/key").expect(201);
                 assertThat(server.api().get(retried + "?wait=30s").text("/state"))
                         .isEqualTo("succeeded");
                 assertThat(server.api().get(scheduled).text("/state")).isEqualTo("queued");
+            }
+            store.advanceClock(Duration.ofMinutes(8));
+            try (Server server = new Server(store)) {
+                server.api().post("/locks/key").expectProblem(409, "lock-held");
+            }
+            store.advanceClock(Duration.ofMinutes(2));
+            try (Server server = new Server(store)) {
+                server.api().post("/locks/key").expect(201);
             }
         }
     }
@@ -129,12 +136,21 @@ class EmbeddedStoreTest {
             assertThatThrownBy(() -> BackupCommands.run("backup", file.toString(), dataDir))
                     .hasMessageContaining("the store itself");
         }
+        assertThatThrownBy(() -> BackupCommands.run("restore", backup + ".old", dataDir))
+                .hasMessageContaining("There is no file");
         BackupCommands.run("restore", backup, dataDir);
         try (Server server = new Server(store)) {
             server.api().post("/locks/before").expect(409);
             server.api().post("/locks/after").expect(201);
             assertThat(server.api().get("/pools/default").text("/paused")).isEqualTo("true");
         }
+    }
+
+    @Test
+    void aRefusedPoolBodyStopsTheStartBeforeTheStoreIsOpened() {
+        assertThatThrownBy(() -> new Server(store, "--sluice.pools.bank.function.body.note=").close())
+                .hasMessageContaining("would not be sent as it is written");
+        assertThat(file).doesNotExist();
     }
 
     private void assertRefused(byte[] contents, String cause, String fix) throws IOException {

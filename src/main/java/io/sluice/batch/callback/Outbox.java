@@ -34,7 +34,7 @@ final class Outbox implements ClockSetBack.Deadlines {
 
     @Override
     public void moveBack(Tx tx, long micros) {
-        tx.update("UPDATE callbacks SET due_at = due_at - ?1, created_at = created_at - ?1", micros);
+        tx.update("UPDATE callbacks SET due_at = due_at - ?", micros);
     }
 
     static void add(Tx tx, String origin, String url, String batch, byte[] body) {
