@@ -18,17 +18,7 @@ import org.springframework.stereotype.Component;
 
 /** Delays an answer until its batch has started, ended or paused. A controller returns what these methods return. */
 @Component
-final class BatchLongPolls {
-    private final BatchService batches;
-    private final BatchWatch watch;
-    private final LongPolls polls;
-
-    BatchLongPolls(BatchService batches, BatchWatch watch, LongPolls polls) {
-        this.batches = batches;
-        this.watch = watch;
-        this.polls = polls;
-    }
-
+record BatchLongPolls(BatchService batches, BatchWatch watch, LongPolls polls) {
     /** Shows a batch once it has ended or paused, or the time is up. */
     Object show(Batch batch, Duration wait) {
         CompletableFuture<Batch> settled = whenSettled(batch, wait, false);

@@ -41,23 +41,8 @@ import org.springframework.stereotype.Service;
 
 /** The operations on batches. Refusals are thrown as {@link Problem}s, and the controllers check rights. */
 @Service
-public final class BatchService {
-    private final Store store;
-    private final Disk disk;
-    private final QueueStore queues;
-    private final BatchWatch watch;
-    private final Runners runners;
-    private final Sweeper sweeper;
-
-    BatchService(Store store, Disk disk, QueueStore queues, BatchWatch watch, Runners runners, Sweeper sweeper) {
-        this.store = store;
-        this.disk = disk;
-        this.queues = queues;
-        this.watch = watch;
-        this.runners = runners;
-        this.sweeper = sweeper;
-    }
-
+public record BatchService(
+        Store store, Disk disk, QueueStore queues, BatchWatch watch, Runners runners, Sweeper sweeper) {
     /**
      * The batch that this same request made before. This is a write, as a read could see one that no standby has yet.
      */

@@ -33,11 +33,9 @@ import org.springframework.web.bind.annotation.RestController;
 @RestController
 @RequestMapping(path = "/batches/{id}", produces = MediaType.APPLICATION_JSON_VALUE)
 @Tag(name = "Batches")
-class ControlController {
+record ControlController(BatchService batches) {
     private static final Set<ItemState> RETRIABLE =
             EnumSet.of(ItemState.FAILED, ItemState.UNKNOWN, ItemState.CANCELLED);
-
-    private final BatchService batches;
 
     @Schema(example = "{\"states\": [\"failed\"]}", name = "Retry")
     record RetryBody(
@@ -66,10 +64,6 @@ class ControlController {
     @Schema(example = "{\"concurrency\": 2}")
     record Adjustment(
             @Nullable Integer concurrency, @Nullable Integer priority) {}
-
-    ControlController(BatchService batches) {
-        this.batches = batches;
-    }
 
     @PostMapping("/pause")
     @Operation(summary = "Pause a batch", description = "Calls under way finish. No other starts after the answer.")

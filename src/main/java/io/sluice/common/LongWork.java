@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Runs work that may go on for long without blocking. A virtual thread keeps its carrier until it blocks, and there is
- * only one carrier for each core, so a few such loops would stop every request, call and lease renewal. Here the work
+ * only one carrier for each core, so a few such loops would stop every request, call and lock renewal. Here the work
  * gets a platform thread, which the operating system interrupts as it does any other.
  *
  * <p>Each piece of work has a thread of its own, so callers must limit how many run at once. The work may read the

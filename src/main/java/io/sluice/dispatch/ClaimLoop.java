@@ -114,12 +114,10 @@ final class ClaimLoop {
         for (int depth = planner.wanted() + 8; ; depth *= 4) {
             ready.load(depth, backend -> backend.equals(ClaimPlanner.PREPARING) || !isHeldBack(backend));
             List<BatchRow> front = ready.front();
-            if (front.size() < depth
-                    || depth
-                                    - front.stream()
-                                            .filter(batch -> planner.roomIn(candidate(batch)) <= 0)
-                                            .count()
-                            >= planner.wanted()) {
+            long atTheirCaps = front.stream()
+                    .filter(batch -> planner.roomIn(candidate(batch)) <= 0)
+                    .count();
+            if (front.size() < depth || depth - atTheirCaps >= planner.wanted()) {
                 return depth;
             }
         }

@@ -27,6 +27,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Stream;
@@ -112,11 +113,8 @@ final class Claimer {
     }
 
     private static List<Keyed> keyed(Stream<Ready> items) {
-        return items.<Keyed>mapMulti((item, keyed) -> {
-                    if (item.lockKey() != null) {
-                        keyed.accept(new Keyed(item.id(), item.lockKey()));
-                    }
-                })
+        return items.filter(item -> item.lockKey() != null)
+                .map(item -> new Keyed(item.id(), Objects.requireNonNull(item.lockKey())))
                 .toList();
     }
 

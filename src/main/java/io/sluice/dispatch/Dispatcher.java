@@ -34,10 +34,10 @@ final class Dispatcher {
 
     private final String pool;
     private final long replica;
-    private final Map<Long, BatchSlots> shares = new HashMap<>();
+    private final Map<Long, BatchSlots> byBatch = new HashMap<>();
     private final NavigableSet<BatchSlots> waiting =
-            new TreeSet<>(Comparator.<BatchSlots>comparingLong(share -> -(long) share.priority)
-                    .thenComparingLong(share -> share.turn));
+            new TreeSet<>(Comparator.<BatchSlots>comparingLong(slots -> -(long) slots.priority)
+                    .thenComparingLong(slots -> slots.turn));
     private final Map<String, Throttle> throttles = new HashMap<>();
     private final Deque<CallResult> unrecorded = new ArrayDeque<>();
 
@@ -83,14 +83,14 @@ final class Dispatcher {
         }
         List<Job> started = new ArrayList<>();
         while (budget != null && busy + budget.taken().total() < budget.limit() && now >= nextStart(budget)) {
-            BatchSlots share = nextToStart(budget, now);
-            if (share == null) {
+            BatchSlots slots = nextToStart(budget, now);
+            if (slots == null) {
                 break;
             }
-            waiting.remove(share);
-            Job job = share.jobs.remove();
-            takeTurn(share);
-            share.busy++;
+            waiting.remove(slots);
+            Job job = slots.jobs.remove();
+            takeTurn(slots);
+            slots.busy++;
             busy++;
             unsent--;
             throttle(job).started();
@@ -105,13 +105,13 @@ final class Dispatcher {
     }
 
     private @Nullable BatchSlots nextToStart(StepReport.Budget budget, long now) {
-        for (BatchSlots share : waiting) {
-            Job job = share.jobs.element();
+        for (BatchSlots slots : waiting) {
+            Job job = slots.jobs.element();
             Throttle throttle = throttle(job);
-            if (share.busy + budget.taken().by(share.batch) < job.cap()
+            if (slots.busy + budget.taken().by(slots.batch) < job.cap()
                     && throttle.admits(now)
                     && throttle.inFlight() < budget.mostForOneOrigin(busy - throttle.inFlight())) {
-                return share;
+                return slots;
             }
         }
         return null;
@@ -130,17 +130,17 @@ final class Dispatcher {
     }
 
     private void freeSlot(Claim claim) {
-        BatchSlots share = Objects.requireNonNull(shares.get(claim.batch()));
+        BatchSlots slots = Objects.requireNonNull(byBatch.get(claim.batch()));
         busy--;
-        share.busy--;
-        forgetIfIdle(share);
+        slots.busy--;
+        forgetIfIdle(slots);
     }
 
     /** Gives back those of the jobs that have not started. */
     void withdraw(Predicate<Job> which, long now) {
         nextExpiry = Moment.NEVER;
-        for (BatchSlots share : List.copyOf(waiting)) {
-            for (var jobs = share.jobs.iterator(); jobs.hasNext(); ) {
+        for (BatchSlots slots : List.copyOf(waiting)) {
+            for (var jobs = slots.jobs.iterator(); jobs.hasNext(); ) {
                 Job job = jobs.next();
                 if (which.test(job)) {
                     jobs.remove();
@@ -152,9 +152,9 @@ final class Dispatcher {
                     nextExpiry = Math.min(nextExpiry, job.startBy());
                 }
             }
-            if (share.jobs.isEmpty()) {
-                waiting.remove(share);
-                forgetIfIdle(share);
+            if (slots.jobs.isEmpty()) {
+                waiting.remove(slots);
+                forgetIfIdle(slots);
             }
         }
     }
@@ -248,10 +248,10 @@ final class Dispatcher {
     }
 
     private void accept(Job job) {
-        BatchSlots share = shares.computeIfAbsent(job.claim().batch(), BatchSlots::new);
-        share.jobs.add(job);
-        if (share.jobs.size() == 1) {
-            takeTurn(share);
+        BatchSlots slots = byBatch.computeIfAbsent(job.claim().batch(), BatchSlots::new);
+        slots.jobs.add(job);
+        if (slots.jobs.size() == 1) {
+            takeTurn(slots);
         }
         unsent++;
         itemBytes += job.bytes();
@@ -260,17 +260,17 @@ final class Dispatcher {
         throttle(job).claimed();
     }
 
-    private void takeTurn(BatchSlots share) {
-        if (!share.jobs.isEmpty()) {
-            share.priority = share.jobs.element().priority();
-            share.turn = turns++;
-            waiting.add(share);
+    private void takeTurn(BatchSlots slots) {
+        if (!slots.jobs.isEmpty()) {
+            slots.priority = slots.jobs.element().priority();
+            slots.turn = turns++;
+            waiting.add(slots);
         }
     }
 
-    private void forgetIfIdle(BatchSlots share) {
-        if (share.busy == 0 && share.jobs.isEmpty()) {
-            shares.remove(share.batch);
+    private void forgetIfIdle(BatchSlots slots) {
+        if (slots.busy == 0 && slots.jobs.isEmpty()) {
+            byBatch.remove(slots.batch);
         }
     }
 

@@ -26,6 +26,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class KeptSlots {
     private static final Backoff KEPT_FOR = new Backoff(ItemLocks.OFFER, 2, Duration.ofDays(12));
+    private static final String STILL_WAITING = "SELECT id FROM items WHERE id = ? AND ready_at > ?";
 
     private final Map<String, Kept> byPool = new HashMap<>();
 
@@ -74,8 +75,6 @@ final class KeptSlots {
         BatchRow batch = queue.findBatch(ItemIds.batch(item));
         return batch != null
                 && batch.mayStartCalls()
-                && !queue.tx
-                        .list("SELECT id FROM items WHERE id = ? AND ready_at > ?", Row::number, item, KeyWaits.OFFERED)
-                        .isEmpty();
+                && queue.tx.first(STILL_WAITING, Row::number, item, KeyWaits.OFFERED) != null;
     }
 }

@@ -118,8 +118,8 @@ final class KeyLocks {
     void release(List<Recorder.Ending> endings) {
         if (!endings.isEmpty()) {
             locks.forItems(tx).announce(endings.stream().map(KeyLocks::key).toList());
-            endings.forEach(
-                    ending -> locks.forItems(tx).release(key(ending), ending.claim().lockLease(), ending.cooldownUntil()));
+            endings.forEach(ending ->
+                    locks.forItems(tx).release(key(ending), ending.claim().lockLease(), ending.cooldownUntil()));
         }
     }
 

@@ -13,13 +13,7 @@ import org.springframework.stereotype.Component;
  * taken slots until they are recorded.
  */
 @Component
-public final class PoolAssignment implements Roster.Listener {
-    private final QueueStore queues;
-
-    PoolAssignment(QueueStore queues) {
-        this.queues = queues;
-    }
-
+public record PoolAssignment(QueueStore queues) implements Roster.Listener {
     @Override
     public void rosterChanged(Tx tx, Roster roster) {
         QueueTx queue = queues.of(tx);

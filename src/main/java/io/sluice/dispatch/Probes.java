@@ -33,7 +33,6 @@ final class Probes {
     }
 
     void end() {
-
         nextAt = Long.MIN_VALUE;
         rounds = 0;
     }

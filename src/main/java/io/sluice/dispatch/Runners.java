@@ -1,5 +1,6 @@
 package io.sluice.dispatch;
 
+import io.sluice.common.Phased;
 import io.sluice.queue.PoolRow;
 import io.sluice.queue.QueueStore;
 import io.sluice.store.Replica;
@@ -18,12 +19,11 @@ import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import org.springframework.context.SmartLifecycle;
 import org.springframework.stereotype.Component;
 
 /** This process's runners: makes them as pools need them, wakes them on changes, and drains them at shutdown. */
 @Component
-public final class Runners implements SmartLifecycle {
+public final class Runners extends Phased {
     private static final Logger log = LoggerFactory.getLogger(Runners.class);
     private static final String TOPIC = "pool";
     private static final Duration TIME_TO_RECORD = Duration.ofSeconds(15);
@@ -42,12 +42,12 @@ public final class Runners implements SmartLifecycle {
             1, Thread.ofPlatform().name("pool-timer").daemon().factory(), new ThreadPoolExecutor.DiscardPolicy());
     private final Runner.Tools tools;
     private final Map<RunnerId, Runner> runners = new ConcurrentHashMap<>();
-    private volatile boolean running;
 
     /** A process that was taken for dead joins as a new replica, while its old runners still record their calls. */
     private record RunnerId(String pool, Replica replica) {}
 
     Runners(Store store, Replicas replicas, Signals signals, QueueStore queues, Runner.Tools tools) {
+        super(POOLS);
         this.store = store;
         this.replicas = replicas;
         this.signals = signals;
@@ -170,16 +170,5 @@ public final class Runners implements SmartLifecycle {
         }
         runners.values().forEach(Runner::close);
         timer.shutdownNow();
-    }
-
-    @Override
-    public boolean isRunning() {
-        return running;
-    }
-
-    /** Stops while the web server still answers, so that locks are served during a long drain. */
-    @Override
-    public int getPhase() {
-        return DEFAULT_PHASE - 512;
     }
 }

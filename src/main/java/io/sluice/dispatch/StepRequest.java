@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * @param lastStepInDoubt whether its last step may have committed without its hearing
  * @param version of the pool, when it last looked
  * @param lastStart when its last call started; null unless it already runs the pool
- *  @param backends how it stands with each backend that it has called lately
+ * @param backends how it stands with each backend that it has called lately
  * @param blockedBy why it wants no claims, if so
  */
 record StepRequest(

@@ -104,7 +104,6 @@ final class Throttle {
         } else if (failed || beganSinceTrouble) {
             adjust(result, failed);
         } else if (wasBroken) {
-
             probes.bringForward();
         }
     }

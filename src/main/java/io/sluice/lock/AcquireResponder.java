@@ -20,33 +20,15 @@ import tools.jackson.databind.json.JsonMapper;
 
 /** Answers a request to acquire: at once if it can, else when its wait ends. */
 @Component
-final class AcquireResponder {
+record AcquireResponder(
+        Store store,
+        LockService locks,
+        WaitingRoom room,
+        LongPolls longPolls,
+        LockMetrics metrics,
+        Problems problems,
+        JsonMapper json) {
     private static final int HOLDERS_SHOWN = 100;
-
-    private final Store store;
-    private final LockService locks;
-    private final WaitingRoom room;
-    private final LongPolls longPolls;
-    private final LockMetrics metrics;
-    private final Problems problems;
-    private final JsonMapper json;
-
-    AcquireResponder(
-            Store store,
-            LockService locks,
-            WaitingRoom room,
-            LongPolls longPolls,
-            LockMetrics metrics,
-            Problems problems,
-            JsonMapper json) {
-        this.store = store;
-        this.locks = locks;
-        this.room = room;
-        this.longPolls = longPolls;
-        this.metrics = metrics;
-        this.problems = problems;
-        this.json = json;
-    }
 
     /** Returns null if it has written the answer, and otherwise the parked request, which the controller returns. */
     @Nullable

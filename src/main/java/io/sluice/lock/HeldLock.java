@@ -14,7 +14,6 @@ record HeldLock(
         @Schema(description = "How many requests are in line. Batch items are not counted.")
         long waiting) {
     record Holder(@Nullable String owner, Mode mode, long fence, Instant acquiredAt, Instant expiresAt) {
-
         static Holder of(Hold hold) {
             return new Holder(
                     hold.owner(),

@@ -41,7 +41,7 @@ import org.springframework.web.util.UriUtils;
 
 @RestController
 @Tag(name = "Locks", description = "Keyed locks with a TTL and a fence")
-final class LockController {
+record LockController(Store store, LockService locks, AcquireResponder responder, LockDirectory directory) {
     private static final String LOCKS = "/locks";
     private static final String LOCK = "/locks/{*key}";
     private static final String LEASE_ID = "Lease-Id";
@@ -54,11 +54,6 @@ final class LockController {
     private static final String ONE_KEY = "{\"ttl\": \"5m\", \"owner\": \"me\", \"lease\": \"" + EXAMPLE_LEASE + "\"}";
     private static final String TWO_KEYS =
             "{\"keys\": [\"accounts/1\", \"accounts/2\"], \"ttl\": \"5m\", \"lease\": \"" + EXAMPLE_JOINT_LEASE + "\"}";
-
-    private final Store store;
-    private final LockService locks;
-    private final AcquireResponder responder;
-    private final LockDirectory directory;
 
     record Locks(List<HeldLock> locks, @Nullable String next) {}
 
@@ -77,13 +72,6 @@ final class LockController {
     @ApiResponse(responseCode = "200", description = "Renewed")
     @ApiResponse(responseCode = "409", description = LOST)
     @interface Renews {}
-
-    LockController(Store store, LockService locks, AcquireResponder responder, LockDirectory directory) {
-        this.store = store;
-        this.locks = locks;
-        this.responder = responder;
-        this.directory = directory;
-    }
 
     @PostMapping(LOCK)
     @Operation(operationId = "acquireLock", summary = "Acquire a lock, or wait in line for it")

@@ -21,7 +21,7 @@ import org.springframework.stereotype.Component;
 
 /** Looks up who holds what, without a write. */
 @Component
-final class LockDirectory {
+record LockDirectory(Store store) {
     /** A page ends early at this many holders, so that a page of locks with many holders still fits in memory. */
     private static final int HOLDERS_A_PAGE = 10_000;
 
@@ -39,13 +39,7 @@ final class LockDirectory {
     private static final Bulk WAITING =
             new Bulk("SELECT count(*) FROM lock_waiters WHERE key = ?text AND waiter_id > 0");
 
-    private final Store store;
-
     private record HeldKey(String key, int holders) {}
-
-    LockDirectory(Store store) {
-        this.store = store;
-    }
 
     @Nullable
     HeldLock find(String key) {

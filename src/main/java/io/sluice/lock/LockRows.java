@@ -11,7 +11,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Reads and writes the rows behind a {@link WorkingCopy}. */
-final class LockRows implements LockSource {
+record LockRows(Sql sql) implements LockSource {
     private static final RecordColumns<Hold> HOLD = new RecordColumns<>(Hold.class);
     private static final RecordColumns<PlaceInLine> PLACE = new RecordColumns<>(PlaceInLine.class);
 
@@ -36,12 +36,6 @@ final class LockRows implements LockSource {
             WHERE key = ?text AND fence = ?number""");
     private static final Bulk LEAVE = new Bulk("DELETE FROM lock_waiters WHERE lease = ?text AND waiter_id = ?number");
     private static final Bulk JOIN = PLACE.insertInto("lock_waiters");
-
-    private final Sql sql;
-
-    LockRows(Sql sql) {
-        this.sql = sql;
-    }
 
     @Override
     public Rows load(Collection<String> keys) {

@@ -17,15 +17,7 @@ import org.springframework.stereotype.Service;
 
 /** Acquires without waiting, renews and releases. A null key means all the keys of the lease. */
 @Service
-final class LockService {
-    private final LockStore locks;
-    private final LockMetrics metrics;
-
-    LockService(LockStore locks, LockMetrics metrics) {
-        this.locks = locks;
-        this.metrics = metrics;
-    }
-
+record LockService(LockStore locks, LockMetrics metrics) {
     AcquireResult acquire(Acquisition asked) {
         return locks.write(asked.keys(), rules -> rules.acquire(asked));
     }

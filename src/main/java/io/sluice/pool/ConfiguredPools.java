@@ -3,6 +3,7 @@ package io.sluice.pool;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.sluice.common.Caller;
+import io.sluice.common.Phased;
 import io.sluice.common.Problem;
 import io.sluice.function.run.Functions;
 import io.sluice.json.BadJson;
@@ -13,7 +14,6 @@ import java.util.stream.IntStream;
 import org.springframework.boot.context.properties.bind.Bindable;
 import org.springframework.boot.context.properties.bind.Binder;
 import org.springframework.boot.diagnostics.FailureAnalyzedException;
-import org.springframework.context.SmartLifecycle;
 import org.springframework.core.env.Environment;
 import org.springframework.stereotype.Component;
 import org.springframework.util.DigestUtils;
@@ -25,7 +25,7 @@ import tools.jackson.databind.util.RawValue;
 
 /** Creates or updates the pools of {@code sluice.pools} at start-up, each only if its configuration has changed. */
 @Component
-final class ConfiguredPools implements SmartLifecycle {
+final class ConfiguredPools extends Phased {
     /** Property sources may change the case of a name, or hyphenate it. */
     private static final List<String> CAMEL_CASE_FIELDS =
             List.of("queueCapacity", "retryOn", "successWhen", "failedWhen", "idempotentFor", "sslBundle");
@@ -38,9 +38,9 @@ final class ConfiguredPools implements SmartLifecycle {
     private final PoolService pools;
     private final Functions functions;
     private final JsonMapper json;
-    private boolean running;
 
     ConfiguredPools(Environment environment, PoolService pools, Functions functions, JsonMapper json) {
+        super(BACKGROUND);
         configured = Binder.get(environment)
                 .bind("sluice.pools", Bindable.mapOf(String.class, Object.class))
                 .orElseGet(Map::of);
@@ -121,21 +121,5 @@ final class ConfiguredPools implements SmartLifecycle {
         return new FailureAnalyzedException(
                 "The pool \"" + name + "\" could not be put: " + problem.detail(),
                 "Correct sluice.pools." + name + ".");
-    }
-
-    @Override
-    public void stop() {
-        running = false;
-    }
-
-    @Override
-    public boolean isRunning() {
-        return running;
-    }
-
-    /** After this replica has joined, and before any request or call. */
-    @Override
-    public int getPhase() {
-        return 1;
     }
 }

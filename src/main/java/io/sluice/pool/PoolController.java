@@ -28,18 +28,10 @@ import org.springframework.web.bind.annotation.RestController;
 @RestController
 @RequestMapping("/pools")
 @Tag(name = "Pools", description = "A backend's budget: slots shared by all its batches, and a bounded queue")
-class PoolController {
+record PoolController(PoolService pools, Functions functions) {
     private static final String EXAMPLE = "bank";
 
-    private final PoolService pools;
-    private final Functions functions;
-
     record PoolList(List<Pool> pools, @Nullable String next) {}
-
-    PoolController(PoolService pools, Functions functions) {
-        this.pools = pools;
-        this.functions = functions;
-    }
 
     @PutMapping("/{name}")
     @Operation(summary = "Make a pool (201), or replace its settings (200)")

@@ -71,7 +71,7 @@ final class PoolGauges implements MultiCollector {
         GaugeSnapshot.Builder batches = gauge("sluice_batches", "Stored batches");
         for (PoolRow pool : mine) {
             for (BatchState state : BatchState.values()) {
-                batches.dataPoint(point(pool.batches(state), pool.name, "state", EnumNames.of(state)));
+                batches.dataPoint(point((double) pool.batches(state), pool.name, "state", EnumNames.of(state)));
             }
         }
         GaugeSnapshot.Builder waiting =

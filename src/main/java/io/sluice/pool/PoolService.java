@@ -25,20 +25,10 @@ import org.springframework.stereotype.Service;
 
 /** The operations on pools. Refusals are thrown as {@link Problem}s, and the controller checks rights. */
 @Service
-public final class PoolService {
+public record PoolService(Store store, QueueStore queues, Runners runners) {
     private static final int CANCELLED_AT_ONCE = 200;
 
-    private final Store store;
-    private final QueueStore queues;
-    private final Runners runners;
-
     record Put(Pool pool, boolean created) {}
-
-    PoolService(Store store, QueueStore queues, Runners runners) {
-        this.store = store;
-        this.queues = queues;
-        this.runners = runners;
-    }
 
     /** The pool's function is not redacted, so it must not be shown to a caller as it is. */
     public Pool get(String name) {

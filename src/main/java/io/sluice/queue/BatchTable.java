@@ -128,7 +128,7 @@ public final class BatchTable {
     }
 
     static long lastNumber(Sql sql) {
-        return sql.list("SELECT last_number FROM batch_numbers", Row::number).getFirst();
+        return sql.one("SELECT last_number FROM batch_numbers", Row::number);
     }
 
     static void writeLastNumber(Sql sql, long number) {

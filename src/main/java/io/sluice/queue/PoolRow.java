@@ -1,9 +1,9 @@
 package io.sluice.queue;
-import java.util.EnumMap;
 
 import io.sluice.common.ErrorCode;
 import io.sluice.common.Problem;
 import io.sluice.store.Roster;
+import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -24,7 +24,7 @@ public final class PoolRow {
 
     final Map<BatchState, Long> batches = new EnumMap<>(BatchState.class);
 
-/** Until when each origin that sent Retry-After is left alone. */
+    /** Until when each origin that sent Retry-After is left alone. */
     final Map<String, Long> closedOrigins = new TreeMap<>();
 
     final Set<String> sideLanes = new TreeSet<>();

@@ -66,11 +66,10 @@ public final class PoolTable {
     }
 
     static long nextOrdinal(Sql sql) {
-        return sql.list("SELECT max(ordinal) + 1 FROM pools", Row::number).getFirst();
+        return sql.one("SELECT max(ordinal) + 1 FROM pools", Row::number);
     }
 
     static void writeSettings(Sql sql, PoolRow pool) {
-
         sql.update(
                 """
                 INSERT INTO pools (name, ordinal, slot_limit, queue_capacity, rate, function, configured)

@@ -201,7 +201,6 @@ public final class QueueTx implements Tx.Part {
     }
 
     void addItem(BatchRow batch, int position, NewItem item, boolean behindAnother) {
-
         newItems.add(Bulk.params(
                 batch.itemId(position),
                 batch.number(),

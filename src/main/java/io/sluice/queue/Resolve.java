@@ -91,11 +91,8 @@ public final class Resolve implements SlicedChange.Work {
 
     private static List<Keyed> keyed(BatchRow batch, List<Stored> items) {
         return items.stream()
-                .<Keyed>mapMulti((item, keyed) -> {
-                    if (item.lockKey() != null) {
-                        keyed.accept(new Keyed(batch.itemId(item.position()), item.lockKey()));
-                    }
-                })
+                .filter(item -> item.lockKey() != null)
+                .map(item -> new Keyed(batch.itemId(item.position()), Objects.requireNonNull(item.lockKey())))
                 .toList();
     }
 

@@ -1,5 +1,6 @@
 package io.sluice.queue;
 
+import io.sluice.common.Phased;
 import io.sluice.store.Bulk;
 import io.sluice.store.Chores;
 import io.sluice.store.Micros;
@@ -13,13 +14,12 @@ import java.util.ArrayList;
 import java.util.List;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import org.springframework.context.SmartLifecycle;
 import org.springframework.scheduling.annotation.Scheduled;
 import org.springframework.stereotype.Component;
 
 /** Frees the room of deleted batches, abandoned uploads, batches past their retention, and deleted pools. */
 @Component
-public final class Sweeper implements SmartLifecycle {
+public final class Sweeper extends Phased {
     private static final Logger log = LoggerFactory.getLogger(Sweeper.class);
 
     /** Deleting a row costs about a quarter of what changing one does. */
@@ -41,12 +41,12 @@ public final class Sweeper implements SmartLifecycle {
     private final Chores chores;
     private final Replicas replicas;
     private final Duration retention;
-    private volatile boolean running;
 
     /** How many rows to measure for the next slice. Only a few large ones fit, so measuring more would be a waste. */
     private volatile int lookAhead = SliceSize.ROWS;
 
     Sweeper(Store store, QueueStore queues, Chores chores, Replicas replicas, QueueSettings properties) {
+        super(BACKGROUND);
         this.store = store;
         this.queues = queues;
         this.chores = chores;
@@ -142,11 +142,6 @@ public final class Sweeper implements SmartLifecycle {
         return taken;
     }
 
-    @Override
-    public void start() {
-        running = true;
-    }
-
     /** Nobody else can sweep the embedded store, and what was deleted must not stay in its file. */
     @Override
     public void stop() {
@@ -159,16 +154,5 @@ public final class Sweeper implements SmartLifecycle {
         } catch (StoreUnavailableException e) {
             log.warn("Deleted batches stay in the store until the next start: {}", e.detail());
         }
-    }
-
-    @Override
-    public boolean isRunning() {
-        return running;
-    }
-
-    /** Stops after the last request, and while the store is still open. */
-    @Override
-    public int getPhase() {
-        return 1;
     }
 }

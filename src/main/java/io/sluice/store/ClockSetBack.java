@@ -11,11 +11,8 @@ import org.springframework.stereotype.Component;
  * times at which work goes on back by as much, so that no pool stalls.
  */
 @Component
-public final class ClockSetBack implements SmartInitializingSingleton {
+public record ClockSetBack(Store store, ObjectProvider<Deadlines> features) implements SmartInitializingSingleton {
     private static final Logger log = LoggerFactory.getLogger(ClockSetBack.class);
-
-    private final Store store;
-    private final ObjectProvider<Deadlines> features;
 
     /**
      * A bean that moves its feature's deadlines. One that must never come early stays, such as the end of a lock, a
@@ -23,11 +20,6 @@ public final class ClockSetBack implements SmartInitializingSingleton {
      */
     public interface Deadlines {
         void moveBack(Tx tx, long micros);
-    }
-
-    ClockSetBack(Store store, ObjectProvider<Deadlines> features) {
-        this.store = store;
-        this.features = features;
     }
 
     @Override

@@ -1,5 +1,6 @@
 package io.sluice.store;
 
+import io.sluice.common.Phased;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
@@ -11,7 +12,6 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.beans.factory.ObjectProvider;
-import org.springframework.context.SmartLifecycle;
 import org.springframework.stereotype.Component;
 
 /**
@@ -19,7 +19,7 @@ import org.springframework.stereotype.Component;
  * deleted, so a heartbeat that finds the row knows that nothing was taken over, however late it comes.
  */
 @Component
-public final class Replicas implements SmartLifecycle {
+public final class Replicas extends Phased {
     private static final Logger log = LoggerFactory.getLogger(Replicas.class);
     private static final Duration HEARTBEAT = Duration.ofSeconds(1);
     private static final Duration MEMBERSHIP = Duration.ofMillis(3_500);
@@ -45,7 +45,6 @@ public final class Replicas implements SmartLifecycle {
     private volatile @Nullable Replica self;
     private volatile boolean oldest = true;
     private volatile boolean leaving;
-    private volatile boolean running;
 
     /** A new replica cannot know whether an outage has just ended, so it too waits a little before it evicts. */
     private long inContactSinceNanos =
@@ -59,6 +58,7 @@ public final class Replicas implements SmartLifecycle {
     private record Member(long id, long expiresAt, long now, boolean renewed) {}
 
     Replicas(Store store, Engine engine, Signals signals, Chores chores, ObjectProvider<Roster.Listener> listeners) {
+        super(JOIN_AND_LEAVE);
         this.store = store;
         this.engine = engine;
         this.signals = signals;
@@ -199,16 +199,5 @@ public final class Replicas implements SmartLifecycle {
         } catch (StoreUnavailableException e) {
             log.warn("Could not sign off; the other replicas will take this one for dead");
         }
-    }
-
-    @Override
-    public boolean isRunning() {
-        return running;
-    }
-
-    /** Starts before, and stops after, everything that uses the store. */
-    @Override
-    public int getPhase() {
-        return 0;
     }
 }

@@ -14,15 +14,9 @@ public record Roster(List<Long> alive, List<Long> serving) {
         void rosterChanged(Tx tx, Roster roster);
     }
 
-    public static Roster read(Sql sql) {
-        record ReplicaRow(long id, boolean leaving) {}
-        List<ReplicaRow> all = sql.list(
-                "SELECT id, leaving FROM replicas ORDER BY id", row -> new ReplicaRow(row.number(), row.flag()));
+    public static Roster read(Tx tx) {
         return new Roster(
-                all.stream().map(ReplicaRow::id).toList(),
-                all.stream()
-                        .filter(entry -> !entry.leaving())
-                        .map(ReplicaRow::id)
-                        .toList());
+                tx.list("SELECT id FROM replicas ORDER BY id", Row::number),
+                tx.list("SELECT id FROM replicas WHERE NOT leaving ORDER BY id", Row::number));
     }
 }

@@ -7,21 +7,11 @@ import org.springframework.stereotype.Component;
 
 /** Gives the room of deleted rows back to the file system, which SQLite does not do unasked. */
 @Component
-final class Shrinker {
+record Shrinker(Store store, Chores chores, Disk disk) {
     private static final int PAGES_KEPT = 4_096;
     private static final int PAGES_A_SLICE = 512;
     private static final int PAGES_A_STEP = 8;
     private static final Duration SLICE = Duration.ofMillis(3);
-
-    private final Store store;
-    private final Chores chores;
-    private final Disk disk;
-
-    Shrinker(Store store, Chores chores, Disk disk) {
-        this.store = store;
-        this.chores = chores;
-        this.disk = disk;
-    }
 
     @Scheduled(initialDelay = 5_000, fixedRate = 5_000)
     void shrink() {

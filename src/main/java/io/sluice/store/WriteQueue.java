@@ -31,7 +31,6 @@ final class WriteQueue {
      */
     record Pending<T extends @Nullable Object>(
             Command<T> command, boolean background, CompletableFuture<T> future, long queuedNanos) {
-
         /** Returns the action that answers the caller. */
         Runnable apply(Tx tx) {
             T result = command.apply(tx);

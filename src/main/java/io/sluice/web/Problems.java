@@ -31,14 +31,8 @@ import tools.jackson.databind.json.JsonMapper;
 
 /** Answers every failure as an RFC 9457 problem, whatever the request said that it accepts. */
 @RestControllerAdvice
-public final class Problems implements ProblemValve.ProblemWriter {
+public record Problems(JsonMapper json) implements ProblemValve.ProblemWriter {
     private static final Logger log = LoggerFactory.getLogger(Problems.class);
-
-    private final JsonMapper json;
-
-    Problems(JsonMapper json) {
-        this.json = json;
-    }
 
     @Override
     public void write(Problem problem, HttpServletResponse response) throws IOException {

@@ -2,6 +2,7 @@ package io.sluice.batch.callback;
 
 import io.sluice.common.Backoff;
 import io.sluice.common.Origin;
+import io.sluice.common.Phased;
 import io.sluice.function.Outcome;
 import io.sluice.queue.Batch;
 import io.sluice.queue.EndListener;
@@ -23,7 +24,6 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import org.springframework.context.SmartLifecycle;
 import org.springframework.http.HttpStatus;
 import org.springframework.scheduling.annotation.Scheduled;
 import org.springframework.stereotype.Component;
@@ -34,7 +34,7 @@ import tools.jackson.databind.json.JsonMapper;
  * few. A worker takes a permit for each round, so a dead receiver delays only its own callbacks.
  */
 @Component
-final class Callbacks implements EndListener, SmartLifecycle {
+final class Callbacks extends Phased implements EndListener {
     private static final Logger log = LoggerFactory.getLogger(Callbacks.class);
     private static final int CALLS_A_ROUND = 8;
     private static final int ROUNDS_AT_ONCE = 32;
@@ -56,9 +56,8 @@ final class Callbacks implements EndListener, SmartLifecycle {
     /** The origins that have a worker, each with whether it has been woken since its round began. */
     private final Map<String, Boolean> workers = new ConcurrentHashMap<>();
 
-    private volatile boolean running;
-
     Callbacks(Store store, Chores chores, CallbackSender sender, JsonMapper json) {
+        super(BACKGROUND);
         this.store = store;
         this.chores = chores;
         this.sender = sender;
@@ -171,11 +170,6 @@ final class Callbacks implements EndListener, SmartLifecycle {
         return Math.min(Math.max(jittered, asked), Micros.of(BACKOFF.longest()));
     }
 
-    @Override
-    public void start() {
-        running = true;
-    }
-
     /** Calls under way get a moment to finish. One that does not is sent again once its claim has expired. */
     @Override
     public void stop() {
@@ -187,16 +181,5 @@ final class Callbacks implements EndListener, SmartLifecycle {
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         }
-    }
-
-    @Override
-    public boolean isRunning() {
-        return running;
-    }
-
-    /** Stops after the pools, whose last batches may end as they drain. */
-    @Override
-    public int getPhase() {
-        return 1;
     }
 }

@@ -26,7 +26,7 @@ import tools.jackson.databind.node.JsonNodeFactory;
 
 /** Waits, posts the item, and repeats, holding its slot throughout. */
 @Component
-class NagFunction implements BuiltIn {
+record NagFunction(HttpFunction http) implements BuiltIn {
     /** How long a post under way may go on once the nag is told to stop. */
     private static final Duration GRACE = Duration.ofSeconds(5);
 
@@ -34,12 +34,6 @@ class NagFunction implements BuiltIn {
             @Nullable String url,
             @Nullable Duration every,
             @Nullable Integer times) {}
-
-    private final HttpFunction http;
-
-    NagFunction(HttpFunction http) {
-        this.http = http;
-    }
 
     @Override
     public String type() {
