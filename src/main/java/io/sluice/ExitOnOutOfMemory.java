@@ -63,7 +63,7 @@ final class ExitOnOutOfMemory {
         return entry("Struct", entry -> name.equals(text(member(entry, "Struct", "FieldName"))));
     }
 
-    /** The first entry about {@code JVMFlag} that matches, in the table of types or of fields ("Struct"). */
+    /** The address of the first matching JVMFlag entry in HotSpot's table of types ("Type") or fields ("Struct"). */
     private long entry(String table, LongPredicate matches) {
         long stride = exported("gHotSpotVM" + table + "EntryArrayStride");
         for (long entry = exported("gHotSpotVM" + table + "s");

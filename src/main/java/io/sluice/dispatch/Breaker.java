@@ -37,7 +37,7 @@ final class Breaker {
                     && !result.claim().effect().repeatable();
             broken |= Long.bitCount(history) >= TOO_MANY;
         } else if (broken && outcome instanceof Outcome.Succeeded) {
-            // Failures often come back sooner than successes, so calls still under way can show that it is not broken.
+            // Failures often return sooner than successes, so successes that were already under way count too.
             history = isProbe ? 0 : history;
             broken = Long.bitCount(history) >= TOO_MANY;
         }

@@ -31,7 +31,7 @@ record Claim(
 
     /**
      * A call is sent within this time of a step that found its claim valid, or not at all. So this long after a pause
-     * or any other change, on any replica, no call can still be sent under the old terms.
+     * or any other change, on any replica, no call can still be sent under the old settings.
      */
     static final Duration GOOD_FOR = Duration.ofSeconds(1);
 
@@ -59,7 +59,7 @@ record Claim(
                 && Objects.equals(outcome.reply().status(), 409);
     }
 
-    /** What the outcome means, given the attempts before it. */
+    /** Turns a 409 that means "still in progress" into maybe applied, and leaves any other outcome as it is. */
     Outcome interpret(Outcome outcome) {
         return isStillInProgress(outcome)
                 ? new Outcome.MaybeApplied(

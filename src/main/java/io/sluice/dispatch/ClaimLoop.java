@@ -81,7 +81,7 @@ final class ClaimLoop {
         int depth = loadEnough();
         boolean mayBeMore = ready.front().size() >= depth;
         if (ready.dropExpiredBlocks()) {
-            // A blocking request is answered at its first claim, so that claim must not have to wait for a slot.
+            // A whenFull: block request is answered at its first claim, so claim only what has a free slot.
             planner = planner.withoutClaimingAhead();
         }
         List<Job> jobs = new ArrayList<>();
@@ -109,7 +109,7 @@ final class ClaimLoop {
         return new Claimed(jobs, pool.queued() == 0 ? null : whyNoMore(), again ? planner.now() : later);
     }
 
-    /** Batches that are at their own caps yield nothing, so it looks deeper past them. Returns how deep it looked. */
+    /** Loads more and more batches until enough are below their own caps. Returns how many it asked for. */
     private int loadEnough() {
         for (int depth = planner.wanted() + 8; ; depth *= 4) {
             ready.load(depth, backend -> backend.equals(ClaimPlanner.PREPARING) || !isHeldBack(backend));
@@ -145,7 +145,7 @@ final class ClaimLoop {
                 batch.mayPauseSoon());
     }
 
-    /** One-item batches keep their turns, so that they stay in order even if a claim is given back. */
+    /** Served batches go last. One-item batches stay put, so they keep their order if a claim is given back. */
     private void sendToTheBack(Map<BatchRow, Integer> served) {
         if (pool.activeBatches() != 1) {
             served.keySet().stream()

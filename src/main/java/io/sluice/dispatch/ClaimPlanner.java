@@ -80,7 +80,7 @@ record ClaimPlanner(
                 : Math.floorDiv(now + RATE_HORIZON - nextStart(), budget.interval()) + 1;
     }
 
-    /** When the rate will call for more, once that many have been claimed. */
+    /** When to claim again to keep up with the rate, once {@code claimed} items have been claimed. */
     long rateAllowsMoreAt(int claimed) {
         return nextStart() + claimed * budget.interval() - RATE_HORIZON / 2;
     }

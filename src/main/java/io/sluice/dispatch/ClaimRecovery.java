@@ -53,7 +53,7 @@ final class ClaimRecovery {
         return new StepReport.Taken(taken, claims, sum(taken), sum(claims));
     }
 
-    /** Ends the claims that nobody holds, and returns how many other live replicas hold in each batch. */
+    /** Ends the claims that nobody holds. Returns, by batch, the number that other live replicas hold. */
     private Map<Long, Integer> othersClaims(StepRequest request) {
         List<Long> alive = Roster.read(tx).alive();
         List<Recorder.Ending> orphans = new ArrayList<>();

@@ -9,7 +9,7 @@ import java.time.Duration;
 
 /** Whether an item that is ready may be sent now. It does no I/O. */
 final class ClaimRules {
-    /** After this long, an item that only ever fails is taken to be at fault, so that its lock key goes on. */
+    /** After this long, an item that keeps failing uses up attempts again, so it cannot block its lockKey for ever. */
     private static final long FREE_PROBES_FOR = Duration.ofHours(1).toNanos();
 
     private ClaimRules() {}
@@ -29,18 +29,18 @@ final class ClaimRules {
         return now < forgottenAt || (!item.repeats() && item.retriedAt() >= forgottenAt);
     }
 
-    /** When its Idempotency-Key was first sent, if it is sent now. */
+    /** When its Idempotency-Key was first sent, or {@code now} if this is the first time. */
     static long keySentAt(Ready item, long now) {
         return item.attempts() > item.keyBase() && item.keySentAt() != null ? item.keySentAt() : now;
     }
 
-    /** Such an attempt is saved for later while the batch has untried items, which can show whether it is an outage. */
+    /** Whether this is the item's last attempt and its backend seems down. Fresh items are then sent first. */
     static boolean isLastAttemptInOutage(Ready item, int maxAttempts, StepRequest.Backend backend) {
         int used = item.attempts() - item.attemptBase();
         return used > 0 && used + 1 == maxAttempts && backend.seemsDownAfter(used);
     }
 
-    /** The untried items of a lock key may not overtake, so its first item probes for them, and uses no attempt. */
+    /** In an outage only a lockKey's first item can test the backend, so its tries do not count as attempts. */
     static boolean mayProbeForFree(Ready item, StepRequest.Backend backend) {
         return item.lockKey() != null
                 && backend.downFor() < FREE_PROBES_FOR

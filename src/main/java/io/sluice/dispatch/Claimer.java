@@ -81,7 +81,7 @@ final class Claimer {
     /** Claims up to that many items of each batch. It may be fewer, as when their lock keys are held. */
     List<Job> claim(Map<BatchRow, Integer> wanted, Function<BatchRow, Task> tasks) {
         if (keys.backAfterAMiss() != null) {
-            // An item is waiting for a slot and its lock key at once. The next step keeps this slot free for it.
+            // An item needs a slot and its lock key at once, so leave this slot free for it. See KeptSlots.
             return List.of();
         }
         queue.writeNewItems();
@@ -132,12 +132,12 @@ final class Claimer {
         } else if (lastInOutage && batch.row.hasFreshItems()) {
             putOff(batch, item, tx.now() + SPARED_FOR);
         } else if (key == null) {
-            grant(batch, item, claim, null);
+            addJob(batch, item, claim, null);
         } else if (!firstOfKey.contains(item.id())) {
             putOff(batch, item, Moment.NEVER);
         } else {
             switch (keys.tryLock(claim, key, "batch " + batch.id + " item " + ItemIds.position(item.id()))) {
-                case ItemLockResult.Acquired granted -> grant(batch, item, claim, granted.fence());
+                case ItemLockResult.Acquired granted -> addJob(batch, item, claim, granted.fence());
                 case ItemLockResult.Held held -> {
                     putOff(batch, item, keys.nextLook(held, pool));
                     lockedOut.add(new Keyed(item.id(), key));
@@ -161,7 +161,7 @@ final class Claimer {
                 item.lockKey());
     }
 
-    private void grant(Target batch, Ready item, Claim claim, @Nullable Long fence) {
+    private void addJob(Target batch, Ready item, Claim claim, @Nullable Long fence) {
         batch.change.claim(item.stage());
         int index = ItemIds.position(item.id());
         String key = batch.id + "-" + index + (item.keyBase() == 0 ? "" : "-" + item.keyBase());

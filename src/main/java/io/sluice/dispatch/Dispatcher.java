@@ -123,7 +123,7 @@ final class Dispatcher {
         unrecorded.add(result);
         itemBytes -= job.bytes();
         answerBytes += result.bytes();
-        // A slot that must cool down stays busy here until a step has stored its cooldown, and counts it from there.
+        // A slot that must cool down stays busy until a step has stored its cooldown, which then takes over.
         if (!result.needsCooldown()) {
             freeSlot(job.claim());
         }
@@ -136,7 +136,7 @@ final class Dispatcher {
         forgetIfIdle(slots);
     }
 
-    /** Gives back those of the jobs that have not started. */
+    /** Gives back the claims of the matching jobs that have not started. */
     void withdraw(Predicate<Job> which, long now) {
         nextExpiry = Moment.NEVER;
         for (BatchSlots slots : List.copyOf(waiting)) {

@@ -25,7 +25,7 @@ final class HeapBudget {
         }
     }
 
-    /** Pools of large items wait first, so that they leave room for the others. */
+    /** The limit is lower for pools of large items, so that they leave room for the others. */
     boolean isFullOfItems(boolean forLargeItems) {
         return items.get() > (forLargeItems ? 1 : 2) * share;
     }

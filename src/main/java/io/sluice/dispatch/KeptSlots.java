@@ -51,7 +51,7 @@ final class KeptSlots {
             }
             return claimed;
         }
-        // Under a rate this slow, another call now could make the item miss again.
+        // At so slow a rate, a call now would leave the item unable to start before its offer ends.
         boolean slowRate = budget.interval() > ItemLocks.OFFER.toNanos() / 2;
         Claimed claimed = slowRate
                 ? Claimed.nothing(WaitingOn.LOCK_KEY, Moment.NEVER)

@@ -25,14 +25,14 @@ import org.jspecify.annotations.Nullable;
  * must wait holds no slot and one hot key cannot hold up the others.
  */
 final class KeyLocks {
-    /** An item that waits for its lock key is woken by an offer. In case that is lost, it also asks this often. */
+    /** An item that waits for its lock key is woken by an offer. In case none comes, it also asks this often. */
     static final long LOOK_AGAIN = Micros.of(Duration.ofSeconds(10));
 
     private final QueueTx queue;
     private final Tx tx;
     private final LockStore locks;
 
-    /** The announced items that were waiting already, by id. */
+    /** Of the items given to {@link #announce}, those that were already waiting for their keys, by id. */
     private final Map<Long, Wait> waits = new HashMap<>();
 
     private @Nullable Wait backAfterAMiss;
@@ -62,7 +62,7 @@ final class KeyLocks {
         return Math.clamp(held.until(), soonest, soonest + LOOK_AGAIN);
     }
 
-    /** Puts those items in their keys' lines. The other announced items stop waiting, and their successors move up. */
+    /** Puts these items in their keys' lines. The other announced items stop waiting, so those behind move up. */
     void awaitKeys(List<Keyed> lockedOut) {
         if (lockedOut.isEmpty() && waits.isEmpty()) {
             return;

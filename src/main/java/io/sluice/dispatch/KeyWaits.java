@@ -160,7 +160,7 @@ final class KeyWaits implements ItemWaits, Tx.Part {
                 queue.change(batch, it -> {
                     it.noteReady(time);
                     if (time == OFFERED) {
-                        // The key is kept only for a moment, which is too short to wait for a turn.
+                        // The batch goes first, since the offer would expire while it waited behind other batches.
                         it.goFirst();
                     }
                 });
@@ -169,7 +169,7 @@ final class KeyWaits implements ItemWaits, Tx.Part {
         wakeTimes.clear();
     }
 
-    /** Perhaps only that item's batch was unable to start, so the next few items of its pool get a chance. */
+    /** After a missed offer the pool's next few items are woken, since their batches may be able to start. */
     private void wakeAfterMisses() {
         tx.updateEach(COUNT_MISS, missed, Bulk::params);
         after(find(missed).stream().map(Wait::waiting).toList(), WOKEN_AFTER_A_MISS)

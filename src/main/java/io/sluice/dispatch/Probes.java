@@ -23,7 +23,7 @@ final class Probes {
         nextAt = Math.max(nextAt, now + BACKOFF.after(rounds).toNanos());
     }
 
-    /** For probes that each leave an item unknown if they fail. */
+    /** Waits a minute before the next probe. Used when each failed probe leaves an item unknown. */
     void slowDown(long now) {
         nextAt = now + COSTLY_DELAY;
     }

@@ -29,7 +29,7 @@ import org.jspecify.annotations.Nullable;
 final class Recorder {
     private static final int LONGEST_ERROR = 1_000;
 
-    /** The ready time of an item that was given back untried, which should not wait behind those that keep failing. */
+    /** The ready time of an item that was given back before its first attempt. It puts it ahead of all retries. */
     private static final long BEFORE_ALL_RETRIES = KeyWaits.OFFERED + 1;
 
     private static final Bulk MATCH = new Bulk("SELECT id, stage FROM items WHERE id = ?number AND claim = ?number");

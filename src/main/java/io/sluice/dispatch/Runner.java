@@ -178,7 +178,7 @@ final class Runner {
         start(starting);
         setAlarm(Math.min(dispatcher.nextDeadline(now), calls.isEmpty() ? Moment.NEVER : confirmAt), now);
         if (request != null && report != null) {
-            // A pause is answered only after a step has recorded every recalled call, so that its counts are exact.
+            // A request to pause is answered only once all recalled calls are recorded, so that its counts are exact.
             List<CompletableFuture<Void>> awaiting = recalled > 0 ? List.of() : List.copyOf(awaitingNextStep);
             awaitingNextStep.subList(0, awaiting.size()).clear();
             var _ = report.whenComplete((stepped, failure) -> afterStep(request, stepped, failure, awaiting));
@@ -280,7 +280,7 @@ final class Runner {
             interrupt(job -> isStoppedBy(report.cancelled().get(job.claim().batch()), job));
         }
         if (report.version() != request.version() && !awaiting.isEmpty()) {
-            // One more step, so that the answer shows the claims that were just given back.
+            // Claims were just given back, so the waiting requests are answered after the step that records that.
             awaitingNextStep.addAll(awaiting);
             dispatcher.wake();
         } else if (report.holdsAllClaims()) {

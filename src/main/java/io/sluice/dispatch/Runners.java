@@ -94,7 +94,7 @@ public final class Runners extends Phased {
     public void awaitVoidClaims(String pool) {
         Runner runner = find(pool);
         if (runner == null && !store.isShared()) {
-            // Only this process could hold a claim.
+            // On the embedded store only this process makes claims, and without a runner it has none.
             return;
         }
         (runner == null ? new CompletableFuture<@Nullable Void>() : runner.nextStep())

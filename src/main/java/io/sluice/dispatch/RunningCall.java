@@ -9,7 +9,7 @@ import java.util.OptionalLong;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
 
-/** A job from its start to its end. It answers what the function asks of its pool meanwhile. */
+/** One call from its start to its end. As the call's {@link Slot}, it says whether the call may still be sent. */
 final class RunningCall implements Slot {
     /** A timer is not this exact, so a shorter wait is left out. */
     private static final long SHORTEST_WAIT = Duration.ofMillis(1).toNanos();

@@ -30,7 +30,7 @@ final class SendGate {
         return version == latest.version() && now < latest.validUntil();
     }
 
-    /** How long the call must wait for its place under the rate. Empty if that is too long, so it must start anew. */
+    /** How long the call must wait to keep to the rate. Empty if that is too long, and its claim must be given back. */
     OptionalLong reserve(long now) {
         long interval = confirmed.interval();
         return interval == 0 ? OptionalLong.of(0) : reserve(interval, now);

@@ -51,7 +51,7 @@ record StepRequest(
             return window != Throttle.UNLIMITED;
         }
 
-        /** One item's few attempts cannot close the window, so several "unavailable" answers in a row count too. */
+        /** Down if the window is 0, or after several 502-504s in a row, as one item's tries never bring it to 0. */
         boolean seemsDownAfter(int triesOfOneItem) {
             return window == 0 || streaks.unavailable() >= Math.max(3, triesOfOneItem);
         }

@@ -91,7 +91,7 @@ final class Steps {
         } else if (heapIsFull.getAsBoolean()) {
             claimed = Claimed.nothing(WaitingOn.MEMORY, moment.nanos() + ClaimLoop.LOOK_AGAIN);
         } else if (pool.version() != request.version() && request.unsent() > 0) {
-            // The unsent claims are void, and their items should go first once they have been given back.
+            // The pool has changed, so claim nothing until the runner has given its unsent claims back.
             claimed = Claimed.nothing(pool.waitingOn(), moment.nanos());
         } else {
             claimed = keptSlots.claim(queue, pool, keys, budget, moment, left -> {
@@ -101,7 +101,7 @@ final class Steps {
             });
         }
         String toProbe = backendToProbe(queue, pool);
-        // A call that has started may still be waiting for its connection, and be sent later.
+        // Tells a later runner when the last call may be sent. One that is still connecting may be sent later.
         long pacedUntil = request.held() + claimed.jobs().size() > 0
                 ? moment.micros() + Micros.of(Claim.GOOD_FOR)
                 : Math.max(moment.toMicros(budget.pacedUntil()), Math.min(pool.pacedUntil(), moment.micros()));
@@ -121,7 +121,7 @@ final class Steps {
         List<Recorder.Ending> endings = request.results().stream()
                 .map(result -> Recorder.Ending.of(result, moment))
                 .toList();
-        // Another replica ends these claims only if it has taken this one for dead, and has then taken the pool too.
+        // While this replica runs the pool and its last step committed, nobody else can have ended these claims.
         if (pool.runner() == request.replica() && !request.lastStepInDoubt()) {
             recorder.record(endings);
         } else {

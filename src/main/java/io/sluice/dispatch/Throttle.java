@@ -25,7 +25,7 @@ final class Throttle {
     private static final int SAMPLE = 48;
     private static final double TOLERATED_SHARE = 1 / 12.0;
 
-    /** Successes before the window grows by one. A try that is refused then costs about one call in twenty. */
+    /** Successes before the window grows by one. With so many, growing too far costs about one call in twenty. */
     private static final int SUCCESSES_TO_GROW = 96;
 
     private static final long GROWS_AT_LEAST_EVERY = Duration.ofSeconds(10).toNanos();
@@ -60,7 +60,7 @@ final class Throttle {
     private double backgroundShare;
     private @Nullable Trial trial;
 
-    /** The window and the share of refusals before a trial cut. */
+    /** The window and the share of refusals, from just before the window was cut to test if load is the cause. */
     private record Trial(int window, double share) {}
 
     void claimed() {
@@ -204,7 +204,7 @@ final class Throttle {
         double share = (double) sampledFailures / sampled;
         Trial tried = trial;
         if (!sampleIsBad()) {
-            // The share that is put down to other causes than load fades, so that it is tested again now and then.
+            // The share of refusals that is thought not to come from load shrinks, so that it is tested again.
             backgroundShare *= 0.95;
             beginSample();
         } else if (tried != null && share > 0.7 * tried.share()) {

@@ -3,8 +3,8 @@ package io.sluice.lock;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One holder of one key. Its components are the columns of {@code lock_holds}, so a new one needs only a migration and a
- * value in {@link HandOffs#grant}. Times are in microseconds on the store's clock.
+ * One holder of one key. Its components are the columns of {@code lock_holds}, and a new one goes last, since
+ * {@link LockRows} reads them by position. Times are in microseconds on the store's clock.
  *
  * @param lease null once the lease has ended while the key stays taken
  * @param waiterId the waiter that was granted this, and that gives it back if its client has left. It becomes {@link

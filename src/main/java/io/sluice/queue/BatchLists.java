@@ -23,7 +23,7 @@ public final class BatchLists {
 
     private BatchLists() {}
 
-    /** The visible batches with those numbers, in the same order. */
+    /** The batches with those numbers, in that order, less any that are still being uploaded or are deleted. */
     public static List<Batch> numbered(Sql sql, Collection<Long> numbers) {
         List<BatchRow> rows = BatchTable.toShow(sql, numbers);
         rows.removeIf(batch -> batch.state() == null);

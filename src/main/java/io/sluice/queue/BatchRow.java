@@ -185,7 +185,7 @@ public final class BatchRow {
         return concurrency == null ? poolLimit : Math.min(concurrency, poolLimit);
     }
 
-    /** Null unless it is visible. */
+    /** Null while it is being uploaded, and once it is deleted. */
     public @Nullable BatchState state() {
         return presence == Presence.VISIBLE ? shownState() : null;
     }
@@ -201,7 +201,7 @@ public final class BatchRow {
         return count(Stage.CANCELLED) > 0 ? BatchState.CANCELLED : BatchState.SUCCEEDED;
     }
 
-    /** Being stuck is worked out and never stored, so it ends by itself and leaves any other pause in force. */
+    /** Waiting behind unknown items shows as a pause. That is never stored, so it ends when they are resolved. */
     private @Nullable String whyPaused() {
         return pausedReason == null && isStuckBehindUnknown() ? BEHIND_UNKNOWN : pausedReason;
     }

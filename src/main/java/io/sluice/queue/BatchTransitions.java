@@ -51,7 +51,7 @@ public final class BatchTransitions {
         batch.priority = priority == null ? batch.priority : priority;
     }
 
-    /** The first reason stays. */
+    /** If it is paused already, the earlier reason stays. */
     public void pause(String reason) {
         batch.pausedReason = batch.isPaused() ? batch.pausedReason : reason;
     }

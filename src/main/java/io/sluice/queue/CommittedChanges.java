@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 
 /** What one transaction did to pools and batches that others should hear of once it has committed. */
 public final class CommittedChanges {
-    /** The batches that started, paused, ended or were deleted. */
+    /** The batches that changed state, ended or were deleted. */
     final Set<BatchRow> milestones = new HashSet<>();
 
     public final Map<String, PoolRow> pools = new HashMap<>();

@@ -5,7 +5,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 
-/** The items that a request names. The positions exist, and rise. */
+/** The items that a request names, in ascending order. All of them exist. */
 public record Indexes(List<Integer> positions) {
     private static final int READ_AT_ONCE = 2_000;
 

@@ -53,7 +53,7 @@ public final class ItemPages {
                 .toList();
     }
 
-    /** A page has bounded work too, so it may be short or empty though more follow. */
+    /** The rows that one page looks at are limited, so it may be short or empty though more follow. */
     public static Page<Item> read(Sql sql, BatchRow batch, Set<ItemState> states, int from, int limit) {
         List<Stage> stages = stagesShownAs(states, batch);
         if (count(batch, stages) == 0) {
@@ -80,7 +80,7 @@ public final class ItemPages {
         return new Page<>(items, last ? null : Integer.toString(end - 1));
     }
 
-    /** Whether the page has every succeeded item, so that no empty pages need follow. More may just have succeeded. */
+    /** Whether the page has every succeeded item, so that it is the last. The count is read again, as it may rise. */
     private static boolean areAllThatSucceeded(Sql sql, BatchRow batch, List<Stage> stages, List<Found> found) {
         return stages.equals(List.of(Stage.SUCCEEDED))
                 && found.size() >= count(batch, stages)
@@ -97,7 +97,7 @@ public final class ItemPages {
 
     /** The first items at those stages, which must all be indexed, from that position on. */
     static List<Found> seek(Sql sql, BatchRow batch, List<Stage> stages, int from, int limit) {
-        // By position, as an item that changes stage between two queries is found by both.
+        // A map drops repeats: an item that changes stage between two queries is found by both.
         Map<Integer, Found> found = new TreeMap<>();
         sql.listEach(SEEK, stages, stage -> params(batch.number(), stage.code, from, limit), Found::read)
                 .forEach(item -> found.putIfAbsent(item.position(), item));

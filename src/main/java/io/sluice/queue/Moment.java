@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
  * runner's, in nanoseconds, is monotonic and can be read without asking.
  */
 public record Moment(long micros, long nanos) {
-    /** On either clock. It is stored as null. */
+    /** A time that never comes, on either clock. It is stored as null. */
     public static final long NEVER = Long.MAX_VALUE;
 
     private static final long A_YEAR_IN_MICROS = 365L * 24 * 3_600 * 1_000_000;

@@ -103,7 +103,7 @@ public final class PoolRow {
         return cooling;
     }
 
-    /** Whether it serves whatever backends its callers bring, rather than being one backend's budget. */
+    /** Whether it is the default pool without a function, whose slots many backends share. */
     public boolean isShared() {
         return name.equals(DEFAULT) && settings.function() == null;
     }
@@ -128,7 +128,7 @@ public final class PoolRow {
         return backoffResets;
     }
 
-    /** No call has been sent, or can still be sent without another step, later than this. */
+    /** The latest time at which its runner may have sent a call. A new runner keeps to the rate from then. */
     public long pacedUntil() {
         return pacedUntil;
     }
@@ -137,7 +137,7 @@ public final class PoolRow {
         return waitingOn;
     }
 
-    /** A batch whose backend someone may have mended. */
+    /** A batch that was just resumed or retried, so that its backend should be probed at once. */
     public @Nullable Long probeFor() {
         return probeFor;
     }
@@ -148,7 +148,7 @@ public final class PoolRow {
                 .toList();
     }
 
-    /** When time alone may next give it something to do. */
+    /** When its next retry, cooldown or Retry-After falls due. */
     public long nextWake() {
         return closedOrigins.values().stream().reduce(wakeAt, Math::min);
     }

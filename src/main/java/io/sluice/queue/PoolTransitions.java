@@ -14,7 +14,7 @@ public final class PoolTransitions {
         this.tx = tx;
     }
 
-    /** A digest names a configuration of the server. Each is put once, so that a restart does not undo a PATCH. */
+    /** {@code digest} marks settings from the configuration. They apply once, so a restart does not undo a PATCH. */
     public void configure(PoolSettings settings, @Nullable String digest) {
         if (digest != null && digest.equals(pool.configurationDigest) && !pool.deleted) {
             return;

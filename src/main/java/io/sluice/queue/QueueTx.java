@@ -175,7 +175,7 @@ public final class QueueTx implements Tx.Part {
                 .toList();
     }
 
-    /** How many batches are changed but not yet written. A query must ask for that many extra rows. */
+    /** How many batches are changed but not yet written. Their rows may be stale, so queries ask for that many more. */
     int unwrittenBatches() {
         return changedBatches.size();
     }
@@ -193,7 +193,7 @@ public final class QueueTx implements Tx.Part {
         changeCount++;
     }
 
-    /** It is stored once it has been configured. */
+    /** Makes a pool in memory. {@link PoolTransitions#configure} then stores it. */
     public PoolRow addPool(String name, PoolSettings settings) {
         PoolRow pool = adopt(new PoolRow(name, PoolTable.nextOrdinal(tx), settings));
         change(pool, it -> it.handTo(pool.runnerAmong(Roster.read(tx))));
@@ -232,7 +232,7 @@ public final class QueueTx implements Tx.Part {
         changeCount++;
     }
 
-    /** Changes a batch, and with it its pool's sums. Unsent claims become void if their terms have changed. */
+    /** Changes a batch and its pool's sums. A change to its {@link Controls} makes its unsent claims void. */
     public void change(BatchRow batch, Consumer<BatchTransitions> change) {
         PoolRow row = poolOf(batch);
         CommittedChanges.Before before = CommittedChanges.Before.of(batch);

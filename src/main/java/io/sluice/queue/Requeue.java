@@ -17,10 +17,10 @@ final class Requeue {
                 attempt_base = attempts, repeats = FALSE, resolved = FALSE, claim = NULL, finished_at = NULL
             WHERE id = ?number""");
 
-    /** Otherwise the batch could run a slice's items, and so seem to have ended, before the next slice is queued. */
+    /** Items wait this many microseconds for the next slice. If they ran first, the batch could seem to have ended. */
     private static final long HELD_FOR_THE_NEXT_SLICE = 250_000;
 
-    /** How far the cancellation has been stored. It starts over at the end, as a slice may have been rolled back. */
+    /** How far {@link #storeCancellation} has come. It wraps round, as a slice may have been rolled back. */
     private int storedTo;
 
     /** Refuses if the batch cannot take that many items back. */

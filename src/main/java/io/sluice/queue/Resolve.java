@@ -22,7 +22,7 @@ public final class Resolve implements SlicedChange.Work {
     private static final Bulk LOAD =
             new Bulk("SELECT position, stage, resolved, status, lock_key FROM items WHERE id = ?number");
 
-    /** Only a corrected 202 may still get a new key: it was never in doubt, and its old key would replay the 202. */
+    /** Only a corrected 202 may get a new Idempotency-Key when retried: the old one would replay the 202. */
     private static final Bulk RESOLVE = new Bulk("""
             UPDATE items
             SET stage = ?number, note = ?text, finished_at = ?number, resolved = TRUE, ready_at = NULL, claim = NULL,

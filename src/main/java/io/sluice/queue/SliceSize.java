@@ -13,7 +13,7 @@ final class SliceSize {
 
     private SliceSize() {}
 
-    /** The first of those rows that take about that many bytes, and at least one if there are any. */
+    /** As many rows from the start as fit in about that many bytes, and always at least the first. */
     static <T> List<T> fit(List<T> rows, ToIntFunction<T> size, int mostBytes) {
         int taken = 0;
         for (int bytes = 0; taken < rows.size() && bytes < mostBytes; taken++) {

@@ -136,7 +136,7 @@ public final class Sweeper extends Phased {
         }
         List<Integer> sizes = sql.listEach(SIZES, ranges, range -> range, Row::integer);
         int fitting = SliceSize.fit(sizes, Integer::intValue, SliceSize.BYTES).size();
-        // An abandoned upload lacks its later rows. Their positions cost nothing, so they all fit.
+        // An abandoned upload has positions without rows. They cost nothing to delete, so they all count as fitting.
         int taken = Math.max(fitting < sizes.size() ? fitting : rows, 1);
         lookAhead = Math.clamp(2L * taken, 64, ROWS_AT_ONCE);
         return taken;

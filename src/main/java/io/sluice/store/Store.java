@@ -43,7 +43,7 @@ public final class Store implements AutoCloseable {
     }
 
     /**
-     * For work that no request waits on, so it lets other writes go first. The future completes on the writer's thread,
+     * For background work, which lets the writes of requests go first. The future completes on the writer's thread,
      * so what follows it must be quick.
      */
     public <T extends @Nullable Object> CompletableFuture<T> writeInBackground(Command<T> command) {
