@@ -145,7 +145,7 @@ final class ClaimLoop {
                 batch.mayPauseSoon());
     }
 
-    /** Served batches go last. One-item batches stay put, so they keep their order if a claim is given back. */
+    /** Batches just claimed from go last. A one-item batch keeps its place, in case its claim comes back unsent. */
     private void sendToTheBack(Map<BatchRow, Integer> served) {
         if (pool.activeBatches() != 1) {
             served.keySet().stream()

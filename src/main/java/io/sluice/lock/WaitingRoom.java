@@ -15,7 +15,8 @@ import org.springframework.scheduling.annotation.Scheduled;
 import org.springframework.stereotype.Component;
 
 /**
- * Puts waiters in line, retries them when their alarms are due, and takes them out even if the store fails at first.
+ * Puts waiters in line, tries for their keys when their alarms are due, and takes out those that leave. If the store
+ * fails to take one out, that is tried again until it works.
  */
 @Component
 final class WaitingRoom {

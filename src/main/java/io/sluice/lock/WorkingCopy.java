@@ -58,7 +58,7 @@ final class WorkingCopy {
         return leasesThatLeft.containsKey(waiterId);
     }
 
-    /** Every key that the lease may hold, in order. A fence narrows the search to one grant. */
+    /** The keys on which the lease might have a hold, sorted. The caller must still check each hold. */
     List<String> keysOf(String lease, @Nullable Long fence) {
         List<String> stored = source.keysHeldBy(lease, fence);
         if (stored.size() > LockSource.MOST_KEYS_A_LEASE) {
