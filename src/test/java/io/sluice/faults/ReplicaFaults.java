@@ -37,7 +37,7 @@ final class ReplicaFaults {
         Timing.until("its eviction", () -> trial.cluster.query(REPLICAS) == 2);
         trial.bound("pools taken over in", Timing.since(killed), ofSeconds(10));
         trial.traffic.awaitProgress(trial.others);
-        trial.bound("sending again in", trial.longestSilence(), Traffic.SLOT_REST.plusSeconds(10));
+        trial.bound("sending again in", trial.longestSilence(), Traffic.SLOT_TAKEN_FOR.plusSeconds(10));
         trial.bound("waiter lapsed in", lapsed, ofSeconds(5));
         othersWentOn(trial);
 

@@ -28,7 +28,7 @@ final class Traffic implements AutoCloseable {
     private static final Duration COOLDOWN = Duration.ofSeconds(1);
 
     /** How long a dead replica's claims can keep their slots: a second to start, the timeout and the cooldown. */
-    static final Duration SLOT_REST = TIMEOUT.plus(COOLDOWN).plusSeconds(1);
+    static final Duration SLOT_TAKEN_FOR = TIMEOUT.plus(COOLDOWN).plusSeconds(1);
 
     private static final Duration TTL = Duration.ofSeconds(3);
     private static final Duration SLOW_CALL = Duration.ofMillis(5_500);
@@ -153,7 +153,7 @@ final class Traffic implements AutoCloseable {
         String body = """
                 {"pool": "%s", "concurrency": %d, "items": %s,
                  "function": {"type": "http", "url": "%s/%s", "idempotent": %b, "timeout": "%s", "cooldown": "%s",
-                              "headers": {"Replica": "{secret:replica}"}}}""".formatted(
+                              "retryOn": [408], "headers": {"Replica": "{secret:replica}"}}}""".formatted(
                         pool,
                         batch.concurrency(),
                         IntStream.range(0, batch.size()).boxed().toList(),
