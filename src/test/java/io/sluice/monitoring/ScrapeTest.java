@@ -81,6 +81,7 @@ class ScrapeTest {
         pool("slow", 2);
         // A rate needs a sample from before the work.
         expect("count(sluice_call_duration_seconds_count{pool=~'bank|crm|slow'})", 6);
+        expect("count(sluice_items_total{pool=~'bank|crm|slow', state='succeeded'})", 6);
 
         for (int turn = 0; turn < 2; turn++) {
             Api api = replicas.get(turn);
