@@ -7,6 +7,7 @@ import io.sluice.common.Require;
 import io.sluice.json.Json;
 import io.sluice.queue.Idempotency;
 import io.sluice.queue.NewBatch;
+import io.sluice.queue.PoolRow;
 import io.sluice.queue.WhenFull;
 import io.sluice.web.LongPolls;
 import io.swagger.v3.oas.annotations.media.Schema;
@@ -95,7 +96,7 @@ record BatchFields(
     }
 
     String poolName() {
-        return requireNonNullElse(pool, "default");
+        return requireNonNullElse(pool, PoolRow.DEFAULT);
     }
 
     /** How long the answer waits for the first item to start; null if it does not. */

@@ -90,6 +90,12 @@ public final class PoolTable {
         sql.updateEach(UPDATE, pools, pool -> PROGRESS.values(pool).and(pool.name));
     }
 
+    static void moveBackClosedOrigins(Sql sql, long micros) {
+        List<PoolRow> pools = all(sql);
+        pools.forEach(pool -> pool.closedOrigins.replaceAll((_, until) -> until - micros));
+        writeProgress(sql, pools);
+    }
+
     private static Columns<PoolRow> withBatchCounts(Columns<PoolRow> columns) {
         for (BatchState state : BatchState.values()) {
             columns.add(

@@ -1,10 +1,7 @@
 package io.sluice.queue;
 
-import static java.util.stream.Collectors.joining;
-
 import io.sluice.store.ClockSetBack;
 import io.sluice.store.Tx;
-import java.util.Map;
 import org.springframework.stereotype.Component;
 
 /** Lets retries, rates and back-offs keep the time that they had left when the clock was set back. */
@@ -23,20 +20,6 @@ final class QueueDeadlines implements ClockSetBack.Deadlines {
                 SET due_at = due_at - ?1, wake_at = wake_at - ?1, block_deadline = block_deadline - ?1,
                     upload_deadline = upload_deadline - ?1""", micros);
         tx.update("UPDATE pools SET wake_at = wake_at - ?1, paced_until = max(paced_until - ?1, 0)", micros);
-        tx.list(
-                        "SELECT name, closed_origins FROM pools WHERE closed_origins <> ''",
-                        row -> Map.entry(row.text(), row.text()))
-                .forEach(pool -> tx.update(
-                        "UPDATE pools SET closed_origins = ? WHERE name = ?",
-                        moveBack(pool.getValue(), micros),
-                        pool.getKey()));
-    }
-
-    private static String moveBack(String closedOrigins, long micros) {
-        return closedOrigins
-                .lines()
-                .map(line -> line.split(" ", 2))
-                .map(untilAndOrigin -> (Long.parseLong(untilAndOrigin[0]) - micros) + " " + untilAndOrigin[1])
-                .collect(joining("\n"));
+        PoolTable.moveBackClosedOrigins(tx, micros);
     }
 }

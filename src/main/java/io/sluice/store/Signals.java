@@ -71,7 +71,13 @@ public final class Signals implements AutoCloseable {
      */
     public void subscribe(String topic, Consumer<String> subscriber, Duration interval, Runnable poll) {
         subscribe(topic, subscriber);
-        Runnable chore = () -> chores.runOnce("poll on the topic " + topic, poll);
+        Runnable chore = () -> {
+            try {
+                chores.runOnce("poll on the topic " + topic, poll);
+            } catch (RuntimeException e) {
+                log.error("The poll on the topic {} failed", topic, e);
+            }
+        };
         var _ = incoming.scheduleAtFixedRate(
                 () -> Thread.startVirtualThread(chore), 0, interval.toMillis(), TimeUnit.MILLISECONDS);
     }
