@@ -54,7 +54,7 @@ public final class PoolMeters {
             case Outcome.NeverSent _ -> CallOutcome.NEVER_SENT;
             case Outcome.NotApplied _ -> CallOutcome.NOT_APPLIED;
             case Outcome.Refused _ -> CallOutcome.REFUSED;
-            case Outcome.MaybeApplied _ -> CallOutcome.MAYBE_APPLIED;
+            case Outcome.MaybeApplied _, Outcome.Undecided _ -> CallOutcome.MAYBE_APPLIED;
         };
         if (label != null) {
             Meters meters = of(pool);

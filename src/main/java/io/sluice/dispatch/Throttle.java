@@ -153,7 +153,7 @@ final class Throttle {
             case Outcome.NotApplied refusal -> refusal.overloaded();
             case Outcome.MaybeApplied maybe -> maybe.overloaded();
             case Outcome.Refused refusal -> Streaks.saysUnavailable(refusal);
-            case Outcome.Succeeded _, Outcome.Withdrawn _ -> false;
+            case Outcome.Succeeded _, Outcome.Undecided _, Outcome.Withdrawn _ -> false;
         };
     }
 

@@ -27,6 +27,7 @@ record Verdict(Stage stage, long delay, boolean sent) {
         Verdict givenUp = new Verdict(inDoubt ? Stage.UNKNOWN : Stage.FAILED, 0, true);
         return switch (outcome) {
             case Outcome.Succeeded _ -> new Verdict(Stage.SUCCEEDED, 0, true);
+            case Outcome.Undecided _ -> new Verdict(Stage.UNKNOWN, 0, true);
             case Outcome.Withdrawn _ -> new Verdict(waiting, 0, false);
             case Outcome.NeverSent _ -> new Verdict(waiting, Micros.of(BACKOFF.first()), false);
             case Outcome.Refused _ -> givenUp;

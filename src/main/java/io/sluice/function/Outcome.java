@@ -40,4 +40,7 @@ public sealed interface Outcome {
      * @param needsCooldown whether the backend may still be working on it, so that its slot must stay taken
      */
     record MaybeApplied(Reply reply, String error, boolean overloaded, boolean needsCooldown) implements Outcome {}
+
+    /** The backend answered in good order, as with a 202, but has not said how the call ends. */
+    record Undecided(Reply reply, String error) implements Outcome {}
 }

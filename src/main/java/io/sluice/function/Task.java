@@ -2,6 +2,7 @@ package io.sluice.function;
 
 import io.sluice.common.Caller;
 import io.sluice.json.Json;
+import java.util.List;
 
 /** A function with its settings bound, ready to be called for any item. */
 @FunctionalInterface
@@ -44,6 +45,11 @@ public interface Task {
      * @throws io.sluice.common.Problem if the item does not fit, naming the field and the cause
      */
     default void check(Json item) {}
+
+    /** The fields of an item that the task names. */
+    default List<Field> fields() {
+        return List.of();
+    }
 
     /** The call for a checked item as a dry run shows it: anything that Jackson can write, and nothing secret. */
     default Object preview(Json item) {

@@ -4,6 +4,7 @@ import io.sluice.common.Caller;
 import io.sluice.common.Problem;
 import io.sluice.common.Text;
 import io.sluice.function.Call;
+import io.sluice.function.Field;
 import io.sluice.function.Outcome;
 import io.sluice.function.Outcome.MaybeApplied;
 import io.sluice.function.Outcome.NeverSent;
@@ -22,6 +23,7 @@ import io.sluice.function.http.client.Unsendable;
 import io.sluice.json.Json;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.List;
 import java.util.Objects;
 import org.apache.hc.core5.http.ClassicHttpRequest;
 import org.apache.hc.core5.http.HttpException;
@@ -61,6 +63,11 @@ public record HttpTask(
     public void admit(Caller caller) {
         caller.requireTarget(template.url().base());
         authentication.admit(caller);
+    }
+
+    @Override
+    public List<Field> fields() {
+        return template.fields();
     }
 
     @Override

@@ -3,6 +3,7 @@ package io.sluice.function.http;
 import io.sluice.common.Caller;
 import io.sluice.common.Require;
 import io.sluice.function.Call;
+import io.sluice.function.Field;
 import io.sluice.function.Outcome;
 import io.sluice.function.Outcome.MaybeApplied;
 import io.sluice.function.Outcome.Succeeded;
@@ -15,6 +16,7 @@ import io.sluice.function.run.FunctionFields;
 import io.sluice.function.run.TimedCall;
 import io.sluice.json.Json;
 import java.time.Duration;
+import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
@@ -119,6 +121,11 @@ record NagFunction(HttpFunction http) implements BuiltIn {
         @Override
         public void admit(Caller caller) {
             post.admit(caller);
+        }
+
+        @Override
+        public List<Field> fields() {
+            return post.fields();
         }
 
         @Override

@@ -2,6 +2,7 @@ package io.sluice.function.http;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
 import io.sluice.function.Call;
+import io.sluice.function.Field;
 import io.sluice.function.run.FunctionFields;
 import io.sluice.function.template.HeaderTemplate;
 import io.sluice.function.template.JsonBodyTemplate;
@@ -17,6 +18,7 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 import org.apache.hc.core5.http.ClassicHttpRequest;
 import org.apache.hc.core5.http.HttpHeaders;
 import org.apache.hc.core5.http.io.entity.ByteArrayEntity;
@@ -79,6 +81,14 @@ public record RequestTemplate(
 
     private static boolean expectsBody(String method) {
         return !method.equals("GET") && !method.equals("DELETE");
+    }
+
+    List<Field> fields() {
+        return Stream.of(Stream.of(url.target()), headers.stream().map(HeaderTemplate::value), Stream.ofNullable(body))
+                .flatMap(templates -> templates)
+                .flatMap(template -> template.fields().stream())
+                .distinct()
+                .toList();
     }
 
     void check(Json item) {

@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 import io.sluice.common.Caller;
 import io.sluice.common.Text;
 import io.sluice.function.Call;
+import io.sluice.function.Field;
 import io.sluice.function.Outcome;
 import io.sluice.function.Outcome.MaybeApplied;
 import io.sluice.function.Outcome.NeverSent;
@@ -18,6 +19,7 @@ import io.sluice.function.Task;
 import io.sluice.function.Terms;
 import io.sluice.json.Json;
 import java.time.Duration;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -40,6 +42,7 @@ record PluginTask(Task task, Terms terms, String backend, boolean asksBeforeSend
         return switch (requireNonNull(task.run(call), "the function returned no outcome")) {
             case Succeeded done -> new Succeeded(fit(done.reply()));
             case Withdrawn withdrawn -> withdrawn;
+            case Outcome.Undecided open -> new Outcome.Undecided(fit(open.reply()), fit(open.error()));
             case NeverSent unsent -> new NeverSent(fit(unsent.error()));
             case Refused refused -> new Refused(fit(refused.reply()), fit(refused.error()));
             case NotApplied later ->
@@ -51,7 +54,7 @@ record PluginTask(Task task, Terms terms, String backend, boolean asksBeforeSend
 
     private static Reply fit(@Nullable Reply reply) {
         if (reply == null || reply.output() == null) {
-            return requireNonNullElse(reply, Reply.NONE);
+            return reply == null ? Reply.NONE : new Reply(reply.status(), null, false);
         }
         Json output = Json.ofAnyText(reply.output().toString());
         Reply kept = reply.truncated() ? new Reply(null, output, true) : Reply.of(output);
@@ -72,6 +75,11 @@ record PluginTask(Task task, Terms terms, String backend, boolean asksBeforeSend
     @Override
     public void admit(Caller caller) {
         task.admit(caller);
+    }
+
+    @Override
+    public List<Field> fields() {
+        return task.fields();
     }
 
     @Override

@@ -51,8 +51,8 @@ public final class JsonBodyTemplate {
         if (!text.readsItem()) {
             return new Literal(Json.string(text.render(Json.NULL)).toString());
         } else if (text.pieces().size() == 1 && text.pieces().getFirst() instanceof Placeholder only) {
-            return new Encoded(only::json);
+            return new Encoded(only::json, only.fields());
         }
-        return new Encoded(item -> Json.string(text.render(item)).toString());
+        return new Encoded(item -> Json.string(text.render(item)).toString(), text.fields());
     }
 }

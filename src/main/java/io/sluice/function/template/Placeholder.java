@@ -2,7 +2,9 @@ package io.sluice.function.template;
 
 import io.sluice.common.Problem;
 import io.sluice.common.Text;
+import io.sluice.function.Field;
 import io.sluice.json.JsonView;
+import java.util.List;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JacksonException;
@@ -26,6 +28,10 @@ record Placeholder(String setting, String source, @Nullable String path, boolean
             throw Problem.badRequest("%s has the placeholder {%s}, which names no field.".formatted(setting, source));
         }
         return new Placeholder(setting, source, name.equals("item") ? null : path, number);
+    }
+
+    List<Field> fields() {
+        return path == null ? List.of() : List.of(new Field(path, number));
     }
 
     /** The value as JSON, so that a number stays a number. */

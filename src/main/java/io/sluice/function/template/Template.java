@@ -1,6 +1,7 @@
 package io.sluice.function.template;
 
 import io.sluice.common.Problem;
+import io.sluice.function.Field;
 import io.sluice.json.Json;
 import io.sluice.json.JsonView;
 import java.util.ArrayList;
@@ -9,6 +10,7 @@ import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /**
  * Text with placeholders that an item fills. A literal brace is written <code>{(}</code> or <code>{)}</code>. Doubled
@@ -24,7 +26,7 @@ public record Template(List<Piece> pieces) {
     record Secret(String name) implements Piece {}
 
     /** An item's value as a URL or a body needs it to be written. */
-    record Encoded(Function<JsonView, String> text) implements Piece {}
+    record Encoded(Function<JsonView, String> text, List<Field> fields) implements Piece {}
 
     /**
      * Reads a template.
@@ -97,5 +99,15 @@ public record Template(List<Piece> pieces) {
 
     public boolean readsItem() {
         return pieces.stream().anyMatch(piece -> piece instanceof Placeholder || piece instanceof Encoded);
+    }
+
+    public List<Field> fields() {
+        return pieces.stream()
+                .flatMap(piece -> switch (piece) {
+                    case Placeholder placeholder -> placeholder.fields().stream();
+                    case Encoded encoded -> encoded.fields().stream();
+                    case Literal _, Secret _ -> Stream.<Field>empty();
+                })
+                .toList();
     }
 }

@@ -51,7 +51,9 @@ public record UrlTemplate(URI base, Origin origin, Template target) {
                 sample.append(text);
             } else if (piece instanceof Placeholder placeholder) {
                 boolean inPath = sample.indexOf("?") < 0;
-                target.add(new Encoded(item -> inPath ? segment(placeholder, item) : encode(placeholder.text(item))));
+                target.add(new Encoded(
+                        item -> inPath ? segment(placeholder, item) : encode(placeholder.text(item)),
+                        placeholder.fields()));
                 // Not a hex digit, so that a template such as "%4{id}" fails the check below.
                 sample.append('x');
             }
