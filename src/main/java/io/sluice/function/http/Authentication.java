@@ -54,7 +54,7 @@ final class Authentication {
     void admit(Caller caller) {
         for (HeaderTemplate header : headers) {
             header.secretNames()
-                    .forEach(name -> admit(caller, "{secret:...} in " + header.field(), () -> keyring.secret(name)));
+                    .forEach(name -> admit(caller, "{secret:...} in " + header.field(), () -> headerSecret(name)));
         }
         if (sslBundle != null) {
             admit(caller, "function.sslBundle", () -> keyring.bundle(sslBundle));
@@ -73,6 +73,14 @@ final class Authentication {
         }
     }
 
+    private String headerSecret(String name) {
+        String value = keyring.secret(name);
+        if (!HeaderTemplate.isSendable(value)) {
+            throw new Unsendable("sluice.secrets." + name + " must be printable ASCII.");
+        }
+        return value;
+    }
+
     @Nullable
     SslBundle bundle() {
         return sslBundle == null ? null : keyring.bundle(sslBundle);
@@ -81,7 +89,7 @@ final class Authentication {
     Current current() throws InterruptedException {
         Map<String, String> secrets = new HashMap<>();
         for (String name : secretNames) {
-            secrets.put(name, keyring.secret(name));
+            secrets.put(name, headerSecret(name));
         }
         Token token = oauth2 == null ? null : keyring.tokens(oauth2, sslBundle).current();
         Current current = last;

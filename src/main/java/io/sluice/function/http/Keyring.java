@@ -1,7 +1,6 @@
 package io.sluice.function.http;
 
 import io.sluice.function.http.client.Unsendable;
-import io.sluice.function.template.HeaderTemplate;
 import java.time.Clock;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -46,9 +45,6 @@ class Keyring {
         }
         if (value.isEmpty()) {
             throw new Unsendable(property + " is not set on this server.");
-        }
-        if (!HeaderTemplate.isSendable(value)) {
-            throw new Unsendable(property + " must be printable ASCII.");
         }
         return value;
     }
