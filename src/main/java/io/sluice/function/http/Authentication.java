@@ -96,6 +96,7 @@ final class Authentication {
         if (current == null || !Objects.equals(current.token, token) || !current.secrets.equals(secrets)) {
             List<String> toHide = new ArrayList<>(secrets.values());
             headers.stream().flatMap(HeaderTemplate::fixedCredentials).forEach(toHide::add);
+            toHide.addAll(keyring.proxyCredentials());
             if (token != null) {
                 toHide.add(token.value);
             }

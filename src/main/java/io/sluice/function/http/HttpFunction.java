@@ -19,9 +19,10 @@ import tools.jackson.databind.JsonNode;
 @Component
 class HttpFunction implements BuiltIn {
     private final Keyring keyring;
-    private final ConnectionPools connectionPools = new ConnectionPools();
+    private final ConnectionPools connectionPools;
 
-    HttpFunction(Keyring keyring) {
+    HttpFunction(Keyring keyring, ConnectionPools connectionPools) {
+        this.connectionPools = connectionPools;
         this.keyring = keyring;
     }
 

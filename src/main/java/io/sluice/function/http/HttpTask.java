@@ -19,6 +19,7 @@ import io.sluice.function.http.client.BackendAnswer;
 import io.sluice.function.http.client.Connection;
 import io.sluice.function.http.client.ConnectionPool;
 import io.sluice.function.http.client.ConnectionPools;
+import io.sluice.function.http.client.ProxyRefusal;
 import io.sluice.function.http.client.Unsendable;
 import io.sluice.json.Json;
 import java.io.IOException;
@@ -133,7 +134,7 @@ public record HttpTask(
         try {
             answer = connections.exchange(connection, request, bodyBytes, call.slot());
         } catch (IOException | HttpException | RuntimeException e) {
-            if (connection.failedInHandshake(e)) {
+            if (connection.failedInHandshake(e) || e instanceof ProxyRefusal) {
                 return unreachable(e);
             }
             Reply partial = new Reply(connection.status(), null, false);

@@ -1,12 +1,19 @@
 package io.sluice.function.http;
 
+import io.sluice.function.http.client.ConnectionPools;
 import io.sluice.function.http.client.Unsendable;
 import java.time.Clock;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.boot.context.properties.bind.BindException;
+import org.springframework.boot.context.properties.bind.Bindable;
+import org.springframework.boot.context.properties.bind.Binder;
+import org.springframework.boot.context.properties.source.ConfigurationPropertyName;
 import org.springframework.boot.ssl.NoSuchSslBundleException;
 import org.springframework.boot.ssl.SslBundle;
 import org.springframework.boot.ssl.SslBundles;
@@ -24,12 +31,22 @@ class Keyring {
     private final Environment environment;
     private final SslBundles bundles;
     private final ObjectProvider<ClientRegistrationRepository> registrations;
+    private final ConnectionPools connectionPools;
     private final Map<String, AccessTokens> tokens = new ConcurrentHashMap<>();
 
-    Keyring(Environment environment, SslBundles bundles, ObjectProvider<ClientRegistrationRepository> registrations) {
+    Keyring(
+            Environment environment,
+            SslBundles bundles,
+            ObjectProvider<ClientRegistrationRepository> registrations,
+            ConnectionPools connectionPools) {
         this.environment = environment;
         this.bundles = bundles;
         this.registrations = registrations;
+        this.connectionPools = connectionPools;
+    }
+
+    List<String> proxyCredentials() {
+        return connectionPools.proxyCredentials();
     }
 
     String secret(String name) {
@@ -60,10 +77,25 @@ class Keyring {
     /** An issuer can bind a token to the certificate that fetched it, so each SSL bundle has its own tokens. */
     AccessTokens tokens(String registration, @Nullable String bundle) {
         return tokens.computeIfAbsent(
-                registration + "\n" + bundle,
-                _ -> new AccessTokens(
-                        new TokenEndpoint(registration(registration), () -> bundle == null ? null : bundle(bundle)),
-                        Clock.systemUTC()));
+                registration + "\n" + bundle, _ -> new AccessTokens(endpoint(registration, bundle), Clock.systemUTC()));
+    }
+
+    private TokenEndpoint endpoint(String registration, @Nullable String bundle) {
+        // The bundle is looked up for each token, since it may have been reloaded.
+        Supplier<@Nullable SslBundle> ssl = () -> bundle == null ? null : bundle(bundle);
+        TokenRequest request = new TokenRequest(registration(registration), tokenParameters(registration), ssl.get());
+        return new TokenEndpoint(request, () -> connectionPools.to(request.origin(), ssl.get()));
+    }
+
+    private Map<String, String> tokenParameters(String registration) {
+        String prefix = TokenRequest.PARAMETERS + registration;
+        try {
+            return Binder.get(environment)
+                    .bind(ConfigurationPropertyName.adapt(prefix, '.'), Bindable.mapOf(String.class, String.class))
+                    .orElseGet(Map::of);
+        } catch (BindException e) {
+            throw new Unsendable(prefix + " must hold names with values, such as audience.");
+        }
     }
 
     private ClientRegistration registration(String name) {

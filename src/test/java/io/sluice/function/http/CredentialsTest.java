@@ -11,6 +11,7 @@ import io.sluice.function.Outcome.Refused;
 import io.sluice.function.Outcome.Succeeded;
 import io.sluice.function.Reply;
 import io.sluice.function.Task;
+import io.sluice.function.http.client.ConnectionPools;
 import io.sluice.function.http.client.RawBackend;
 import io.sluice.function.run.Functions;
 import io.sluice.json.Json;
@@ -123,7 +124,7 @@ class CredentialsTest {
         new ApplicationContextRunner()
                 .withConfiguration(
                         AutoConfigurations.of(SslAutoConfiguration.class, OAuth2ClientAutoConfiguration.class))
-                .withUserConfiguration(Keyring.class, HttpFunction.class, Functions.class)
+                .withUserConfiguration(ConnectionPools.class, Keyring.class, HttpFunction.class, Functions.class)
                 .withPropertyValues(
                         "sluice.secrets.api-key=s3cret",
                         client + "registration.bank.authorization-grant-type=client_credentials",

@@ -6,6 +6,7 @@ import io.sluice.function.BatchFunction;
 import io.sluice.function.Call;
 import io.sluice.function.Outcome;
 import io.sluice.function.Task;
+import io.sluice.function.http.client.ConnectionPools;
 import io.sluice.function.run.Functions;
 import io.sluice.function.run.SleepFunction;
 import io.sluice.function.run.TimedCall;
@@ -24,17 +25,26 @@ import org.springframework.security.oauth2.client.registration.ClientRegistratio
 import org.springframework.security.oauth2.client.registration.ClientRegistrationRepository;
 import org.springframework.security.oauth2.client.registration.InMemoryClientRegistrationRepository;
 import org.springframework.security.oauth2.core.AuthorizationGrantType;
+import org.springframework.security.oauth2.core.ClientAuthenticationMethod;
 
 /** The package wired by hand. In the JSON that it takes, single quotes stand for double ones. */
 public final class Rig {
-    public final MockEnvironment environment = new MockEnvironment();
+    public final MockEnvironment environment;
     public final DefaultSslBundleRegistry bundles = new DefaultSslBundleRegistry();
     public final Functions functions;
     private final StaticListableBeanFactory beans = new StaticListableBeanFactory();
 
     public Rig(BatchFunction... custom) {
+        this(new MockEnvironment(), custom);
+    }
+
+    /** For settings that are read at start-up. */
+    public Rig(MockEnvironment environment, BatchFunction... custom) {
+        this.environment = environment;
+        ConnectionPools pools = new ConnectionPools(environment);
         HttpFunction http = new HttpFunction(
-                new Keyring(environment, bundles, beans.getBeanProvider(ClientRegistrationRepository.class)));
+                new Keyring(environment, bundles, beans.getBeanProvider(ClientRegistrationRepository.class), pools),
+                pools);
         List<BatchFunction> types = new ArrayList<>(List.of(http, new SleepFunction(), new NagFunction(http)));
         types.addAll(List.of(custom));
         functions = new Functions(types);
@@ -52,11 +62,16 @@ public final class Rig {
     }
 
     public void registerClient(String name, String tokenUrl) {
+        registerClient(name, tokenUrl, "client_secret_basic");
+    }
+
+    public void registerClient(String name, String tokenUrl, String method) {
         beans.addBean(
                 "clients",
                 new InMemoryClientRegistrationRepository(ClientRegistration.withRegistrationId(name)
                         .clientId("sluice")
                         .clientSecret("client-secret")
+                        .clientAuthenticationMethod(new ClientAuthenticationMethod(method))
                         .authorizationGrantType(AuthorizationGrantType.CLIENT_CREDENTIALS)
                         .tokenUri(tokenUrl)
                         .build()));

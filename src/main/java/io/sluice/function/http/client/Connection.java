@@ -42,6 +42,7 @@ public final class Connection {
 
     private final SocketChannel channel;
     private final Socket socket;
+    private final boolean relayed;
     private final DefaultBHttpClientConnection http;
     private final ByteBuffer probe = ByteBuffer.allocate(1);
     private @Nullable SessionInputBuffer unread;
@@ -49,10 +50,11 @@ public final class Connection {
     private boolean everAnswered;
     private boolean reusable;
 
-    /** The socket is the channel's own, or TLS on top of it. */
-    Connection(SocketChannel channel, Socket socket) throws IOException {
+    /** The socket is the channel's own, or TLS on top of it. If relayed, it leads to a proxy that reads each request. */
+    Connection(SocketChannel channel, Socket socket, boolean relayed) throws IOException {
         this.channel = channel;
         this.socket = socket;
+        this.relayed = relayed;
         HttpMessageParser<ClassicHttpResponse> parser = new DefaultHttpResponseParser(LIMITS);
         http = new DefaultBHttpClientConnection(LIMITS, null, null, null, null, null, _ -> (buffer, input) -> {
             unread = buffer;
@@ -74,6 +76,9 @@ public final class Connection {
         } while (response.getCode() < 200);
         status = response.getCode();
         everAnswered = true;
+        if (relayed) {
+            ProxyAnswers.requireBackends(response);
+        }
 
         if (MessageSupport.canResponseHaveBody(response)) {
             http.receiveResponseEntity(response);

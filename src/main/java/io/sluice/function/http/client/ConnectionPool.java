@@ -51,7 +51,12 @@ public final class ConnectionPool {
     public BackendAnswer exchange(Connection connection, ClassicHttpRequest request, int bodyBytes, Slot slot)
             throws IOException, HttpException {
         long now = System.nanoTime();
-        if (!reuse.isProven(now) && !reuse.wantsTrial(now)) {
+        ForwardProxy relay = dialer.relay();
+        if (relay != null) {
+            relay.address(request);
+        }
+        // A relay's connection is never reused: it may close unannounced whenever the backend closes its own.
+        if (relay != null || (!reuse.isProven(now) && !reuse.wantsTrial(now))) {
             // Ask the backend to close first: that side keeps its port for a minute, and we could run out of ports.
             request.addHeader(HttpHeaders.CONNECTION, "close");
         }
@@ -80,6 +85,7 @@ public final class ConnectionPool {
     private void release(Connection connection, boolean wasNew, long began) {
         long now = System.nanoTime();
         if (!connection.isReusable()
+                || dialer.relay() != null
                 || unanswered.shouldMakeRoom(began, now)
                 || (wasNew && unanswered.wasLetIn(began))) {
             connection.close();
