@@ -252,7 +252,8 @@
       <id>quick</id>
       <properties>
         <test>ArchitectureTest, io.sluice.common.*Test, io.sluice.json.*Test, io.sluice.function.**.*Test,
-          !ConnectionsTest, !TlsTest, PromisesSimulationTest, *PropertiesTest, ClaimPlannerTest, SendGateTest, ThrottleTest,
+          !ConnectionsTest, !TlsTest, !ProxyTest, !NodeTlsTest, !AddressesTest,
+          PromisesSimulationTest, *PropertiesTest, ClaimPlannerTest, SendGateTest, ThrottleTest,
           LockRulesTest</test>
       </properties>
     </profile>

@@ -36,6 +36,7 @@ settings: {}
 # Settings whose values are in Secrets of your own.
 secretSettings: {}
   # sluice.secrets.bank: {name: bank, key: api-key}
+  # sluice.proxy: {name: egress-proxy, key: url}
 
 # With a url, the replicas share that database and no volume is claimed.
 postgresql:
@@ -77,7 +78,7 @@ networkPolicy:
   # Who may call Sluice. By default, the pods of its own namespace.
   from:
     - podSelector: {}
-  # If there are any rules, Sluice may reach only these and DNS. List the database and every backend.
+  # If there are any rules, Sluice may reach only these and DNS. List the database, and every backend or the proxy.
   egress: []
 
 monitoring:
