@@ -159,7 +159,7 @@ public record BatchService(
             queue.change(batch, change);
             return queue.view(batch);
         });
-        if (changed.counts().running() == 0) {
+        if (changed.counts().running() + changed.counts().confirming() == 0) {
             return changed;
         }
         runners.awaitVoidClaims(changed.pool());

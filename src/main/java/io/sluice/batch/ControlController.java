@@ -104,7 +104,7 @@ record ControlController(BatchService batches) {
     }
 
     @PostMapping("/resolve")
-    @Operation(summary = "Record what became of unknown items, or correct that")
+    @Operation(summary = "Record what became of unknown or confirming items, or correct that")
     Batch resolveItems(
             @PathVariable String id,
             @RequestBody ResolveBody body,

@@ -1,6 +1,7 @@
 package io.sluice.dispatch;
 
 import io.sluice.function.Outcome;
+import io.sluice.function.run.Inquiring;
 
 /**
  * Tells when a backend is broken: it answers, but nearly every call is left in doubt or turned away for a reason that no
@@ -16,27 +17,23 @@ final class Breaker {
     private boolean broken;
     private boolean costsUnknowns;
 
-    static boolean isBad(Outcome outcome) {
-        Integer status = outcome.reply().status();
-        return outcome instanceof Outcome.MaybeApplied
-                || (!(outcome instanceof Outcome.Succeeded)
-                        && status != null
-                        && (status == 401 || status == 403 || status == 405 || status / 100 == 3));
+    static boolean isBad(CallResult result) {
+        Integer status = result.outcome().reply().status();
+        boolean turnedAway = status != null && (status == 401 || status == 403 || status == 405 || status / 100 == 3);
+        return !result.wasAccepted() && (result.outcome() instanceof Outcome.MaybeApplied || turnedAway);
     }
 
     /** {@code isProbe} means that the call began after the backend broke, so its success shows that it is mended. */
     void note(CallResult result, boolean isProbe) {
-        Outcome outcome = result.outcome();
-        if (outcome instanceof Outcome.NeverSent) {
+        if (result.outcome() instanceof Outcome.NeverSent) {
             return;
         }
-        boolean bad = isBad(outcome);
+        boolean bad = isBad(result);
         history = ((history << 1) | (bad ? 1 : 0)) & LAST_FORTY;
         if (bad) {
-            costsUnknowns = result.claim().mayHaveApplied(outcome)
-                    && !result.claim().effect().repeatable();
+            costsUnknowns = result.mayCostAnUnknown() && Inquiring.probeOf(result.function()) == null;
             broken |= Long.bitCount(history) >= TOO_MANY;
-        } else if (broken && outcome instanceof Outcome.Succeeded) {
+        } else if (broken && result.wasAccepted()) {
             // Failures often return sooner than successes, so successes that were already under way count too.
             history = isProbe ? 0 : history;
             broken = Long.bitCount(history) >= TOO_MANY;

@@ -8,7 +8,7 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The stored right to send one item once. It holds all that another replica needs in order to clear up after a crash.
+ * The stored right to make one request. It holds all that another replica needs in order to clear up after a crash.
  *
  * @param number with the item, names the claim; never used again
  * @param attemptBase attempts made before the last manual retry
@@ -17,6 +17,7 @@ import org.jspecify.annotations.Nullable;
  * @param deadline by when the call will have ended, on the store's clock
  */
 record Claim(
+        Purpose purpose,
         long item,
         long number,
         long claimant,
@@ -37,6 +38,12 @@ record Claim(
 
     /** A replica that cannot reach the store lets its calls go on for this long, and then aborts them. */
     static final Duration CALLS_OUTLIVE_REPLICA = Duration.ofSeconds(30);
+
+    /** A claim that sends no item, and so applies nothing. See {@link SlotClaims}. */
+    static Claim ofSlot(Purpose purpose, long item, long number, long claimant, long deadline, long cooldown) {
+        return new Claim(
+                purpose, item, number, claimant, 0, 0, false, false, Terms.Effect.NONE, deadline, cooldown, null);
+    }
 
     long batch() {
         return ItemIds.batch(item);

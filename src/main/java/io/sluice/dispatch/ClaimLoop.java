@@ -3,6 +3,7 @@ package io.sluice.dispatch;
 import io.sluice.dispatch.ClaimPlanner.Candidate;
 import io.sluice.function.Call;
 import io.sluice.function.Outcome;
+import io.sluice.function.Reply;
 import io.sluice.function.Task;
 import io.sluice.function.run.Functions;
 import io.sluice.json.Json;
@@ -52,6 +53,7 @@ final class ClaimLoop {
     private final QueueTx queue;
     private final PoolRow pool;
     private final ReadyBatches ready;
+    private final SlotClaims slots;
     private final Functions functions;
     private final Map<BatchRow, Task> tasks = new HashMap<>();
     private final Map<String, Integer> claimedByBackend = new HashMap<>();
@@ -64,7 +66,8 @@ final class ClaimLoop {
         }
     }
 
-    ClaimLoop(QueueTx queue, PoolRow pool, ClaimPlanner planner, Functions functions) {
+    ClaimLoop(QueueTx queue, PoolRow pool, SlotClaims slots, ClaimPlanner planner, Functions functions) {
+        this.slots = slots;
         this.queue = queue;
         this.pool = pool;
         this.planner = planner;
@@ -134,13 +137,14 @@ final class ClaimLoop {
 
     private Candidate candidate(BatchRow batch) {
         Task task = task(batch);
+        boolean readsOutputs = batch.count(Stage.CONFIRMING) > 0 && InquiryRules.usesAnswer(task);
         return new Candidate(
                 batch.number(),
                 batch.priority(),
                 batch.cap(planner.budget().limit()),
-                batch.count(Stage.RUNNING),
+                batch.count(Stage.RUNNING) + slots.of(batch),
                 batch.waiting(),
-                batch.largestItem() + task.bytesPerCall(),
+                batch.largestItem() + task.bytesPerCall() + (readsOutputs ? Reply.MAX_OUTPUT_BYTES : 0),
                 task.backend(),
                 batch.mayPauseSoon());
     }
@@ -195,7 +199,9 @@ final class ClaimLoop {
             return slotsTaken() == WaitingOn.COOLDOWN ? WaitingOn.COOLDOWN : WaitingOn.CONCURRENCY;
         }
         BatchRow sleeper = ready.nextToWake();
-        if (sleeper == null) {
+        if (sleeper == null && pool.waiting() > pool.queued()) {
+            return WaitingOn.CONFIRMING;
+        } else if (sleeper == null) {
             boolean behindACall = queue.adopted(pool).stream()
                     .anyMatch(batch -> batch.mayStartCalls() && batch.waiting() > 0 && !batch.isStuckBehindUnknown());
             return behindACall || pool.batches(BatchState.PAUSED) == 0 ? WaitingOn.LOCK_KEY : WaitingOn.BATCH_PAUSED;
@@ -203,8 +209,10 @@ final class ClaimLoop {
             return WaitingOn.LOCK_KEY;
         } else if (!sleeper.hasStarted()) {
             return WaitingOn.START_AT;
+        } else if (isInTrouble(task(sleeper).backend())) {
+            return WaitingOn.BACKEND;
         }
-        return isInTrouble(task(sleeper).backend()) ? WaitingOn.BACKEND : WaitingOn.BACKOFF;
+        return sleeper.count(Stage.CONFIRMING) > 0 ? WaitingOn.CONFIRMING : WaitingOn.BACKOFF;
     }
 
     private boolean isInTrouble(String backend) {

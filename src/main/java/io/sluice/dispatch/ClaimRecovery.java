@@ -2,6 +2,7 @@ package io.sluice.dispatch;
 
 import io.sluice.function.Outcome;
 import io.sluice.function.Reply;
+import io.sluice.function.Task;
 import io.sluice.function.Terms;
 import io.sluice.queue.ItemIds;
 import io.sluice.queue.Moment;
@@ -17,6 +18,8 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.LongFunction;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Counts the slots that a pool's runner cannot use: those that cool down, and those of other replicas' calls. It also
@@ -32,19 +35,29 @@ final class ClaimRecovery {
     private final QueueTx queue;
     private final Tx tx;
     private final PoolRow pool;
+    private final SlotClaims slots;
     private final Recorder recorder;
+    private final LongFunction<@Nullable Task> functionOfBatch;
     private final boolean sharedStore;
 
-    ClaimRecovery(QueueTx queue, PoolRow pool, Recorder recorder, boolean sharedStore) {
+    ClaimRecovery(
+            QueueTx queue,
+            PoolRow pool,
+            SlotClaims slots,
+            Recorder recorder,
+            LongFunction<@Nullable Task> functionOfBatch,
+            boolean sharedStore) {
         this.queue = queue;
         this.tx = queue.tx;
         this.pool = pool;
+        this.slots = slots;
         this.recorder = recorder;
+        this.functionOfBatch = functionOfBatch;
         this.sharedStore = sharedStore;
     }
 
     StepReport.Taken take(StepRequest request) {
-        boolean holdsAll = pool.running() == request.held() && !request.lastStepInDoubt();
+        boolean holdsAll = pool.running() + slots.all().size() == request.held() && !request.lastStepInDoubt();
         Map<Long, Integer> claims = holdsAll ? Map.of() : othersClaims(request);
         Map<Long, Integer> taken = new HashMap<>(claims);
         if (pool.isCooling()) {
@@ -58,16 +71,30 @@ final class ClaimRecovery {
         List<Long> alive = Roster.read(tx).alive();
         List<Recorder.Ending> orphans = new ArrayList<>();
         Map<Long, Integer> held = new HashMap<>();
-        for (Claim claim : tx.listEach(
-                CLAIMS, queue.withClaims(pool), batch -> Bulk.params(batch.number()), ClaimRecovery::claim)) {
+        List<Claim> claims = new ArrayList<>(slots.all());
+        claims.addAll(tx.listEach(
+                CLAIMS, queue.withClaims(pool), batch -> Bulk.params(batch.number()), ClaimRecovery::claim));
+        for (Claim claim : claims) {
             if (claim.claimant() == request.replica()) {
                 if (claim.number() > request.lastClaim()) {
-                    orphans.add(new Recorder.Ending(claim, new Outcome.Withdrawn(), tx.now(), tx.now(), 0));
+                    orphans.add(new Recorder.Ending(
+                            claim,
+                            functionOfBatch.apply(claim.batch()),
+                            new Outcome.Withdrawn(),
+                            tx.now(),
+                            tx.now(),
+                            0));
                 }
             } else if (alive.contains(claim.claimant())) {
                 held.merge(claim.batch(), 1, Integer::sum);
             } else {
-                orphans.add(new Recorder.Ending(claim, CRASHED, null, tx.now(), callEndedBy(claim) + claim.cooldown()));
+                orphans.add(new Recorder.Ending(
+                        claim,
+                        functionOfBatch.apply(claim.batch()),
+                        CRASHED,
+                        null,
+                        tx.now(),
+                        callEndedBy(claim) + claim.cooldown()));
             }
         }
         recorder.record(orphans);
@@ -99,6 +126,7 @@ final class ClaimRecovery {
 
     private static Claim claim(Row row) throws SQLException {
         return new Claim(
+                Purpose.CALL,
                 row.number(),
                 row.number(),
                 row.number(),

@@ -1,7 +1,11 @@
 package io.sluice.dispatch;
 
+import io.sluice.function.Task;
 import io.sluice.function.Terms;
+import io.sluice.function.run.Inquiring;
+import io.sluice.queue.BatchRow;
 import io.sluice.queue.Moment;
+import io.sluice.queue.Pick;
 import io.sluice.queue.ReadyItems.Ready;
 import io.sluice.queue.Stage;
 import io.sluice.store.Micros;
@@ -45,5 +49,22 @@ final class ClaimRules {
         return item.lockKey() != null
                 && backend.downFor() < FREE_PROBES_FOR
                 && backend.streaks().refusedOutright() > 0;
+    }
+
+    /** While its backend is down, or the batch awaits recovery, a function with a probe sends that before each item. */
+    static Purpose purpose(Task function, BatchRow batch, StepRequest.Backend backend) {
+        if (Inquiring.probeOf(function) == null || (backend.window() > 0 && !batch.awaitsRecovery())) {
+            return Purpose.CALL;
+        }
+        return backend.probePassed() ? Purpose.ADMITTED_CALL : Purpose.PROBE;
+    }
+
+    /**
+     * An item that has been offered a lock key goes first, since the key is kept for it only for a moment. So do inquiries,
+     * unless the backend is down and must be tested with other items too.
+     */
+    static Pick pick(BatchRow batch, StepRequest.Backend backend) {
+        boolean hasInquiries = batch.count(Stage.CONFIRMING) > 0 && backend.window() > 0;
+        return batch.cursor().dueAt() == KeyWaits.OFFERED || hasInquiries ? Pick.RETRIES_FIRST : backend.pick();
     }
 }

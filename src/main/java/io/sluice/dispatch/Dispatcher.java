@@ -110,6 +110,7 @@ final class Dispatcher {
             Throttle throttle = throttle(job);
             if (slots.busy + budget.taken().by(slots.batch) < job.cap()
                     && throttle.admits(now)
+                    && !(throttle.isDown() && job.yieldsToProbes())
                     && throttle.inFlight() < budget.mostForOneOrigin(busy - throttle.inFlight())) {
                 return slots;
             }

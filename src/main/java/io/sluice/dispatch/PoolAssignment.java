@@ -21,7 +21,7 @@ public record PoolAssignment(QueueStore queues) implements Roster.Listener {
             PoolRow pool = queue.adopt(stored);
             long runner = pool.runnerAmong(roster);
             // A pool that keeps its runner needs a step too, to end the claims of a replica that has just died.
-            if (runner != pool.runner() || pool.running() > 0) {
+            if (runner != pool.runner() || pool.running() > 0 || pool.hasSlotClaims()) {
                 queue.change(pool, it -> it.handTo(runner));
             }
         }

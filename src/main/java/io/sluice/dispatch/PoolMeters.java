@@ -35,10 +35,15 @@ public final class PoolMeters {
         NEVER_SENT,
         NOT_APPLIED,
         REFUSED,
-        MAYBE_APPLIED
+        MAYBE_APPLIED,
+        UNDECIDED
     }
 
-    private record Meters(Timer duration, Map<ItemState, Counter> items, Map<CallOutcome, Counter> calls) {}
+    private record Meters(
+            Timer duration,
+            Map<ItemState, Counter> items,
+            Map<CallOutcome, Counter> calls,
+            Map<CallOutcome, Counter> inquiries) {}
 
     PoolMeters(MeterRegistry registry, QueueStore queues) {
         this.registry = registry;
@@ -47,16 +52,19 @@ public final class PoolMeters {
                 .increment(items)));
     }
 
-    void called(String pool, Outcome outcome, long nanos) {
-        CallOutcome label = switch (outcome) {
+    void called(String pool, Claim claim, Outcome outcome, long nanos) {
+        CallOutcome label = switch (claim.interpret(outcome)) {
             case Outcome.Withdrawn _ -> null;
             case Outcome.Succeeded _ -> CallOutcome.SUCCEEDED;
             case Outcome.NeverSent _ -> CallOutcome.NEVER_SENT;
             case Outcome.NotApplied _ -> CallOutcome.NOT_APPLIED;
             case Outcome.Refused _ -> CallOutcome.REFUSED;
-            case Outcome.MaybeApplied _, Outcome.Undecided _ -> CallOutcome.MAYBE_APPLIED;
+            case Outcome.MaybeApplied _ -> CallOutcome.MAYBE_APPLIED;
+            case Outcome.Undecided _ -> CallOutcome.UNDECIDED;
         };
-        if (label != null) {
+        if (label != null && !claim.purpose().sendsItem()) {
+            Objects.requireNonNull(of(pool).inquiries().get(label)).increment();
+        } else if (label != null) {
             Meters meters = of(pool);
             meters.duration().record(nanos, TimeUnit.NANOSECONDS);
             Objects.requireNonNull(meters.calls().get(label)).increment();
@@ -72,6 +80,7 @@ public final class PoolMeters {
                     registry.remove(meters.duration());
                     meters.items().values().forEach(registry::remove);
                     meters.calls().values().forEach(registry::remove);
+                    meters.inquiries().values().forEach(registry::remove);
                     return null;
                 });
             }
@@ -87,15 +96,17 @@ public final class PoolMeters {
         Map<ItemState, Counter> items = new EnumMap<>(ItemState.class);
         ENDINGS.forEach(state -> items.put(state, counter("sluice.items", "Items that ended", pool, "state", state)));
         Map<CallOutcome, Counter> calls = new EnumMap<>(CallOutcome.class);
+        Map<CallOutcome, Counter> inquiries = new EnumMap<>(CallOutcome.class);
         for (CallOutcome outcome : CallOutcome.values()) {
             calls.put(outcome, counter("sluice.calls", "Calls, retries included", pool, "outcome", outcome));
+            inquiries.put(outcome, counter("sluice.inquiries", "Inquiries and probes", pool, "outcome", outcome));
         }
         Timer duration = Timer.builder("sluice.call.duration")
                 .description("How long calls took")
                 .tag("pool", pool)
                 .serviceLevelObjectives(BUCKETS)
                 .register(registry);
-        return new Meters(duration, items, calls);
+        return new Meters(duration, items, calls, inquiries);
     }
 
     private Counter counter(String name, String description, String pool, String label, Enum<?> value) {

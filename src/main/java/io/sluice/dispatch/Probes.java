@@ -14,6 +14,7 @@ final class Probes {
     private long nextAt = Long.MIN_VALUE;
     private int rounds;
     private boolean itemsMayBeToBlame;
+    private boolean passed;
 
     /** Every call under way has failed. */
     void roundFailed(Outcome last, long now) {
@@ -35,6 +36,15 @@ final class Probes {
     void end() {
         nextAt = Long.MIN_VALUE;
         rounds = 0;
+    }
+
+    /** Whether {@code probeUrl} has answered with a 2xx, so that one item may go. */
+    boolean hasPassed() {
+        return passed;
+    }
+
+    void setPassed(boolean passed) {
+        this.passed = passed;
     }
 
     long nextAt() {

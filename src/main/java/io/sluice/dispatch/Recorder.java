@@ -5,6 +5,9 @@ import static io.sluice.store.Bulk.params;
 import io.sluice.common.Text;
 import io.sluice.function.Outcome;
 import io.sluice.function.Reply;
+import io.sluice.function.Task;
+import io.sluice.function.run.Inquiring;
+import io.sluice.function.run.Inquiry;
 import io.sluice.queue.BatchRow;
 import io.sluice.queue.BatchTransitions;
 import io.sluice.queue.KeyOrder;
@@ -29,15 +32,16 @@ import org.jspecify.annotations.Nullable;
 final class Recorder {
     private static final int LONGEST_ERROR = 1_000;
 
-    /** The ready time of an item that was given back before its first attempt. It puts it ahead of all retries. */
-    private static final long BEFORE_ALL_RETRIES = KeyWaits.OFFERED + 1;
+    /** The ready time that puts an item ahead of all retries, as when it was given back before its first attempt. */
+    static final long BEFORE_ALL_RETRIES = KeyWaits.OFFERED + 1;
 
     private static final Bulk MATCH = new Bulk("SELECT id, stage FROM items WHERE id = ?number AND claim = ?number");
     private static final Bulk RECORD = new Bulk("""
             UPDATE items
             SET stage = ?number, ready_at = ?number, started_at = coalesce(?number, started_at), finished_at = ?number,
                 status = ?number, truncated = ?flag, error = ?text, output = ?bytes, claim = ?number,
-                repeats = ?flag, claimant = NULL, in_doubt = NULL, effect = NULL, deadline = NULL, cooldown = NULL
+                repeats = ?flag, headers = ?bytes, accepted = accepted OR coalesce(status / 100 = 2, FALSE),
+                claimant = NULL, in_doubt = NULL, effect = NULL, deadline = NULL, cooldown = NULL
             WHERE id = ?number""");
     private static final Bulk UNCLAIM = new Bulk("""
             UPDATE items
@@ -45,6 +49,7 @@ final class Recorder {
                 started_at = CASE WHEN attempts > 1 THEN started_at END, finished_at = NULL, claim = NULL,
                 repeats = ?flag
             WHERE id = ?number""");
+    private static final Bulk NOTE_REFUSAL = new Bulk("UPDATE items SET failed_before = TRUE WHERE id = ?number");
     private static final Bulk END_COOLDOWN =
             new Bulk("DELETE FROM cooldowns WHERE pool = ?text AND claim = ?number AND item = ?number");
     private static final Bulk BEGIN_COOLDOWN =
@@ -54,6 +59,7 @@ final class Recorder {
     private final Tx tx;
     private final PoolRow pool;
     private final KeyLocks keys;
+    private final SlotClaims slots;
 
     /**
      * How a claim ended, on the store's clock.
@@ -61,22 +67,40 @@ final class Recorder {
      * @param startedAt null if its replica died, so that the outcome is only presumed
      * @param cooldownUntil until when its slot and lock key stay taken
      */
-    record Ending(Claim claim, Outcome outcome, @Nullable Long startedAt, long endedAt, long cooldownUntil) {
+    record Ending(
+            Claim claim,
+            @Nullable Task function,
+            Outcome outcome,
+            @Nullable Long startedAt,
+            long endedAt,
+            long cooldownUntil) {
         static Ending of(CallResult result, Moment moment) {
             long endedAt = moment.toMicros(result.endedAt());
             long cooldownUntil =
                     result.needsCooldown() ? endedAt + result.claim().cooldown() : 0;
             return new Ending(
-                    result.claim(), result.outcome(), moment.toMicros(result.startedAt()), endedAt, cooldownUntil);
+                    result.claim(),
+                    result.function(),
+                    result.outcome(),
+                    moment.toMicros(result.startedAt()),
+                    endedAt,
+                    cooldownUntil);
         }
 
         boolean isPresumed() {
             return startedAt == null;
         }
+
+        /** A replica that is taken for dead may go on with its call for a while. */
+        long callEndedBy() {
+            return Math.max(endedAt, cooldownUntil - claim.cooldown());
+        }
     }
 
     /** The rows that one call of {@link #record} writes. */
-    private static final class Writes {
+    private final class Writes {
+        final Findings findings = new Findings(queue);
+        final List<Long> refused = new ArrayList<>();
         final List<Bulk.Values> recorded = new ArrayList<>();
         final List<Bulk.Values> unclaimed = new ArrayList<>();
         final List<Bulk.Values> endedCooldowns = new ArrayList<>();
@@ -85,11 +109,12 @@ final class Recorder {
         final List<Keyed> finished = new ArrayList<>();
     }
 
-    Recorder(QueueTx queue, PoolRow pool, KeyLocks keys) {
+    Recorder(QueueTx queue, PoolRow pool, KeyLocks keys, SlotClaims slots) {
         this.queue = queue;
         this.tx = queue.tx;
         this.pool = pool;
         this.keys = keys;
+        this.slots = slots;
     }
 
     /** For claims that may have been ended already, by a step that seemed to fail or by another replica. */
@@ -97,7 +122,9 @@ final class Recorder {
         Map<Long, Stage> stages = new HashMap<>();
         tx.listEach(
                         MATCH,
-                        endings,
+                        endings.stream()
+                                .filter(ending -> ending.claim().purpose().sendsItem())
+                                .toList(),
                         ending -> params(ending.claim().item(), ending.claim().number()),
                         row -> Map.entry(row.number(), Stage.of(row.integer())))
                 .forEach(item -> stages.put(item.getKey(), item.getValue()));
@@ -111,28 +138,71 @@ final class Recorder {
 
     private void record(List<Ending> endings, Function<Long, @Nullable Stage> stages) {
         Map<BatchRow, List<Ending>> byBatch = new LinkedHashMap<>();
+        List<Ending> ofSlots = new ArrayList<>();
         for (Ending ending : endings) {
             BatchRow batch = queue.findBatch(ending.claim().batch());
-            if (stages.apply(ending.claim().item()) != null && batch != null && batch.state() != null) {
+            if (!ending.claim().purpose().sendsItem()) {
+                ofSlots.add(ending);
+            } else if (stages.apply(ending.claim().item()) != null && batch != null && batch.state() != null) {
                 byBatch.computeIfAbsent(batch, _ -> new ArrayList<>()).add(ending);
             }
         }
         Writes writes = new Writes();
         byBatch.forEach((batch, its) -> queue.change(batch, it -> {
             for (Ending ending : its) {
-                Verdict verdict = Verdict.of(ending.claim(), ending.outcome(), batch.spec.maxAttempts());
+                Verdict verdict = Verdict.of(ending.claim(), ending.outcome(), batch.spec.maxAttempts())
+                        .orConfirming(
+                                Inquiring.inquiryOf(ending.function()),
+                                ending.outcome().reply());
                 end(ending, Objects.requireNonNull(stages.apply(ending.claim().item())), verdict, it, writes);
             }
         }));
         tx.updateEach(RECORD, writes.recorded, values -> values);
         tx.updateEach(UNCLAIM, writes.unclaimed, values -> values);
+        tx.updateEach(NOTE_REFUSAL, writes.refused, Bulk::params);
+        writes.findings.write();
+        if (!ofSlots.isEmpty()) {
+            endSlotClaims(ofSlots, writes);
+        }
         tx.updateEach(END_COOLDOWN, writes.endedCooldowns, values -> values);
         tx.updateEach(BEGIN_COOLDOWN, writes.newCooldowns, values -> values);
-        if (!byBatch.isEmpty()) {
+        if (!byBatch.isEmpty() || !ofSlots.isEmpty()) {
             queue.change(pool, it -> it.noteResults(!writes.newCooldowns.isEmpty()));
         }
         keys.release(writes.withLocks);
         new KeyOrder(queue).promoteAfter(writes.finished);
+    }
+
+    private void endSlotClaims(List<Ending> endings, Writes writes) {
+        slots.remove(endings.stream().map(Ending::claim).toList());
+        List<Ending> inquiries = new ArrayList<>();
+        for (Ending ending : endings) {
+            coolDown(ending, pool.isCooling(), writes);
+            BatchRow batch = queue.findBatch(ending.claim().batch());
+            if (ending.claim().purpose() != Purpose.PROBE) {
+                inquiries.add(ending);
+            } else if (batch != null && !ending.isPresumed()) {
+                queue.change(batch, it -> it.noteError(fit(ending.outcome().error())));
+            }
+        }
+        Findings findings = new Findings(queue);
+        findings.record(inquiries);
+        findings.write();
+    }
+
+    /** If a replica that was taken for dead reports after all, its result replaces the presumed cooldown. */
+    private void coolDown(Ending ending, boolean mayBeLate, Writes writes) {
+        Claim claim = ending.claim();
+        if (mayBeLate) {
+            writes.endedCooldowns.add(params(pool.name, claim.number(), claim.item()));
+        }
+        if (ending.cooldownUntil() > tx.now()) {
+            writes.newCooldowns.add(params(pool.name, claim.number(), claim.item(), ending.cooldownUntil()));
+        }
+    }
+
+    static @Nullable String fit(@Nullable String error) {
+        return error == null ? null : Text.line(error, LONGEST_ERROR);
     }
 
     private void end(Ending ending, Stage from, Verdict verdict, BatchTransitions batch, Writes writes) {
@@ -140,12 +210,12 @@ final class Recorder {
         Outcome outcome = ending.outcome();
         Reply reply = outcome.reply();
         Long readyAt = verdict.stage().isWaiting() ? readyAt(ending, verdict) : null;
-        String error = outcome.error() == null ? null : Text.line(outcome.error(), LONGEST_ERROR);
+        String error = fit(outcome.error());
         batch.move(from, verdict.stage(), 1);
         batch.noteReady(readyAt == null ? Moment.NEVER : readyAt);
-        batch.noteError(error);
+        batch.noteError(verdict.stage() == Stage.CONFIRMING && reply.is2xx() ? null : error);
         if (verdict.sent()) {
-            batch.noteCall(verdict.stage(), Objects.equals(reply.status(), 401), ending.isPresumed());
+            noteCall(ending, verdict.stage(), batch);
             writes.recorded.add(params(
                     verdict.stage().code,
                     readyAt,
@@ -157,17 +227,18 @@ final class Recorder {
                     Nullables.bytes(reply.output()),
                     ending.isPresumed() ? claim.number() : null,
                     claim.repeats() || claim.mayHaveApplied(outcome),
+                    Nullables.bytes(reply.headers()),
                     claim.item()));
         } else {
             writes.unclaimed.add(params(verdict.stage().code, readyAt, error, claim.repeats(), claim.item()));
         }
-        if (from != Stage.RUNNING) {
-            // A replica that was taken for dead has reported after all. Its result replaces the presumed cooldown.
-            writes.endedCooldowns.add(params(pool.name, claim.number(), claim.item()));
+        if (verdict.stage() == Stage.CONFIRMING) {
+            writes.findings.begin(claim.item(), Objects.requireNonNull(readyAt), ending.callEndedBy(), claim.inDoubt());
+        } else if (outcome instanceof Outcome.NotApplied refusal && !refusal.overloaded()) {
+            // The backend has looked at this attempt, so a later inquiry may be told of its failure.
+            writes.refused.add(claim.item());
         }
-        if (ending.cooldownUntil() > tx.now()) {
-            writes.newCooldowns.add(params(pool.name, claim.number(), claim.item(), ending.cooldownUntil()));
-        }
+        coolDown(ending, from != Stage.RUNNING, writes);
         if (claim.lockKey() != null) {
             writes.withLocks.add(ending);
             if (readyAt == null) {
@@ -176,8 +247,25 @@ final class Recorder {
         }
     }
 
+    private static void noteCall(Ending ending, Stage stage, BatchTransitions batch) {
+        Reply reply = ending.outcome().reply();
+        // A crash is not the backend's fault.
+        if (!ending.isPresumed()) {
+            batch.noteCall(stage, Objects.equals(reply.status(), 401), Inquiring.probeOf(ending.function()) != null);
+        }
+        batch.noteEnding(stage);
+        boolean accepted = stage == Stage.SUCCEEDED || (stage == Stage.CONFIRMING && reply.is2xx());
+        if (accepted && ending.claim().purpose() == Purpose.ADMITTED_CALL) {
+            batch.noteRecovery();
+        }
+    }
+
     private long readyAt(Ending ending, Verdict verdict) {
-        if (ending.outcome() instanceof Outcome.Withdrawn && ending.claim().attempt() == 1) {
+        if (verdict.stage() == Stage.CONFIRMING) {
+            Inquiry inquiry = Objects.requireNonNull(Inquiring.inquiryOf(ending.function()));
+            return InquiryRules.firstInquiryAt(inquiry, ending.callEndedBy(), ending.cooldownUntil());
+        } else if (ending.outcome() instanceof Outcome.Withdrawn
+                && ending.claim().attempt() == 1) {
             return BEFORE_ALL_RETRIES;
         }
         // After a presumed crash the retry waits out the cooldown, since the true result may still come in.

@@ -42,10 +42,12 @@ record StepRequest(
      * @param mostClaims how many it may have just now
      * @param window how many calls the backend is thought to bear at once; 0 while it is taken to be down
      * @param downFor for how long it has been down
+     * @param probePassed whether {@code probeUrl} has just answered, so that one item may go
      */
-    record Backend(int claims, int mostClaims, int window, long downFor, Streaks streaks, Pick pick) {
+    record Backend(
+            int claims, int mostClaims, int window, long downFor, Streaks streaks, Pick pick, boolean probePassed) {
         static final Backend HEALTHY =
-                new Backend(0, Throttle.UNLIMITED, Throttle.UNLIMITED, 0, Streaks.NONE, Pick.RETRIES_FIRST);
+                new Backend(0, Throttle.UNLIMITED, Throttle.UNLIMITED, 0, Streaks.NONE, Pick.RETRIES_FIRST, false);
 
         boolean isThrottled() {
             return window != Throttle.UNLIMITED;
@@ -57,7 +59,7 @@ record StepRequest(
         }
 
         Backend closed() {
-            return new Backend(claims, 0, 0, downFor, streaks, pick);
+            return new Backend(claims, 0, 0, downFor, streaks, pick, false);
         }
     }
 

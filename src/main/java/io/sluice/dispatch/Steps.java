@@ -66,8 +66,10 @@ final class Steps {
             return StepReport.notTheRunner(request.version(), -1, Map.of());
         }
         KeyLocks keys = new KeyLocks(queue, locks);
-        Recorder recorder = new Recorder(queue, pool, keys);
-        ClaimRecovery recovery = new ClaimRecovery(queue, pool, recorder, sharedStore);
+        SlotClaims slots = new SlotClaims(queue, pool);
+        Recorder recorder = new Recorder(queue, pool, keys, slots);
+        ClaimRecovery recovery =
+                new ClaimRecovery(queue, pool, slots, recorder, number -> function(queue, pool, number), sharedStore);
         record(queue, pool, recorder, request, moment);
         if (pool.runner() != request.replica()) {
             if (request.lastStepInDoubt()) {
@@ -86,7 +88,7 @@ final class Steps {
         StepRequest withClosed = request.withClosed(pool.closedOrigins(moment.micros()));
         keys.wakeWaiting();
         Claimed claimed;
-        if (pool.queued() == 0 || pool.isPaused() || request.blockedBy() != null) {
+        if (pool.waiting() == 0 || pool.isPaused() || request.blockedBy() != null) {
             claimed = Claimed.nothing(request.blockedBy(), Moment.NEVER);
         } else if (heapIsFull.getAsBoolean()) {
             claimed = Claimed.nothing(WaitingOn.MEMORY, moment.nanos() + ClaimLoop.LOOK_AGAIN);
@@ -96,8 +98,8 @@ final class Steps {
         } else {
             claimed = keptSlots.claim(queue, pool, keys, budget, moment, left -> {
                 ClaimPlanner planner = ClaimPlanner.of(withClosed, left, moment.nanos());
-                return new ClaimLoop(queue, pool, planner, functions)
-                        .run(() -> new Claimer(queue, pool, keys, withClosed, moment));
+                return new ClaimLoop(queue, pool, slots, planner, functions)
+                        .run(() -> new Claimer(queue, pool, keys, slots, withClosed, moment));
             });
         }
         String toProbe = backendToProbe(queue, pool);
@@ -130,18 +132,21 @@ final class Steps {
         for (CallResult result : request.results()) {
             if (result.retryAfter() > 0) {
                 long until = moment.toMicros(result.endedAt() + result.retryAfter());
-                queue.change(pool, it -> it.closeOrigin(result.backend(), until));
+                queue.change(pool, it -> it.closeOrigin(result.function().backend(), until));
             }
         }
     }
 
     private @Nullable String backendToProbe(QueueTx queue, PoolRow pool) {
         Long number = pool.probeFor();
-        BatchRow batch = number == null ? null : queue.findBatch(number);
-
-        Json function = batch == null ? null : batch.function(pool);
-        Task task = function == null ? null : functions.storedIfReady(function);
+        Task task = number == null ? null : function(queue, pool, number);
         return task == null ? null : task.backend();
+    }
+
+    private @Nullable Task function(QueueTx queue, PoolRow pool, long batchNumber) {
+        BatchRow batch = queue.findBatch(batchNumber);
+        Json function = batch == null ? null : batch.function(pool);
+        return function == null ? null : functions.storedIfReady(function);
     }
 
     /** No claim can be valid for longer than this, so a later time means that the clock has been set back. */

@@ -18,9 +18,7 @@ record Streaks(int timeouts, int refusedOutright, int unavailable) {
     }
 
     Streaks after(CallResult result) {
-        if (result.outcome() instanceof Outcome.Withdrawn) {
-            return this;
-        } else if (result.needsCooldown()) {
+        if (result.needsCooldown()) {
             return new Streaks(timeouts + 1, 0, 0);
         }
         return Throttle.showsOverload(result.outcome())

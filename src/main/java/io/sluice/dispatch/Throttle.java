@@ -80,17 +80,57 @@ final class Throttle {
     }
 
     void ended(CallResult result) {
-        Outcome outcome = result.outcome();
-        long now = result.endedAt();
         claimed--;
         inFlight--;
-        lastHeard = now;
+        lastHeard = result.endedAt();
+        if (!(result.outcome() instanceof Outcome.Withdrawn)) {
+            switch (result.claim().purpose()) {
+                case CALL -> callEnded(result);
+                case ADMITTED_CALL -> admittedCallEnded(result);
+                case INQUIRY, CONTROL, RECHECK -> inquiryEnded(result);
+                case PROBE -> probeEnded(result);
+            }
+        }
+    }
+
+    private void probeEnded(CallResult result) {
+        if (result.outcome() instanceof Outcome.Succeeded) {
+            probes.setPassed(true);
+        } else {
+            close(result);
+        }
+    }
+
+    /** If the backend passes its probe and still spoils items, each further try must wait long. */
+    private void admittedCallEnded(CallResult result) {
+        probes.setPassed(false);
+        callEnded(result);
+        if (Breaker.isBad(result) && window > 0) {
+            close(result);
+        }
+        if (Breaker.isBad(result) && (result.mayCostAnUnknown() || result.outcome() instanceof Outcome.Refused)) {
+            probes.slowDown(result.endedAt());
+        }
+    }
+
+    /** An inquiry shows whether the backend is overloaded, but not whether it handles items well. */
+    private void inquiryEnded(CallResult result) {
+        boolean failed = result.retryAfter() > 0 || showsOverload(result.outcome());
+        boolean answered = !(result.outcome() instanceof Outcome.MaybeApplied) && result.startedAt() >= troubleSince;
+        if (failed || (answered && !breaker.isBroken())) {
+            adjust(result, failed);
+        }
+    }
+
+    private void callEnded(CallResult result) {
+        Outcome outcome = result.outcome();
+        long now = result.endedAt();
         streaks = streaks.after(result);
         if (result.needsCooldown()) {
             freshFirstUntil = now + 1_000 * result.claim().cooldown() + FRESH_FIRST_FOR;
             fromTheEndUntil = streaks.timeouts() >= RUN_OF_BAD_ROWS ? freshFirstUntil : fromTheEndUntil;
         }
-        if (outcome instanceof Outcome.Withdrawn || blamesTheItem(result)) {
+        if (blamesTheItem(result)) {
             return;
         }
         boolean wasBroken = breaker.isBroken();
@@ -98,7 +138,7 @@ final class Throttle {
         boolean beganSinceTrouble = result.startedAt() >= troubleSince;
         breaker.note(result, beganSinceTrouble);
         boolean failed = result.retryAfter() > 0 || showsOverload(outcome);
-        lastCallWasBad = failed || Breaker.isBad(outcome) || (lastCallWasBad && !beganSinceTrouble);
+        lastCallWasBad = failed || Breaker.isBad(result) || (lastCallWasBad && !beganSinceTrouble);
         if (breaker.isBroken()) {
             keepClosed(result, wasBroken);
         } else if (failed || beganSinceTrouble) {
@@ -118,11 +158,15 @@ final class Throttle {
 
     private void keepClosed(CallResult result, boolean wasBroken) {
         inTrouble = inTrouble && wasBroken;
-        window = 0;
-        takeSlotAway(result);
+        close(result);
         if (breaker.probesAreCostly()) {
             probes.slowDown(result.endedAt());
         }
+    }
+
+    private void close(CallResult result) {
+        window = 0;
+        takeSlotAway(result);
     }
 
     private void adjust(CallResult result, boolean failed) {
@@ -162,6 +206,7 @@ final class Throttle {
         long now = result.endedAt();
         troubleSince = inTrouble ? troubleSince : now;
         inTrouble = true;
+        probes.setPassed(false);
         // With Retry-After every refusal stops all calls for a while, so the window grows only with time.
         resize(
                 Math.max(0, inUse() - 1),
@@ -262,9 +307,19 @@ final class Throttle {
                 : now < freshFirstUntil ? Pick.FRESH_FIRST : Pick.RETRIES_FIRST;
         long downFor = window == 0 ? now - troubleSince : 0;
         return now < closedUntil()
-                ? new StepRequest.Backend(claimed, 0, 0, downFor, streaks, usual)
+                ? new StepRequest.Backend(claimed, 0, 0, downFor, streaks, usual, false)
                 : new StepRequest.Backend(
-                        claimed, Math.max(window, 1), window, downFor, streaks, window == 0 ? probes.pick() : usual);
+                        claimed,
+                        Math.max(window, 1),
+                        window,
+                        downFor,
+                        streaks,
+                        window == 0 ? probes.pick() : usual,
+                        probes.hasPassed());
+    }
+
+    boolean isDown() {
+        return window == 0;
     }
 
     int inFlight() {
@@ -284,7 +339,10 @@ final class Throttle {
             return false;
         }
         long quiet = now - Math.max(lastHeard, closedUntil());
-        if (breaker.remembersTrouble()) {
+        if (probes.hasPassed()) {
+            // Under a low rate the admitted item goes long after its probe.
+            return quiet > BAD_CALLS_FORGOTTEN_AFTER;
+        } else if (breaker.remembersTrouble()) {
             // The breaker's history is kept for long, since under a low rate its forty calls take a long time.
             return quiet > (window == UNLIMITED || breaker.isBroken() ? BAD_CALLS_FORGOTTEN_AFTER : FORGOTTEN_AFTER);
         }

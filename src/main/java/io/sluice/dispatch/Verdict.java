@@ -2,10 +2,13 @@ package io.sluice.dispatch;
 
 import io.sluice.common.Backoff;
 import io.sluice.function.Outcome;
+import io.sluice.function.Reply;
+import io.sluice.function.run.Inquiry;
 import io.sluice.queue.Stage;
 import io.sluice.store.Micros;
 import java.time.Duration;
 import java.util.SplittableRandom;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What becomes of an item after a call.
@@ -38,5 +41,12 @@ record Verdict(Stage stage, long delay, boolean sent) {
                 yield mayRetry && claim.effect().repeatable() ? new Verdict(waiting, delay, true) : givenUp;
             }
         };
+    }
+
+    /** An item that would end unknown is asked about instead, if its function can do that. */
+    Verdict orConfirming(@Nullable Inquiry inquiry, Reply answer) {
+        return stage == Stage.UNKNOWN && inquiry != null && inquiry.canAskAbout(answer)
+                ? new Verdict(Stage.CONFIRMING, 0, true)
+                : this;
     }
 }

@@ -31,4 +31,8 @@ public record Reply(
                 ? new Reply(null, output, false)
                 : new Reply(null, Json.string(Text.beginning(output.bytes(), MAX_OUTPUT_BYTES, UTF_8)), true);
     }
+
+    public boolean is2xx() {
+        return status != null && status / 100 == 2;
+    }
 }

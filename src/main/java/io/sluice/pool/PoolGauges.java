@@ -90,6 +90,7 @@ final class PoolGauges implements MultiCollector {
                 each(pools, "sluice_pool_queued", "Items that wait", Pool::queued),
                 each(pools, "sluice_pool_queue_capacity", "Items that may wait", Pool::queueCapacity),
                 each(pools, "sluice_pool_paused", "1 while the pool is paused", pool -> pool.paused() ? 1 : 0),
+                each(pools, "sluice_items_confirming", "Items that the backend is being asked about", Pool::confirming),
                 each(pools, "sluice_items_unknown", "Items that await an operator's decision", Pool::unknown),
                 each(
                         pools,

@@ -89,7 +89,7 @@ public record PoolService(Store store, QueueStore queues, Runners runners) {
     }
 
     private Pool awaitVoidClaims(Pool pool) {
-        if (pool.running() > 0) {
+        if (pool.running() + pool.confirming() > 0) {
             runners.awaitVoidClaims(pool.name());
         }
         return pool;

@@ -34,9 +34,10 @@ public final class Admission {
                     "%d items can never fit the pool \"%s\", whose limit and queueCapacity add up to %d. Split the batch."
                             .formatted(items, pool.name, capacity));
         }
-        if (whenFull == WhenFull.REJECT && items + pool.unfinished() > limit) {
+        long needSlots = pool.queued + pool.running;
+        if (whenFull == WhenFull.REJECT && items + needSlots > limit) {
             throw poolFull("The pool \"%s\" has %d slots and %d unfinished items, so %d more cannot start at once."
-                    .formatted(pool.name, limit, pool.unfinished(), items));
+                    .formatted(pool.name, limit, needSlots, items));
         }
         if (items + pool.unfinished() > capacity) {
             throw new Problem(

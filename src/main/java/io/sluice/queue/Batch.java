@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * A batch as callers see it.
  *
- * @param finishedAt set once nothing is queued or running; a cancelled batch first waits for its calls
+ * @param finishedAt set once nothing is queued, running or confirming; a cancelled batch first waits for its calls
  */
 public record Batch(
         String id,
@@ -26,7 +26,8 @@ public record Batch(
         @Nullable Instant finishedAt) {
 
     /** They add up to the total. */
-    public record Counts(int queued, int running, int succeeded, int failed, int unknown, int cancelled) {}
+    public record Counts(
+            int queued, int running, int confirming, int succeeded, int failed, int unknown, int cancelled) {}
 
     @JsonIgnore
     public boolean hasEnded() {

@@ -62,6 +62,7 @@ public final class BatchRow {
     int capAtLastClaim;
     int failuresSinceResume;
     int unknownOr401InARow;
+    boolean awaitsRecovery;
 
     /** Among batches of one priority, the lowest turn is served first. */
     long turn;
@@ -117,8 +118,9 @@ public final class BatchRow {
         return stages[stage.code];
     }
 
+    /** How many items wait to be sent, or to be asked about. */
     public int waiting() {
-        return count(Stage.QUEUED) + count(Stage.DOUBTED);
+        return count(Stage.QUEUED) + count(Stage.DOUBTED) + count(Stage.CONFIRMING);
     }
 
     public int priority() {
@@ -158,17 +160,23 @@ public final class BatchRow {
     }
 
     public boolean mayStartCalls() {
-        return presence == Presence.VISIBLE && !isPaused() && !isCancelled();
+        return presence == Presence.VISIBLE && (!isPaused() || awaitsRecovery) && !isCancelled();
+    }
+
+    /** Whether it has paused itself, but still sends probes, and one item after each probe that succeeds. */
+    public boolean awaitsRecovery() {
+        return awaitsRecovery;
     }
 
     /** Whether one of its next results could make it pause itself. */
     public boolean mayPauseSoon() {
-        return unknownOr401InARow > 0 || spec.pauseAfterFailures() != null;
+        return unknownOr401InARow > 0 || awaitsRecovery || spec.pauseAfterFailures() != null;
     }
 
     /** Whether every waiting item is held back by its lock key, with no call under way that could free it. */
     public boolean isStuckBehindUnknown() {
-        boolean nothingCanGo = count(Stage.RUNNING) == 0 && !hasFreshItems() && dueAt == Moment.NEVER;
+        boolean nothingCanGo =
+                count(Stage.RUNNING) + count(Stage.CONFIRMING) == 0 && !hasFreshItems() && dueAt == Moment.NEVER;
         return nothingCanGo && count(Stage.UNKNOWN) > 0 && !hasEnded();
     }
 
@@ -182,7 +190,7 @@ public final class BatchRow {
     }
 
     public int cap(int poolLimit) {
-        return concurrency == null ? poolLimit : Math.min(concurrency, poolLimit);
+        return awaitsRecovery ? 1 : concurrency == null ? poolLimit : Math.min(concurrency, poolLimit);
     }
 
     /** Null while it is being uploaded, and once it is deleted. */
@@ -210,11 +218,12 @@ public final class BatchRow {
     Batch.Counts counts(int mostRunning) {
         int running = Math.min(count(Stage.RUNNING), mostRunning);
         return new Batch.Counts(
-                (isCancelled() ? 0 : waiting()) + count(Stage.RUNNING) - running,
+                (isCancelled() ? 0 : count(Stage.QUEUED) + count(Stage.DOUBTED)) + count(Stage.RUNNING) - running,
                 running,
+                isCancelled() ? 0 : count(Stage.CONFIRMING),
                 count(Stage.SUCCEEDED),
                 count(Stage.FAILED),
-                count(Stage.UNKNOWN) + (isCancelled() ? count(Stage.DOUBTED) : 0),
+                count(Stage.UNKNOWN) + (isCancelled() ? count(Stage.DOUBTED) + count(Stage.CONFIRMING) : 0),
                 count(Stage.CANCELLED) + (isCancelled() ? count(Stage.QUEUED) : 0));
     }
 

@@ -30,6 +30,7 @@ public final class BatchTable {
             .add("concurrency ?number", b -> b.concurrency, (b, row) -> b.concurrency = row.integerOrNull())
             .add("priority ?number", b -> b.priority, (b, row) -> b.priority = row.integer())
             .add("paused_reason ?text", b -> b.pausedReason, (b, row) -> b.pausedReason = row.textOrNull())
+            .add("awaits_recovery ?flag", b -> b.awaitsRecovery, (b, row) -> b.awaitsRecovery = row.flag())
             .add("largest_item ?number", b -> b.largestItem, (b, row) -> b.largestItem = row.integer())
             .add("next_position ?number", b -> b.nextPosition, (b, row) -> b.nextPosition = row.integer())
             .add("passed_from_end ?number", b -> b.passedFromEnd, (b, row) -> b.passedFromEnd = row.integer())

@@ -51,9 +51,17 @@ public final class BatchTransitions {
         batch.priority = priority == null ? batch.priority : priority;
     }
 
-    /** If it is paused already, the earlier reason stays. */
+    /** If it is paused already, the earlier reason stays, unless that pause was to end by itself. */
     public void pause(String reason) {
-        batch.pausedReason = batch.isPaused() ? batch.pausedReason : reason;
+        batch.pausedReason = batch.isPaused() && !batch.awaitsRecovery ? batch.pausedReason : reason;
+        batch.awaitsRecovery = false;
+    }
+
+    /** The call that a probe admitted has succeeded. */
+    public void noteRecovery() {
+        if (batch.awaitsRecovery) {
+            clearPause();
+        }
     }
 
     public void resume() {
@@ -65,6 +73,7 @@ public final class BatchTransitions {
 
     private void clearPause() {
         batch.pausedReason = null;
+        batch.awaitsRecovery = false;
         batch.failuresSinceResume = 0;
         batch.unknownOr401InARow = 0;
     }
@@ -140,18 +149,23 @@ public final class BatchTransitions {
         batch.lastError = error == null ? batch.lastError : error;
     }
 
-    /** Counts a call that was sent, and pauses the batch if too many go wrong. A crash is not the backend's fault. */
-    public void noteCall(Stage outcome, boolean got401, boolean crashed) {
-        batch.failuresSinceResume += outcome == Stage.FAILED || outcome == Stage.UNKNOWN ? 1 : 0;
-        if (!crashed) {
-            batch.unknownOr401InARow = outcome == Stage.UNKNOWN || got401 ? batch.unknownOr401InARow + 1 : 0;
-        }
+    /** Pauses the batch if too many of its items have ended badly. */
+    public void noteEnding(Stage stage) {
+        batch.failuresSinceResume += stage == Stage.FAILED || stage == Stage.UNKNOWN ? 1 : 0;
         Integer tolerated = batch.spec.pauseAfterFailures();
-        if (batch.unknownOr401InARow >= PAUSES_AT_IN_A_ROW) {
-            pause(batch.unknownOr401InARow + " calls in a row ended unknown or 401.");
-        } else if (tolerated != null && batch.failuresSinceResume >= tolerated) {
+        if (tolerated != null && batch.failuresSinceResume >= tolerated) {
             pause("%d items failed or are unknown, and pauseAfterFailures is %d."
                     .formatted(batch.failuresSinceResume, tolerated));
+        }
+    }
+
+    /** Pauses the batch if too many calls in a row go wrong. If its function has a probe, that pause can end by itself. */
+    public void noteCall(Stage outcome, boolean got401, boolean hasProbe) {
+        batch.unknownOr401InARow = outcome == Stage.UNKNOWN || got401 ? batch.unknownOr401InARow + 1 : 0;
+        if (batch.unknownOr401InARow >= PAUSES_AT_IN_A_ROW && !batch.isPaused()) {
+            pause(batch.unknownOr401InARow + " calls in a row ended unknown or 401."
+                    + (hasProbe ? " It goes on once probeUrl answers and a call succeeds." : ""));
+            batch.awaitsRecovery = hasProbe;
         }
     }
 

@@ -9,6 +9,7 @@ import org.jspecify.annotations.Nullable;
  * An item as callers see it.
  *
  * @param status the backend's
+ * @param headers the answer's Location and request id
  * @param note what the operator wrote on resolving it
  */
 public record Item(
@@ -17,6 +18,7 @@ public record Item(
         int attempts,
         Json item,
         @Nullable Integer status,
+        @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Json headers,
         @Nullable Json output,
         @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean truncated,
         @Nullable String error,

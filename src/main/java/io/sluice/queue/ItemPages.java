@@ -32,7 +32,7 @@ public final class ItemPages {
     private static final Bulk AT = new Bulk(
             "SELECT position, stage, length(item) + coalesce(length(output), 0) FROM items WHERE id = ?number");
     private static final Bulk LOAD = new Bulk("""
-            SELECT position, stage, attempts, item, status, output, truncated, error, note, started_at, finished_at
+            SELECT position, stage, attempts, item, status, headers, output, truncated, error, note, started_at, finished_at
             FROM items WHERE id >= ?number AND id <= ?number ORDER BY id""");
 
     record Found(int position, Stage stage, int bytes) {
@@ -125,6 +125,7 @@ public final class ItemPages {
                 row.integer(),
                 new Json(row.bytes()),
                 row.integerOrNull(),
+                Nullables.json(row.bytesOrNull()),
                 Nullables.json(row.bytesOrNull()),
                 row.flag(),
                 row.textOrNull(),

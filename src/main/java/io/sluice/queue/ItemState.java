@@ -3,6 +3,8 @@ package io.sluice.queue;
 public enum ItemState {
     QUEUED,
     RUNNING,
+    /** Perhaps applied, and Sluice is asking the backend. */
+    CONFIRMING,
     SUCCEEDED,
     /** Not applied. */
     FAILED,

@@ -10,19 +10,21 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Keeps the items of one {@code lockKey} in order: only a key's first unfinished item in a batch is ever ready. In an
- * ordered batch an unknown item counts as unfinished, since it may yet be sent again.
+ * Keeps the items of one {@code lockKey} in order: only a key's first unfinished item in a batch is ever ready. A
+ * confirming item counts as unfinished, and in an ordered batch so does an unknown one, since it may be sent again.
  */
 public final class KeyOrder {
     private static final Bulk FIRST_UNFINISHED = new Bulk("""
             SELECT id, lock_key, stage < 2 AND ready_at IS NULL FROM items
             WHERE batch = ?number AND lock_key = ?text AND lock_key IS NOT NULL AND stage <= 2
             ORDER BY position LIMIT 1""");
-    private static final Bulk BEHIND_UNKNOWN = new Bulk("""
+    private static final Bulk BEHIND_DOUBT = new Bulk("""
             SELECT ?number FROM items
-            WHERE batch = ?number AND lock_key = ?text AND lock_key IS NOT NULL AND stage = 5 AND position < ?number
+            WHERE batch = ?number AND lock_key = ?text AND lock_key IS NOT NULL AND stage IN (5, 7)
+              AND position < ?number AND stage + 0 >= ?number
             ORDER BY position LIMIT 1""");
     private static final String ANY_HELD_BACK = """
             SELECT id FROM items
@@ -59,22 +61,33 @@ public final class KeyOrder {
         return !tx.list(ANY_HELD_BACK, Row::number, batch).isEmpty();
     }
 
-    /** For the key of each of these items, its first unfinished item, unless an unknown one holds that back. */
+    /** For the key of each of these items, its first unfinished item, unless one in doubt holds that back. */
     private List<First> firsts(List<Keyed> items) {
         List<First> firsts = tx.listEach(
                 FIRST_UNFINISHED, items, KeyOrder::inItsBatch, row -> new First(row.number(), row.text(), row.flag()));
-        Set<Long> behindUnknown = new HashSet<>(tx.listEach(
-                BEHIND_UNKNOWN,
-                firsts.stream().filter(this::mayBeBehindUnknown).toList(),
-                first -> params(first.item(), ItemIds.batch(first.item()), first.key(), ItemIds.position(first.item())),
+        Set<Long> behindDoubt = new HashSet<>(tx.listEach(
+                BEHIND_DOUBT,
+                firsts.stream()
+                        .filter(first -> lowestStageThatHoldsBack(first) != null)
+                        .toList(),
+                first -> params(
+                        first.item(),
+                        ItemIds.batch(first.item()),
+                        first.key(),
+                        ItemIds.position(first.item()),
+                        lowestStageThatHoldsBack(first)),
                 Row::number));
-        firsts.removeIf(first -> behindUnknown.contains(first.item()));
+        firsts.removeIf(first -> behindDoubt.contains(first.item()));
         return firsts;
     }
 
-    private boolean mayBeBehindUnknown(First first) {
+    /** Null if its batch has no item in doubt that could hold it back. */
+    private @Nullable Integer lowestStageThatHoldsBack(First first) {
         BatchRow batch = queue.findBatch(ItemIds.batch(first.item()));
-        return batch != null && batch.spec.ordered() && batch.count(Stage.UNKNOWN) > 0;
+        if (batch != null && batch.spec.ordered() && batch.count(Stage.UNKNOWN) > 0) {
+            return Stage.UNKNOWN.code;
+        }
+        return batch != null && batch.count(Stage.CONFIRMING) > 0 ? Stage.CONFIRMING.code : null;
     }
 
     void makeReady(Collection<Long> items) {

@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 public final class Nullables {
     private Nullables() {}
 
-    static @Nullable Json json(byte @Nullable [] bytes) {
+    public static @Nullable Json json(byte @Nullable [] bytes) {
         return bytes == null ? null : new Json(bytes);
     }
 

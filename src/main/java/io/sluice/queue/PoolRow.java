@@ -34,6 +34,7 @@ public final class PoolRow {
     boolean deleted;
     boolean needsStep;
     boolean cooling;
+    boolean hasSlotClaims;
     long runner;
     long version;
     long backoffResets;
@@ -45,6 +46,7 @@ public final class PoolRow {
     long queued;
     long running;
     long withinCaps;
+    long confirming;
     long unknown;
 
     @Nullable
@@ -101,6 +103,11 @@ public final class PoolRow {
     /** Whether any of its slots may be cooling down. */
     public boolean isCooling() {
         return cooling;
+    }
+
+    /** Whether any inquiry or probe may hold one of its slots. */
+    public boolean hasSlotClaims() {
+        return hasSlotClaims;
     }
 
     /** Whether it is the default pool without a function, whose slots many backends share. */
@@ -161,8 +168,13 @@ public final class PoolRow {
         return running;
     }
 
+    /** How many items wait to be sent, or to be asked about. */
+    public long waiting() {
+        return queued + confirming;
+    }
+
     public long unfinished() {
-        return queued + running;
+        return waiting() + running;
     }
 
     public long batches(BatchState state) {
@@ -184,7 +196,8 @@ public final class PoolRow {
                 settings.rateText(),
                 settings.function(),
                 calls,
-                unfinished() - calls,
+                queued + running - calls,
+                confirming,
                 unknown,
                 paused,
                 throttledTo == null || unfinished() == 0 ? settings.limit() : Math.min(throttledTo, settings.limit()),

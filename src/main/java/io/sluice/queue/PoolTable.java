@@ -25,6 +25,7 @@ public final class PoolTable {
             .add("needs_step ?flag", p -> p.needsStep, (p, row) -> p.needsStep = row.flag())
             .add("wake_at ?number", p -> orNull(p.wakeAt), (p, row) -> p.wakeAt = row.numberOr(NEVER))
             .add("cooling ?flag", p -> p.cooling, (p, row) -> p.cooling = row.flag())
+            .add("has_slot_claims ?flag", p -> p.hasSlotClaims, (p, row) -> p.hasSlotClaims = row.flag())
             .add("paced_until ?number", p -> p.pacedUntil, (p, row) -> p.pacedUntil = row.number())
             .add("backoff_resets ?number", p -> p.backoffResets, (p, row) -> p.backoffResets = row.number())
             .add("probe_for ?number", p -> p.probeFor, (p, row) -> p.probeFor = row.numberOrNull())
@@ -33,6 +34,7 @@ public final class PoolTable {
             .add("queued ?number", p -> p.queued, (p, row) -> p.queued = row.number())
             .add("running ?number", p -> p.running, (p, row) -> p.running = row.number())
             .add("within_caps ?number", p -> p.withinCaps, (p, row) -> p.withinCaps = row.number())
+            .add("confirming ?number", p -> p.confirming, (p, row) -> p.confirming = row.number())
             .add("unknown ?number", p -> p.unknown, (p, row) -> p.unknown = row.number())
             .add(
                     "waiting_on ?text",

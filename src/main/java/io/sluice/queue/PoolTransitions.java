@@ -52,7 +52,7 @@ public final class PoolTransitions {
     public void handTo(long runner) {
         pool.version += runner == pool.runner ? 0 : 1;
         pool.runner = runner;
-        pool.needsStep = pool.unfinished() > 0 || pool.cooling;
+        pool.needsStep = pool.unfinished() > 0 || pool.cooling || pool.hasSlotClaims;
     }
 
     /** Makes the runners give back the claims that they have not yet sent. */
@@ -76,6 +76,10 @@ public final class PoolTransitions {
     public void noteResults(boolean cooling) {
         pool.cooling |= cooling;
         pool.needsStep = true;
+    }
+
+    public void noteSlotClaims(boolean any) {
+        pool.hasSlotClaims = any;
     }
 
     /** {@link Moment#NEVER} says that no slot is cooling down any more. */
@@ -120,7 +124,7 @@ public final class PoolTransitions {
     void add(BatchRow batch) {
         count(batch, 1);
         pool.wakeAt = Math.min(pool.wakeAt, batch.wakeAt);
-        pool.needsStep |= pool.queued > 0 && batch.presence != BatchRow.Presence.UPLOADING;
+        pool.needsStep |= pool.waiting() > 0 && batch.presence != BatchRow.Presence.UPLOADING;
     }
 
     private void count(BatchRow batch, long sign) {
@@ -130,6 +134,7 @@ public final class PoolTransitions {
             pool.queued += sign * counts.queued();
             pool.running += sign * counts.running();
             pool.withinCaps += sign * Math.min(counts.running(), batch.capAtLastClaim);
+            pool.confirming += sign * counts.confirming();
             pool.unknown += sign * counts.unknown();
             pool.batches.merge(state, sign, Long::sum);
         }

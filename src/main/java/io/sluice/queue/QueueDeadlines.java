@@ -12,7 +12,7 @@ final class QueueDeadlines implements ClockSetBack.Deadlines {
         // A ready_at of 0 marks a fresh item, so a time must stay above it.
         tx.update("UPDATE items SET ready_at = max(ready_at - ?, 1) WHERE ready_at > 0", micros);
         tx.update("""
-                UPDATE items SET key_sent_at = key_sent_at - ?1, retried_at = retried_at - ?1
+                UPDATE items SET key_sent_at = key_sent_at - ?1, retried_at = retried_at - ?1, call_ended_at = call_ended_at - ?1
                 WHERE stage <> 0 AND stage <> 3""", micros);
         // A batch that wakes before its startAt goes back to sleep.
         tx.update("""

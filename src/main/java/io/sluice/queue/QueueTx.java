@@ -162,10 +162,10 @@ public final class QueueTx implements Tx.Part {
                 items += batch.waiting();
             }
         }
-        if (items == pool.queued) {
+        if (items == pool.waiting()) {
             adopt(known);
         }
-        return items == pool.queued;
+        return items == pool.waiting();
     }
 
     public List<BatchRow> withClaims(PoolRow pool) {
@@ -246,7 +246,7 @@ public final class QueueTx implements Tx.Part {
             } finally {
                 pool.add(batch);
             }
-            if (batch.count(Stage.RUNNING) > 0 && !controls.equals(Controls.of(batch))) {
+            if ((batch.count(Stage.RUNNING) > 0 || row.hasSlotClaims) && !controls.equals(Controls.of(batch))) {
                 pool.voidUnsentClaims();
             }
         });
@@ -260,11 +260,13 @@ public final class QueueTx implements Tx.Part {
     /** The settings of a batch that its claims rely on. */
     private record Controls(
             boolean mayStartCalls,
+            boolean paused,
             BatchRow.@Nullable Cancel cancel,
             @Nullable Integer concurrency,
             int priority) {
         static Controls of(BatchRow batch) {
-            return new Controls(batch.mayStartCalls(), batch.cancel, batch.concurrency, batch.priority);
+            return new Controls(
+                    batch.mayStartCalls(), batch.isPaused(), batch.cancel, batch.concurrency, batch.priority);
         }
     }
 

@@ -13,7 +13,7 @@ final class Requeue {
     private static final Bulk REQUEUE = new Bulk("""
             UPDATE items
             SET key_base = CASE WHEN stage = 4 AND may_change_key THEN attempts ELSE key_base END,
-                may_change_key = may_change_key AND stage <> 5, stage = ?number, ready_at = ?number, retried_at = ?number,
+                may_change_key = may_change_key AND stage <> 5, failed_before = failed_before OR attempts > 0, stage = ?number, ready_at = ?number, retried_at = ?number,
                 attempt_base = attempts, repeats = FALSE, resolved = FALSE, claim = NULL, finished_at = NULL
             WHERE id = ?number""");
 
@@ -49,7 +49,7 @@ final class Requeue {
                 .toList();
         int to = new Indexes(next).sliceFrom(from, queue.tx, batch).getLast() + 1;
         queue.change(batch, it -> {
-            for (Stage stage : List.of(Stage.QUEUED, Stage.DOUBTED)) {
+            for (Stage stage : List.of(Stage.QUEUED, Stage.DOUBTED, Stage.CONFIRMING)) {
                 Stage stored = stage == Stage.QUEUED ? Stage.CANCELLED : Stage.UNKNOWN;
                 int changed = queue.tx.update(
                         "UPDATE items SET stage = ?, ready_at = NULL, claim = NULL WHERE id >= ? AND id < ? AND stage = ?",

@@ -79,7 +79,13 @@ public final class Resolve implements SlicedChange.Work {
                 RESOLVE,
                 items,
                 item -> params(target.code, request.note(), queue.tx.now(), batch.itemId(item.position())));
-        queue.change(batch, it -> items.forEach(item -> it.move(item.stage(), target, 1)));
+        queue.change(batch, it -> {
+            if (batch.count(Stage.CONFIRMING) > 0) {
+                // The batch may be asleep until an inquiry that is no longer needed, so it must look again.
+                it.noteReady(queue.tx.now());
+            }
+            items.forEach(item -> it.move(item.stage(), target, 1));
+        });
         // If someone has cancelled the batch since the first slice, the rest is resolved but not queued.
         if (request.retry() && (from == 0 || !batch.isCancelled())) {
             Requeue.queue(queue, batch, ItemPages.at(queue.tx, batch, positions), next < batch.spec.total());
@@ -101,7 +107,8 @@ public final class Resolve implements SlicedChange.Work {
         items.removeIf(item -> item.stage() == target);
         for (Stored item : items) {
             ItemState state = item.stage().shown(batch.isCancelled());
-            if (state != request.from() || (state != ItemState.UNKNOWN && !item.isOpenToCorrection())) {
+            boolean inDoubt = state == ItemState.UNKNOWN || state == ItemState.CONFIRMING;
+            if (request.corrects() ? state != request.from() || !item.isOpenToCorrection() : !inDoubt) {
                 throw refusal(item.position(), state, changedBefore);
             }
         }
@@ -109,10 +116,10 @@ public final class Resolve implements SlicedChange.Work {
     }
 
     private Problem refusal(int index, ItemState state, int changedBefore) {
-        boolean correcting = request.from() != ItemState.UNKNOWN;
+        boolean correcting = request.corrects();
         String cause;
         if (!correcting) {
-            cause = "and only unknown items can be resolved without \"from\"";
+            cause = "and only unknown or confirming items can be resolved without \"from\"";
         } else if (state != request.from()) {
             cause = "not " + EnumNames.of(request.from());
         } else {

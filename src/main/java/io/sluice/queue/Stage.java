@@ -16,7 +16,9 @@ public enum Stage {
     SUCCEEDED(3),
     FAILED(4),
     UNKNOWN(5),
-    CANCELLED(6);
+    CANCELLED(6),
+    /** Its call may have been applied, and the backend is being asked about it. */
+    CONFIRMING(7);
 
     /** In order of their codes. */
     static final List<Stage> ALL = List.of(values());
@@ -31,8 +33,9 @@ public enum Stage {
         return ALL.get(code);
     }
 
+    /** Whether an item at this stage waits to be sent, or to be asked about. */
     public boolean isWaiting() {
-        return this == QUEUED || this == DOUBTED;
+        return this == QUEUED || this == DOUBTED || this == CONFIRMING;
     }
 
     /** Whether items at this stage have an index. The two stages that hold nearly all items have none. */
@@ -44,6 +47,7 @@ public enum Stage {
         return switch (this) {
             case QUEUED -> batchCancelled ? ItemState.CANCELLED : ItemState.QUEUED;
             case DOUBTED -> batchCancelled ? ItemState.UNKNOWN : ItemState.QUEUED;
+            case CONFIRMING -> batchCancelled ? ItemState.UNKNOWN : ItemState.CONFIRMING;
             case RUNNING -> ItemState.RUNNING;
             case SUCCEEDED -> ItemState.SUCCEEDED;
             case FAILED -> ItemState.FAILED;

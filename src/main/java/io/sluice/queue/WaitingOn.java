@@ -16,6 +16,8 @@ public enum WaitingOn {
     LOCK_KEY,
     /** What is left is waiting to be retried. */
     BACKOFF,
+    /** What is left waits behind items that the backend is being asked about. */
+    CONFIRMING,
     START_AT,
     BATCH_PAUSED,
     DISK,

@@ -248,6 +248,7 @@ final class SimulatedNight {
                 .isEqualTo(new Batch.Counts(
                         0,
                         0,
+                        0,
                         count(items, ItemState.SUCCEEDED),
                         count(items, ItemState.FAILED),
                         0,

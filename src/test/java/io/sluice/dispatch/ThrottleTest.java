@@ -19,7 +19,8 @@ class ThrottleTest {
     private static final Outcome OK = new Outcome.Succeeded(Reply.NONE);
     private static final Outcome REFUSED = new Outcome.NotApplied(Reply.NONE, "429", true, Duration.ZERO);
 
-    private static final Claim FIRST_TRY = new Claim(0, 0, 0, 1, 0, false, false, Terms.Effect.ONCE_ONLY, 0, 0, null);
+    private static final Claim FIRST_TRY =
+            new Claim(Purpose.CALL, 0, 0, 0, 1, 0, false, false, Terms.Effect.ONCE_ONLY, 0, 0, null);
 
     private record Call(long startedAt, long endsAt, boolean served) {}
 
@@ -73,7 +74,7 @@ class ThrottleTest {
             Call call = open.poll();
             now = call == null ? throttle.reopensAt(now) : call.endsAt();
             if (call != null) {
-                throttle.ended(new CallResult(FIRST_TRY, "", call.served() ? OK : REFUSED, call.startedAt(), now));
+                throttle.ended(new CallResult(FIRST_TRY, _ -> OK, call.served() ? OK : REFUSED, call.startedAt(), now));
                 serving -= call.served() ? 1 : 0;
                 served += call.served() ? 1 : 0;
                 refused += call.served() ? 0 : 1;

@@ -1,0 +1,89 @@
+package io.sluice.dispatch;
+
+import static io.sluice.store.Bulk.params;
+
+import io.sluice.function.Call;
+import io.sluice.json.Json;
+import io.sluice.queue.BatchId;
+import io.sluice.queue.BatchRow;
+import io.sluice.queue.BatchState;
+import io.sluice.queue.ItemIds;
+import io.sluice.queue.Nullables;
+import io.sluice.queue.Stage;
+import io.sluice.store.Bulk;
+import io.sluice.store.Tx;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Finds items that have succeeded, for control questions. Succeeded items have no index, so each search is bounded. */
+final class Witnesses {
+    private static final int ROWS_SEARCHED = 2_000;
+    private static final int MOST = 4;
+    private static final Bulk SUCCEEDED = new Bulk("""
+            SELECT position, item FROM items WHERE id >= ?number AND id < ?number AND stage + 0 = 3
+            ORDER BY id DESC LIMIT ?number""");
+
+    /** Only batches with the same function count, so that no caller's items go to another caller's backend. */
+    private static final Bulk NEWEST_BATCHES = new Bulk("""
+            SELECT number, salt, next_position FROM (
+                SELECT number, salt, next_position, succeeded, function FROM batches WHERE pool = ?text AND state = ?text
+                ORDER BY number + 0 DESC LIMIT 50) newest
+            WHERE succeeded > 0 AND function IS NOT DISTINCT FROM ?bytes ORDER BY number DESC LIMIT 1""");
+
+    private final Tx tx;
+    private final Map<BatchRow, List<Call>> found = new HashMap<>();
+
+    /** The rows of a batch before {@code end} are searched. */
+    private record Place(BatchId batch, int end) {}
+
+    Witnesses(Tx tx) {
+        this.tx = tx;
+    }
+
+    /** It takes turns among a few, since the backend may have forgotten one. Null if there is none. */
+    @Nullable
+    Call find(BatchRow batch, Doubt doubt) {
+        List<Call> calls = found.computeIfAbsent(batch, _ -> search(batch, ItemIds.position(doubt.item())));
+        return calls.isEmpty() ? null : calls.get(doubt.inquiries() % calls.size());
+    }
+
+    private List<Call> search(BatchRow batch, int near) {
+        List<Call> own = batch.count(Stage.SUCCEEDED) == 0
+                ? List.of()
+                : firstFound(Stream.of(near + ROWS_SEARCHED / 2, batch.cursor().nextPosition(), ROWS_SEARCHED)
+                        .map(end -> new Place(batch.spec.id(), Math.min(end, batch.spec.total())))
+                        .toList());
+        if (!own.isEmpty()) {
+            return own;
+        }
+        List<Place> others = tx.listEach(
+                NEWEST_BATCHES,
+                List.of(BatchState.values()),
+                state -> params(batch.spec.pool(), state.name(), Nullables.bytes(batch.spec.function())),
+                row -> new Place(new BatchId(row.number(), row.number()), row.integer()));
+        others.sort(Comparator.comparingLong(place -> -place.batch().number()));
+        return firstFound(others);
+    }
+
+    private List<Call> firstFound(List<Place> places) {
+        for (Place place : places) {
+            long number = place.batch().number();
+            List<Call> calls = tx.listEach(
+                    SUCCEEDED,
+                    List.of(place),
+                    _ -> params(
+                            ItemIds.of(number, Math.max(0, place.end() - ROWS_SEARCHED)),
+                            ItemIds.of(number, place.end()),
+                            MOST),
+                    row -> new Call(place.batch().toString(), row.integer(), 1, new Json(row.bytes()), null));
+            if (!calls.isEmpty()) {
+                return calls;
+            }
+        }
+        return List.of();
+    }
+}
