@@ -12,6 +12,8 @@ import org.springframework.boot.ssl.SslBundle;
 
 /** Opens connections to one origin. Whatever goes wrong here, no call was sent. Every wait ends on an interrupt. */
 final class Dialer {
+    private static final Duration LONGEST_ACCEPTANCE_WAIT = Duration.ofSeconds(2);
+
     private final Origin origin;
     private final @Nullable ForwardProxy proxy;
     private final Addresses addresses;
@@ -31,7 +33,7 @@ final class Dialer {
         this.origin = origin;
         this.proxy = proxy;
         this.addresses = addresses;
-        tls = origin.scheme().equals("https") ? new TlsHandshakes(origin, bundle) : null;
+        tls = origin.scheme().equals("https") ? new TlsHandshakes(origin, bundle, LONGEST_ACCEPTANCE_WAIT) : null;
     }
 
     /** The proxy that reads each request and passes it on. Null if there is none, or if it only carries a tunnel. */

@@ -29,7 +29,6 @@ import org.springframework.boot.ssl.SslBundle;
  */
 final class TlsHandshakes {
     private static final Pattern IP_ADDRESS = Pattern.compile("[0-9.]+|\\[.*");
-    private static final Duration ACCEPTANCE_WAIT = Duration.ofSeconds(2);
 
     /** Shorter, since a server that resumes a session has no certificate to check, and Node sends no new ticket. */
     private static final Duration RESUMED_ACCEPTANCE_WAIT = Duration.ofMillis(250);
@@ -37,10 +36,12 @@ final class TlsHandshakes {
     private final Origin origin;
     private final @Nullable SslBundle bundle;
     private final SSLSocketFactory factory;
+    private final Duration acceptanceWait;
     private volatile boolean answering;
     private volatile boolean neverSignalsAcceptance;
 
-    TlsHandshakes(Origin origin, @Nullable SslBundle bundle) {
+    TlsHandshakes(Origin origin, @Nullable SslBundle bundle, Duration acceptanceWait) {
+        this.acceptanceWait = acceptanceWait;
         this.origin = origin;
         this.bundle = bundle;
         try {
@@ -73,7 +74,7 @@ final class TlsHandshakes {
         if (!mayStillBeRejected(session, resumed)) {
             return socket;
         }
-        Duration longest = resumed ? RESUMED_ACCEPTANCE_WAIT : ACCEPTANCE_WAIT;
+        Duration longest = resumed ? RESUMED_ACCEPTANCE_WAIT : acceptanceWait;
         boolean silent = staysSilent(channel, Math.clamp(timeout.toMillis() / 4, 1, longest.toMillis()));
         if (!resumed) {
             neverSignalsAcceptance = silent;
