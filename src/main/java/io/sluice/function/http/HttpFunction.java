@@ -1,5 +1,6 @@
 package io.sluice.function.http;
 
+import io.sluice.common.Origin;
 import io.sluice.common.Require;
 import io.sluice.function.Task;
 import io.sluice.function.Terms;
@@ -8,6 +9,8 @@ import io.sluice.function.http.client.ConnectionPools;
 import io.sluice.function.run.BuiltIn;
 import io.sluice.function.run.FunctionFields;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
@@ -34,15 +37,33 @@ class HttpFunction implements BuiltIn {
     @Override
     public Task prepare(JsonNode settings) {
         HttpFields fields = FunctionFields.bind(settings, HttpFields.class);
-        // The bound copy of the body has lost the spelling of its numbers, so the original is passed too.
-        RequestTemplate request = RequestTemplate.of(fields, settings.path("body"));
+        HttpFields.Confirm confirm = fields.confirm();
+        RequestTemplate call = RequestTemplates.call(fields, settings.path("body"));
+        RequestTemplate inquiry =
+                confirm == null ? null : RequestTemplates.inquiry(call, fields, confirm, settings.at("/confirm/body"));
+        RequestTemplate probe = fields.probeUrl() == null ? null : RequestTemplates.probe(call, fields.probeUrl());
+        Terms terms = terms(fields, call.method());
+        List<RequestTemplate> requests = new ArrayList<>(List.of(call));
+        for (RequestTemplate harmless : Arrays.asList(inquiry, probe)) {
+            if (harmless != null) {
+                requests.add(harmless);
+                if (terms.effect().applies()) {
+                    harmless.requireUnlike(call);
+                }
+            }
+        }
+        Origin origin = call.url().origin();
+        HttpSender sender = new HttpSender(
+                origin, origin.toString(), terms, new Authentication(fields, requests, keyring), connectionPools);
+        ResponseClassifier classifier = ResponseClassifier.of(fields);
         return new HttpTask(
-                request,
-                new Authentication(fields, request, keyring),
-                ResponseClassifier.of(fields),
-                terms(fields, request.method()),
-                request.url().origin().toString(),
-                connectionPools);
+                sender,
+                requests,
+                classifier,
+                confirm == null || inquiry == null
+                        ? null
+                        : new HttpInquiry(confirm, sender, call, inquiry, classifier.forInquiry(confirm)),
+                probe == null ? null : new HttpProbe(sender, probe, classifier.byStatusAlone()));
     }
 
     private static Terms terms(HttpFields fields, String method) {

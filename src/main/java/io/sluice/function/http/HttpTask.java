@@ -1,179 +1,98 @@
 package io.sluice.function.http;
 
 import io.sluice.common.Caller;
-import io.sluice.common.Problem;
-import io.sluice.common.Text;
 import io.sluice.function.Call;
 import io.sluice.function.Field;
 import io.sluice.function.Outcome;
-import io.sluice.function.Outcome.MaybeApplied;
-import io.sluice.function.Outcome.NeverSent;
-import io.sluice.function.Outcome.NotApplied;
-import io.sluice.function.Outcome.Refused;
-import io.sluice.function.Outcome.Withdrawn;
-import io.sluice.function.Reply;
-import io.sluice.function.Slot;
 import io.sluice.function.Task;
 import io.sluice.function.Terms;
-import io.sluice.function.http.client.BackendAnswer;
-import io.sluice.function.http.client.Connection;
-import io.sluice.function.http.client.ConnectionPool;
-import io.sluice.function.http.client.ConnectionPools;
-import io.sluice.function.http.client.ProxyRefusal;
-import io.sluice.function.http.client.Unsendable;
+import io.sluice.function.run.Inquiring;
+import io.sluice.function.template.Source;
 import io.sluice.json.Json;
-import java.io.IOException;
-import java.time.Duration;
 import java.util.List;
-import java.util.Objects;
-import org.apache.hc.core5.http.ClassicHttpRequest;
-import org.apache.hc.core5.http.HttpException;
-import org.apache.hc.core5.http.HttpHeaders;
-import org.springframework.core.NestedExceptionUtils;
+import org.jspecify.annotations.Nullable;
 
-/**
- * Makes one HTTP call for each item. A failure is "never sent" until the request is handed to a connection, and "maybe
- * applied" from then on. Nothing is sent twice here, except once with a new token after a 401 or 403.
- */
-public record HttpTask(
-        RequestTemplate template,
-        Authentication authentication,
-        ResponseClassifier classifier,
-        Terms terms,
-        String backend,
-        ConnectionPools connectionPools)
-        implements Task {
-    public static final Outcome INTERRUPTED = interrupted(Reply.NONE);
+/** Makes one HTTP call for each item. */
+final class HttpTask implements SendingTask, Inquiring {
+    private final HttpSender sender;
+    private final List<RequestTemplate> requests;
+    private final ResponseClassifier classifier;
+    private final @Nullable HttpInquiry inquiry;
+    private final @Nullable Task probe;
 
-    /** The heap that the JDK's buffers take for one TLS connection. */
-    private static final int TLS_BYTES = 48 * 1024;
+    /** The requests that an item might not fit. If there are none, items need not be parsed. */
+    private final List<RequestTemplate> checked;
 
-    private static final long NOTICEABLE_WAIT = Duration.ofMillis(2).toNanos();
+    /** @param requests all that the function makes, its call first */
+    HttpTask(
+            HttpSender sender,
+            List<RequestTemplate> requests,
+            ResponseClassifier classifier,
+            @Nullable HttpInquiry inquiry,
+            @Nullable Task probe) {
+        this.sender = sender;
+        this.requests = requests;
+        this.classifier = classifier;
+        this.inquiry = inquiry;
+        this.probe = probe;
+        checked = requests.stream().filter(HttpTask::dependsOnItem).toList();
+    }
 
-    @Override
-    public boolean asksBeforeSending() {
-        return true;
+    private static boolean dependsOnItem(RequestTemplate request) {
+        return request.templates().anyMatch(template -> template.uses(Source.ITEM))
+                || request.headers().stream()
+                        .flatMap(header -> header.value().placeholders(Source.REQUEST))
+                        .anyMatch(part -> part.name().equals("body"));
     }
 
     @Override
-    public int bytesPerCall() {
-        return template.url().origin().scheme().equals("https") ? TLS_BYTES : 0;
+    public HttpSender sender() {
+        return sender;
+    }
+
+    @Override
+    public Terms terms() {
+        return sender.terms();
+    }
+
+    @Override
+    public @Nullable HttpInquiry inquiry() {
+        return inquiry;
+    }
+
+    @Override
+    public @Nullable Task probe() {
+        return probe;
     }
 
     @Override
     public void admit(Caller caller) {
-        caller.requireTarget(template.url().base());
-        authentication.admit(caller);
+        caller.requireTarget(requests.getFirst().url().base());
+        sender.authentication().admit(caller);
+        requests.forEach(RequestTemplate::requireFittingContentType);
     }
 
     @Override
     public List<Field> fields() {
-        return template.fields();
+        return requests.stream()
+                .flatMap(RequestTemplate::templates)
+                .flatMap(template -> template.fields().stream())
+                .distinct()
+                .toList();
     }
 
     @Override
     public void check(Json item) {
-        template.check(item);
+        checked.forEach(request -> FilledRequest.unsent(request, item));
     }
 
     @Override
     public Object preview(Json item) {
-        return template.preview(item);
+        return FilledRequest.unsent(requests.getFirst(), item).preview(inquiry == null ? null : inquiry.preview(item));
     }
 
     @Override
     public Outcome run(Call call) {
-        try {
-            Authentication.Current credentials = authentication.current();
-            Outcome outcome = send(call, credentials);
-            AccessTokens.Token token = credentials.token();
-            if (token != null && token.mayHaveCaused(outcome)) {
-                return sendWithNewToken(call, outcome, token.hasWorked);
-            } else if (token != null && outcome instanceof Outcome.Succeeded && !token.hasWorked) {
-                token.hasWorked = true;
-            }
-            return outcome;
-        } catch (Problem misfit) {
-            return new Refused(Reply.NONE, Text.error(misfit.detail()));
-        } catch (Unsendable e) {
-            return new NeverSent(Objects.requireNonNull(e.getMessage()));
-        } catch (InterruptedException e) {
-            return new Withdrawn();
-        } catch (IOException e) {
-            return Thread.currentThread().isInterrupted() ? new Withdrawn() : unreachable(e);
-        }
-    }
-
-    /**
-     * If the pool does not let the repeat go yet, the item is queued again. That counts as an attempt unless the old
-     * token had worked before; otherwise a backend that refuses every token would be called for ever.
-     */
-    private Outcome sendWithNewToken(Call call, Outcome refusal, boolean oldTokenWorked)
-            throws IOException, InterruptedException {
-        Outcome outcome = send(call, authentication.current());
-        return outcome instanceof Withdrawn && !oldTokenWorked
-                ? new NotApplied(refusal.reply(), Objects.requireNonNull(refusal.error()), false, Duration.ZERO)
-                : outcome;
-    }
-
-    /** Throws only while nothing has been sent. */
-    private Outcome send(Call call, Authentication.Current credentials) throws IOException, InterruptedException {
-        ClassicHttpRequest request = template.render(call, credentials::secret);
-        if (credentials.token() != null) {
-            request.addHeader(HttpHeaders.AUTHORIZATION, "Bearer " + credentials.token().value);
-        }
-        SecretRedactor redactor = credentials.redactor();
-        ConnectionPool connections = connectionPools.to(template.url().origin(), authentication.bundle());
-        Connection connection = connections.take(terms.timeout());
-        if (!maySendOn(connection, call.slot())) {
-            return new Withdrawn();
-        }
-        long sentAt = System.nanoTime();
-        int bodyBytes = classifier.bodyBytes() + 1 + redactor.lookAheadBytes();
-        BackendAnswer answer;
-        try {
-            answer = connections.exchange(connection, request, bodyBytes, call.slot());
-        } catch (IOException | HttpException | RuntimeException e) {
-            if (connection.failedInHandshake(e) || e instanceof ProxyRefusal) {
-                return unreachable(e);
-            }
-            Reply partial = new Reply(connection.status(), null, false);
-            if (Thread.currentThread().isInterrupted()) {
-                return interrupted(partial);
-            }
-            String error = "The connection broke after the call was sent: " + redactor.hide(describe(e));
-            return new MaybeApplied(partial, Text.error(error), true, true);
-        }
-        return classifier.judge(answer, redactor, Duration.ofNanos(System.nanoTime() - sentAt));
-    }
-
-    /** Asks the pool whether the call may be sent now, and closes the connection if not. */
-    private static boolean maySendOn(Connection connection, Slot slot) throws InterruptedException {
-        boolean allowed = false;
-        try {
-            long asked = System.nanoTime();
-            allowed = slot.maySend()
-                    && !Thread.interrupted()
-                    // The backend may have closed the connection during a wait for the rate.
-                    && (System.nanoTime() - asked < NOTICEABLE_WAIT || connection.seemsOpen());
-            return allowed;
-        } finally {
-            if (!allowed) {
-                connection.close();
-            }
-        }
-    }
-
-    private Outcome unreachable(Exception e) {
-        return new NeverSent(Text.error("Could not connect to " + backend + ": " + describe(e)));
-    }
-
-    private static Outcome interrupted(Reply partial) {
-        return new MaybeApplied(partial, "Interrupted after the call was sent.", false, true);
-    }
-
-    private static String describe(Exception e) {
-        String cause = NestedExceptionUtils.getMostSpecificCause(e).getMessage();
-        return e.getClass().getSimpleName() + (cause == null ? "" : ": " + cause);
+        return sender.send(requests.getFirst(), call, _ -> null, classifier);
     }
 }

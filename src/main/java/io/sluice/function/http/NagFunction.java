@@ -96,7 +96,7 @@ record NagFunction(HttpFunction http) implements BuiltIn {
             try {
                 return posted.get();
             } catch (InterruptedException e) {
-                Outcome last = posted.completeOnTimeout(HttpTask.INTERRUPTED, GRACE.toMillis(), TimeUnit.MILLISECONDS)
+                Outcome last = posted.completeOnTimeout(HttpSender.INTERRUPTED, GRACE.toMillis(), TimeUnit.MILLISECONDS)
                         .join();
                 poster.interrupt();
                 return last instanceof MaybeApplied doubt && doubt.needsCooldown() ? last : new Withdrawn();

@@ -1,8 +1,12 @@
 package io.sluice.function.http;
 
+import static java.util.stream.Collectors.toSet;
+
 import io.sluice.common.Text;
 import io.sluice.function.Outcome;
 import io.sluice.function.Reply;
+import io.sluice.function.http.AnswerRule.Reading;
+import io.sluice.function.http.AnswerRule.Verdict;
 import io.sluice.function.http.client.BackendAnswer;
 import io.sluice.function.run.FunctionFields;
 import java.time.Duration;
@@ -10,32 +14,26 @@ import java.util.HashSet;
 import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
-import tools.jackson.core.JacksonException;
-import tools.jackson.databind.DeserializationFeature;
-import tools.jackson.databind.JsonNode;
-import tools.jackson.databind.ObjectReader;
-import tools.jackson.databind.cfg.JsonNodeFeature;
-import tools.jackson.databind.json.JsonMapper;
-import tools.jackson.databind.node.MissingNode;
 
-/** Decides an item's outcome from the backend's complete HTTP answer. */
+/** Decides an outcome from the backend's complete HTTP answer. */
 record ResponseClassifier(
+        Subject subject,
         Set<Integer> retryOn,
         @Nullable AnswerRule successWhen,
         @Nullable AnswerRule failedWhen) {
-    /** More than is kept as output, so that a rule can still judge a long answer. */
-    private static final int MOST_JUDGED_BYTES = 1024 * 1024;
+    /** What was answered. */
+    enum Subject {
+        CALL,
+        /** A call that can be asked about later, so a 202 need not be taken for a success. */
+        CONFIRMABLE_CALL,
+        INQUIRY
+    }
 
     /** Middleware, gateways (499 is Google's) and Cloudflare (524) send these while the backend is still at work. */
     private static final Set<Integer> TIMEOUTS = Set.of(408, 499, 504, 524);
 
     /** A 502 or 503 that takes this long is often a timeout too, as from Go's TimeoutHandler or Heroku's router. */
     private static final Duration SLOW_REFUSAL = Duration.ofSeconds(1);
-
-    private static final ObjectReader READER = JsonMapper.shared()
-            .reader()
-            .with(DeserializationFeature.FAIL_ON_READING_DUP_TREE_KEY)
-            .with(JsonNodeFeature.USE_BIG_DECIMAL_FOR_FLOATS);
 
     static ResponseClassifier of(HttpFields fields) {
         Set<Integer> retryOn = new HashSet<>();
@@ -48,14 +46,31 @@ record ResponseClassifier(
             }
         }
         return new ResponseClassifier(
+                fields.confirm() == null ? Subject.CALL : Subject.CONFIRMABLE_CALL,
                 retryOn,
                 AnswerRule.of("successWhen", fields.successWhen()),
                 AnswerRule.of("failedWhen", fields.failedWhen()));
     }
 
+    /** Of retryOn it keeps what speaks of the backend's health, since a 404 or a 409 means something else here. */
+    ResponseClassifier forInquiry(HttpFields.Confirm confirm) {
+        String success = "confirm.successWhen";
+        return new ResponseClassifier(
+                Subject.INQUIRY,
+                retryOn.stream()
+                        .filter(status -> status >= 500 || TIMEOUTS.contains(status))
+                        .collect(toSet()),
+                AnswerRule.ofBodyOrStatus(success, FunctionFields.required(success, confirm.successWhen())),
+                AnswerRule.of("confirm.failedWhen", confirm.failedWhen()));
+    }
+
+    ResponseClassifier byStatusAlone() {
+        return new ResponseClassifier(Subject.CALL, retryOn, null, null);
+    }
+
     /** How much of a body is worth reading. */
     int bodyBytes() {
-        return hasRules() ? MOST_JUDGED_BYTES : Reply.MAX_OUTPUT_BYTES;
+        return hasRules() ? AnswerBody.MOST_BYTES : Reply.MAX_OUTPUT_BYTES;
     }
 
     private boolean hasRules() {
@@ -66,7 +81,8 @@ record ResponseClassifier(
         int status = answer.status();
         Reply reply = redactor.reply(answer);
         if (status / 100 == 2) {
-            return hasRules() ? judgeByBody(answer, reply) : new Outcome.Succeeded(reply);
+            boolean mayStayOpen = subject == Subject.INQUIRY || (subject == Subject.CONFIRMABLE_CALL && status == 202);
+            return hasRules() || mayStayOpen ? judgeByRules(answer, reply, mayStayOpen) : new Outcome.Succeeded(reply);
         }
         String error = "The backend answered " + status + (status / 100 == 3 ? "; redirects are not followed." : ".");
         boolean unavailable = status == 502 || status == 503;
@@ -83,51 +99,44 @@ record ResponseClassifier(
         boolean refusal = status / 100 == 4 ? !timedOut : status / 100 == 3 && status != 302 && status != 303;
         if (refusal) {
             return new Outcome.Refused(reply, error);
-        } else if (failedWhen != null && saysFailed(body(answer))) {
-            return refusedBy(failedWhen, reply);
+        } else if (failedWhen != null
+                && subject != Subject.INQUIRY
+                && judgeByRules(answer, reply, false) instanceof Outcome.Refused refused) {
+            return refused;
         }
         boolean stillWorking = timedOut || (unavailable && took.compareTo(SLOW_REFUSAL) >= 0);
         return new Outcome.MaybeApplied(reply, error, unavailable || timedOut, stillWorking);
     }
 
-    /** A 2xx counts as not applied only if failedWhen matches, since any other value could mean "pending". */
-    private Outcome judgeByBody(BackendAnswer answer, Reply reply) {
-        JsonNode body = body(answer);
-        if (body.isMissingNode()) {
-            // JSON that cannot be read may hold the very refusal that failedWhen looks for.
-            return successWhen != null || answer.beginsLikeJson()
-                    ? undecided(reply, "its body is not JSON of at most 1 MiB without repeated keys")
-                    : new Outcome.Succeeded(reply);
+    /** A rule decides only if the other clearly does not match. Any value that neither lists could mean "pending". */
+    private Outcome judgeByRules(BackendAnswer answer, Reply reply, boolean mayStayOpen) {
+        AnswerBody body = new AnswerBody(answer);
+        Reading success = successWhen == null ? null : successWhen.read(body);
+        Reading failure = failedWhen == null ? null : failedWhen.read(body);
+        String cause;
+        if (failure != null && failure.verdict() == Verdict.UNCLEAR) {
+            cause = failure.reason().get();
+        } else if (success != null && success.verdict() == Verdict.UNCLEAR) {
+            cause = success.reason().get();
+        } else if (failedWhen != null && matches(failure)) {
+            if (!matches(success)) {
+                return new Outcome.Refused(
+                        reply, error(reply, "and failedWhen matches the value at " + failedWhen.place()));
+            }
+            cause = "both successWhen and failedWhen match its body";
+        } else if (success == null ? !mayStayOpen : matches(success)) {
+            return new Outcome.Succeeded(reply);
+        } else {
+            cause = success == null
+                    ? "has not yet said how the call ends"
+                    : success.reason().get();
         }
-        if (failedWhen != null && failedWhen.matches(body)) {
-            return saysFailed(body)
-                    ? refusedBy(failedWhen, reply)
-                    : undecided(reply, "both successWhen and failedWhen match its body");
-        }
-        return successWhen == null || successWhen.matches(body)
-                ? new Outcome.Succeeded(reply)
-                : undecided(reply, successWhen.explainMiss(body));
+        String error = error(reply, "but " + cause);
+        return mayStayOpen ? new Outcome.Undecided(reply, error) : new Outcome.MaybeApplied(reply, error, false, false);
     }
 
-    private boolean saysFailed(JsonNode body) {
-        return failedWhen != null && failedWhen.matches(body) && (successWhen == null || !successWhen.matches(body));
-    }
-
-    /** The body as JSON. If it cannot be read, the missing node, which no rule matches. */
-    private static JsonNode body(BackendAnswer answer) {
-        try {
-            return READER.readTree(answer.text());
-        } catch (JacksonException | NumberFormatException e) {
-            return MissingNode.getInstance();
-        }
-    }
-
-    private static Outcome refusedBy(AnswerRule failedWhen, Reply reply) {
-        return new Outcome.Refused(reply, error(reply, "and failedWhen matches the value at " + failedWhen.path()));
-    }
-
-    private static Outcome undecided(Reply reply, String cause) {
-        return new Outcome.MaybeApplied(reply, error(reply, "but " + cause), false, false);
+    private static boolean matches(@Nullable Reading reading) {
+        return reading != null && reading.verdict() == Verdict.MATCH;
     }
 
     private static String error(Reply reply, String clause) {

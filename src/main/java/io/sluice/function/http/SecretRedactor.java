@@ -1,5 +1,6 @@
 package io.sluice.function.http;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
 import io.sluice.function.Reply;
@@ -9,30 +10,56 @@ import io.sluice.json.Json;
 import io.sluice.json.VerbatimReader;
 import java.util.Collection;
 import java.util.Comparator;
+import java.util.HexFormat;
+import java.util.Map;
+import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Hides the secrets that went out with a call, in case the backend echoes them in its answer. */
 final class SecretRedactor {
-    private static final int LONGEST_ESCAPE = 6;
+    /** That of a character which takes three bytes in UTF-8, once it is percent-encoded. */
+    private static final int LONGEST_ESCAPE = 9;
+
+    private static final Map<Integer, String> NAMED_ESCAPES = Map.of(
+            (int) '&', "&amp;",
+            (int) '<', "&lt;",
+            (int) '>', "&gt;",
+            (int) '"', "&quot;",
+            (int) '\'', "&apos;",
+            (int) ' ', "+",
+            (int) '\n', "\\n",
+            (int) '\r', "\\r",
+            (int) '\t', "\\t");
     private static final Pattern STRING_OR_NUMBER =
             Pattern.compile("\"(?:[^\"\\\\]++|\\\\.)*+\"|(-?[0-9][-+.0-9eE]*+)");
 
+    private final Set<String> values;
     private final @Nullable Pattern pattern;
     private final int longest;
 
     SecretRedactor(Collection<String> values) {
+        this.values = Set.copyOf(values);
         longest = values.stream().mapToInt(String::length).max().orElse(0);
         pattern = values.isEmpty()
                 ? null
                 : Pattern.compile(values.stream()
                         .distinct()
                         .sorted(Comparator.comparingInt(String::length).reversed())
-                        .map(value -> value.chars()
+                        .map(value -> value.codePoints()
                                 .mapToObj(SecretRedactor::spellings)
                                 .collect(joining()))
                         .collect(joining("|")));
+    }
+
+    /** This redactor if it knows the Base64 text already. Otherwise a new one, which also hides it, padded or not. */
+    SecretRedactor alsoHiding(String base64) {
+        return values.contains(base64)
+                ? this
+                : new SecretRedactor(Stream.concat(values.stream(), Stream.of(base64, base64.replace("=", "")))
+                        .toList());
     }
 
     /** How many bytes to read past the point where an answer is cut, to recognize a secret that spans the cut. */
@@ -40,20 +67,23 @@ final class SecretRedactor {
         return longest * LONGEST_ESCAPE;
     }
 
-    /** The answer as it is stored: with secrets hidden, and cut if it is too long. */
+    /** The answer as it is stored: with secrets hidden, and cut if it is too long or could not all be decoded. */
     Reply reply(BackendAnswer answer) {
         String text = answer.text();
-        if (answer.bodyBytes() == 0) {
-            return new Reply(answer.status(), null, false);
-        } else if (answer.bodyBytes() > Reply.MAX_OUTPUT_BYTES) {
-            int cut = answer.beginning(Reply.MAX_OUTPUT_BYTES).length();
-            return new Reply(answer.status(), Json.string(hide(text, cut)), true);
+        Json headers = KeptHeaders.of(answer, this::hide);
+        if (!answer.isWhole() || answer.bodyBytes() > Reply.MAX_OUTPUT_BYTES) {
+            int safeBytes = answer.bodyBytes() - (answer.isWhole() ? 0 : lookAheadBytes());
+            int cut = answer.beginning(Math.clamp(safeBytes, 0, Reply.MAX_OUTPUT_BYTES))
+                    .length();
+            return new Reply(answer.status(), Json.string(hide(text, cut)), true, headers);
+        } else if (answer.bodyBytes() == 0) {
+            return new Reply(answer.status(), null, false, headers);
         }
         String shown = hide(text);
         if (!shown.equals(text) && VerbatimReader.isJson(text)) {
             shown = hide(quoteNumbers(text));
         }
-        return new Reply(answer.status(), Json.ofAnyText(shown), false);
+        return new Reply(answer.status(), Json.ofAnyText(shown), false, headers);
     }
 
     String hide(String text) {
@@ -81,10 +111,15 @@ final class SecretRedactor {
         return shown.append(text, from, Math.max(from, cut)).toString();
     }
 
-    /** A regular expression for the character, either plain or escaped for JSON, a URL or HTML. */
+    /** A regular expression for the character, either plain or escaped for JSON, a URL, a form, XML or HTML. */
     private static String spellings(int c) {
-        return Character.isLetterOrDigit(c)
-                ? Character.toString(c)
-                : "(?i:\\\\u%1$04x|%%%1$02x|&#x%1$x;|&#%1$d;|\\\\?\\x{%1$x})".formatted(c);
+        String plain = Character.toString(c);
+        if (c < 128 && Character.isLetterOrDigit(c)) {
+            return plain;
+        }
+        String inJson = plain.chars().mapToObj("\\\\u%04x"::formatted).collect(joining());
+        String inUrl = HexFormat.of().withPrefix("%").formatHex(plain.getBytes(UTF_8));
+        String named = NAMED_ESCAPES.containsKey(c) ? Pattern.quote(NAMED_ESCAPES.get(c)) + "|" : "";
+        return "(?i:%2$s|%3$s|%4$s&#x%1$x;|&#%1$d;|\\\\?\\x{%1$x})".formatted(c, inJson, inUrl, named);
     }
 }

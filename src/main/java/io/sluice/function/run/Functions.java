@@ -108,12 +108,18 @@ public class Functions {
 
     /** The function as answers show it: without header values or passwords. */
     public Json redacted(Json function) {
+        return Json.of(redacted(JsonView.of(function)));
+    }
+
+    private static String redacted(JsonView fields) {
         String hidden = Json.string(HIDDEN).toString();
-        return Json.of(rewrite(JsonView.of(function), (name, value) -> switch (name) {
-            case "headers" -> value.isObject() ? rewrite(value, (_, _) -> hidden) : value.isNull() ? "null" : hidden;
+        return rewrite(fields, (name, value) -> switch (name) {
+            case "headers", "basicAuth" ->
+                value.isObject() ? rewrite(value, (_, _) -> hidden) : value.isNull() ? "null" : hidden;
             case "url" -> value.isString() ? hideUserInfo(value.text()) : value.json();
+            case "confirm" -> value.isObject() ? redacted(value) : value.json();
             default -> value.json();
-        }));
+        });
     }
 
     private Task prepared(Json function) {

@@ -1,10 +1,7 @@
 package io.sluice.function.template;
 
 import io.sluice.common.Problem;
-import io.sluice.function.template.Template.Literal;
-import io.sluice.function.template.Template.Piece;
-import io.sluice.function.template.Template.Secret;
-import io.sluice.json.JsonView;
+import java.util.List;
 import java.util.Locale;
 import java.util.Set;
 import java.util.function.UnaryOperator;
@@ -34,80 +31,95 @@ public record HeaderTemplate(String name, String field, Template value) {
             "sluice-attempt",
             "sluice-fence");
     private static final Set<String> NO_CREDENTIAL =
-            Set.of("content-type", "accept", "accept-language", "user-agent", "idempotency-key");
+            Set.of("content-type", "accept", "accept-language", "user-agent", "idempotency-key", "soapaction");
 
     /** Shorter text turns up in answers by chance, so hiding it would spoil them. */
     private static final int SHORTEST_CREDENTIAL = 8;
 
-    public static HeaderTemplate parse(String name, String value) {
-        String field = "function.headers." + name;
+    private static final String NOT_SENDABLE = "cannot go in a header, which takes only printable ASCII with no space"
+            + " at either end. Send it in the body or the URL";
+
+    /** @param headers the setting that lists the header, such as {@code function.headers} */
+    public static HeaderTemplate parse(String headers, String name, String value) {
+        String field = headers + "." + name;
         if (!NAME.matcher(name).matches()) {
-            throw Problem.badRequest(
-                    "function.headers has a name that is not valid in HTTP. Use letters, digits and -.");
+            throw Problem.badRequest(headers + " has a name that is not valid in HTTP. Use letters, digits and -.");
         }
         if (RESERVED.contains(name.toLowerCase(Locale.ROOT))) {
             throw Problem.badRequest(field + " is under Sluice's own control. Remove it.");
         }
-        if (value.equals(HIDDEN)) {
-            throw Problem.badRequest(field + " is the mark that answers show in place of the value. Send the value.");
-        }
         if (!isSendable(value.strip())) {
             throw Problem.badRequest(field + " must be printable ASCII.");
         }
-        Template template = Template.parseWithSecrets(field, value.strip());
-        for (Piece piece : template.pieces()) {
-            // JSON in a header would be taken for a placeholder, and later error messages would quote it.
-            if (piece instanceof Placeholder placeholder
-                    && !PLACEHOLDER.matcher(placeholder.source()).matches()) {
-                throw Problem.badRequest(field + " has braces that name no field. Write {(} and {)} for literal ones.");
+        Template template = parseCredential(field, value.strip(), Scope.HEADER);
+        return new HeaderTemplate(name, field, template.escaped(UnaryOperator.identity(), (text, placeholder) -> {
+            if (!isPrintable(text)) {
+                throw placeholder.misfit(NOT_SENDABLE);
             }
+            return text;
+        }));
+    }
+
+    /** Reads a template that answers show as hidden. */
+    static Template parseCredential(String field, String text, Scope scope) {
+        if (text.equals(HIDDEN)) {
+            throw Problem.badRequest(field + " is the mark that answers show in place of the value. Send the value.");
         }
-        return new HeaderTemplate(name, field, template);
+        Template template = Template.parse(field, text, scope);
+        // JSON would be taken for a placeholder, and later error messages would quote it.
+        if (!template.placeholders().map(Placeholder::written).allMatch(PLACEHOLDER.asMatchPredicate())) {
+            throw Problem.badRequest(field + " has braces that name no field. Write {(} and {)} for literal ones.");
+        }
+        return template;
     }
 
     /** Only printable ASCII survives in a header, and receivers drop the spaces around a value. */
     public static boolean isSendable(String value) {
+        return isPrintable(value) && !value.startsWith(" ") && !value.endsWith(" ");
+    }
+
+    private static boolean isPrintable(String value) {
         for (int i = 0; i < value.length(); i++) {
             char c = value.charAt(i);
             if (c < ' ' || c > '~') {
                 return false;
             }
         }
-        return !value.startsWith(" ") && !value.endsWith(" ");
+        return true;
     }
 
-    public String render(JsonView item, UnaryOperator<String> secrets) {
-        String text = value.render(item, secrets);
-        if (isSendable(text)) {
-            return text;
+    public boolean is(String otherName) {
+        return name.equalsIgnoreCase(otherName);
+    }
+
+    /** Backends spell this header in many ways, such as X-Idempotency-Key and Idempotence-Key. */
+    public boolean isIdempotencyKey() {
+        return name.toLowerCase(Locale.ROOT).contains("idempoten");
+    }
+
+    public boolean usesSignature() {
+        return value.placeholders(Source.REQUEST).anyMatch(part -> part.name().equals("signature"));
+    }
+
+    public String render(Values values) {
+        String text = value.render(values);
+        if (text.startsWith(" ") || text.endsWith(" ")) {
+            // The fixed text was stripped, so the placeholder at that end is to blame.
+            List<Placeholder> placeholders = value.placeholders().toList();
+            throw (text.startsWith(" ") ? placeholders.getFirst() : placeholders.getLast()).misfit(NOT_SENDABLE);
         }
-        Placeholder culprit = pieces(Placeholder.class)
-                .filter(placeholder -> !isSendable(placeholder.text(item)))
-                .findFirst()
-                .or(() -> pieces(Placeholder.class)
-                        .filter(placeholder -> placeholder.text(item).isEmpty())
-                        .findFirst())
-                .orElseThrow();
-        throw culprit.misfit("cannot go in a header, which takes only printable ASCII with no space at either end."
-                + " Send it in the body or the URL");
+        return text;
     }
 
-    public Stream<String> secretNames() {
-        return pieces(Secret.class).map(Secret::name);
+    public Stream<String> fixedCredentials() {
+        return NO_CREDENTIAL.contains(name.toLowerCase(Locale.ROOT)) ? Stream.empty() : fixedCredentials(value);
     }
 
     /** The fixed text that may be a credential: whole, and word by word, as in "Bearer abc" or "session=abc". */
-    public Stream<String> fixedCredentials() {
-        if (NO_CREDENTIAL.contains(name.toLowerCase(Locale.ROOT))) {
-            return Stream.empty();
-        }
-        return pieces(Literal.class)
-                .map(literal -> literal.text().strip())
+    static Stream<String> fixedCredentials(Template template) {
+        return template.fixedTexts()
+                .map(String::strip)
                 .flatMap(text -> Stream.concat(Stream.of(text), Stream.of(text.split("[ ;,]|=(?=[^=])"))))
                 .filter(text -> text.length() >= SHORTEST_CREDENTIAL);
-    }
-
-    private <T extends Piece> Stream<T> pieces(Class<T> kind) {
-        return value.pieces().stream().filter(kind::isInstance).map(kind::cast);
     }
 }

@@ -1,34 +1,38 @@
 package io.sluice.function.template;
 
-import io.sluice.function.template.Template.Encoded;
+import io.sluice.function.template.Template.JsonValue;
 import io.sluice.function.template.Template.Literal;
 import io.sluice.function.template.Template.Piece;
 import io.sluice.json.Json;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import tools.jackson.core.io.JsonStringEncoder;
 import tools.jackson.databind.JsonNode;
 
 /** Makes a template of a JSON body, each of whose strings may have placeholders. */
-public final class JsonBodyTemplate {
-    public static final String CONTENT_TYPE = "application/json";
+final class JsonBodyTemplate {
+    private final Scope scope;
+    private final List<Piece> pieces = new ArrayList<>();
 
-    private JsonBodyTemplate() {}
-
-    /** A template that renders as well-formed JSON, whatever the item's values are. */
-    public static Template parse(JsonNode body) {
-        List<Piece> pieces = new ArrayList<>();
-        add("function.body", body, pieces);
-        return new Template(pieces);
+    private JsonBodyTemplate(Scope scope) {
+        this.scope = scope;
     }
 
-    private static void add(String field, JsonNode node, List<Piece> pieces) {
+    /** A template that renders as well-formed JSON, whatever the item's values are. */
+    static Template parse(String field, JsonNode body, Scope scope) {
+        JsonBodyTemplate template = new JsonBodyTemplate(scope);
+        template.add(field, body);
+        return new Template(template.pieces);
+    }
+
+    private void add(String field, JsonNode node) {
         if (node.isObject()) {
             pieces.add(new Literal("{"));
             String comma = "";
             for (Map.Entry<String, JsonNode> member : node.properties()) {
                 pieces.add(new Literal(comma + Json.string(member.getKey()) + ":"));
-                add(field + "." + member.getKey(), member.getValue(), pieces);
+                add(field + "." + member.getKey(), member.getValue());
                 comma = ",";
             }
             pieces.add(new Literal("}"));
@@ -36,23 +40,31 @@ public final class JsonBodyTemplate {
             pieces.add(new Literal("["));
             for (int i = 0; i < node.size(); i++) {
                 pieces.add(new Literal(i == 0 ? "" : ","));
-                add(field + "[" + i + "]", node.get(i), pieces);
+                add(field + "[" + i + "]", node.get(i));
             }
             pieces.add(new Literal("]"));
         } else if (node.isString()) {
-            pieces.add(string(Template.parse(field, node.stringValue())));
+            addString(Template.parse(field, node.stringValue(), scope));
         } else {
             pieces.add(new Literal(node.isNull() ? "null" : node.asString()));
         }
     }
 
     /** A string that is just one placeholder takes the type of the item's value, so it need not stay a string. */
-    private static Piece string(Template text) {
-        if (!text.readsItem()) {
-            return new Literal(Json.string(text.render(Json.NULL)).toString());
-        } else if (text.pieces().size() == 1 && text.pieces().getFirst() instanceof Placeholder only) {
-            return new Encoded(only::json, only.fields());
+    private void addString(Template text) {
+        if (text.pieces().size() == 1 && text.pieces().getFirst() instanceof Placeholder only) {
+            pieces.add(new JsonValue(only));
+        } else {
+            pieces.add(new Literal("\""));
+            pieces.addAll(text.escaped(JsonBodyTemplate::escape, (value, _) -> escape(value))
+                    .pieces());
+            pieces.add(new Literal("\""));
         }
-        return new Encoded(item -> Json.string(text.render(item)).toString(), text.fields());
+    }
+
+    private static String escape(String text) {
+        StringBuilder escaped = new StringBuilder(text.length());
+        JsonStringEncoder.getInstance().quoteAsString(text, escaped);
+        return escaped.toString();
     }
 }

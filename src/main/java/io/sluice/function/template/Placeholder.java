@@ -1,55 +1,82 @@
 package io.sluice.function.template;
 
+import static java.util.Objects.requireNonNull;
+
 import io.sluice.common.Problem;
 import io.sluice.common.Text;
-import io.sluice.function.Field;
+import io.sluice.json.Json;
 import io.sluice.json.JsonView;
-import java.util.List;
-import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JacksonException;
 
 /**
- * A reference from a template to an item, or to one of its fields.
+ * A reference from a template to a value, such as a field of the item.
  *
  * @param setting the setting that holds the template, such as {@code function.url}
- * @param source what stands between the braces
- * @param path the item's field; null for the whole item
- * @param number whether text is to be read as a number
+ * @param written what stands between the braces
+ * @param name which of the source's values it is; empty for the whole item
+ * @param numeral null unless the value is read as a number
  */
-record Placeholder(String setting, String source, @Nullable String path, boolean number) implements Template.Piece {
-    private static final Pattern NUMBER = Pattern.compile("-?(?:0|[1-9][0-9]*)(?:\\.[0-9]+)?(?:[eE][-+]?[0-9]+)?");
+public record Placeholder(
+        String setting,
+        String written,
+        Source source,
+        String name,
+        @Nullable Numeral numeral) implements Template.Piece {
 
-    static Placeholder parse(String setting, String source) {
-        boolean number = source.startsWith("number:");
-        String name = number ? source.substring("number:".length()) : source;
-        String path = name.startsWith("field:") ? name.substring("field:".length()) : name;
-        if (path.isEmpty()) {
-            throw Problem.badRequest("%s has the placeholder {%s}, which names no field.".formatted(setting, source));
+    static Placeholder parse(String setting, String written) {
+        Numeral numeral = Stream.of(Numeral.values())
+                .filter(each -> written.startsWith(each.prefix))
+                .findFirst()
+                .orElse(null);
+        String rest = numeral == null ? written : written.substring(numeral.prefix.length());
+        if (rest.equals("item")) {
+            return new Placeholder(setting, written, Source.ITEM, "", numeral);
         }
-        return new Placeholder(setting, source, name.equals("item") ? null : path, number);
+        Source source = Stream.of(Source.values())
+                .filter(each -> rest.startsWith(each.prefix()))
+                .findFirst()
+                .orElse(Source.ITEM);
+        String name = rest.startsWith(source.prefix())
+                ? rest.substring(source.prefix().length())
+                : rest;
+        if (name.isEmpty()) {
+            throw Problem.badRequest("%s has the placeholder {%s}, which names no field.".formatted(setting, written));
+        } else if (numeral != null
+                && source != Source.ITEM
+                && source != Source.ANSWER
+                && !rest.equals("request:timestamp")) {
+            // The refusal of a value that is no number quotes it, and these values can hold a secret.
+            throw Problem.badRequest(
+                    "%s has {%s}, but that value cannot be read as a number.".formatted(setting, written));
+        }
+        return new Placeholder(setting, written, source, name, numeral);
     }
 
-    List<Field> fields() {
-        return path == null ? List.of() : List.of(new Field(path, number));
+    /** What shows in its place while its source is not known. */
+    String standIn() {
+        return source == Source.SECRET ? HeaderTemplate.HIDDEN : "{" + written + "}";
     }
 
     /** The value as JSON, so that a number stays a number. */
-    String json(JsonView item) {
-        JsonView value = find(item);
-        return number ? digits(value) : value.json();
+    String json(Values values) {
+        JsonView value = find(values);
+        return numeral == null ? value.json() : numeral.write(value, this);
     }
 
     /** The value as part of a longer text. */
-    String text(JsonView item) {
-        JsonView value = find(item);
-        if (number) {
-            return digits(value);
+    String text(Values values) {
+        if (numeral != null) {
+            return numeral.write(find(values), this);
+        } else if (source == Source.SECRET || source == Source.REQUEST) {
+            return givenText(values);
         }
+        JsonView value = find(values);
         if (value.isNull()) {
             throw misfit("is null");
         }
-        if (value.isContainer() && path != null) {
+        if (value.isContainer() && !name.isEmpty()) {
             throw misfit("is an object or array, where text or a number is needed");
         }
         String text = value.text();
@@ -59,24 +86,34 @@ record Placeholder(String setting, String source, @Nullable String path, boolean
         return text;
     }
 
-    Problem misfit(String cause) {
-        String subject = path == null ? "the item" : "the field \"" + path + "\"";
-        return Problem.badRequest("%s uses {%s}, but %s %s.".formatted(setting, source, subject, cause));
+    public Problem misfit(String cause) {
+        String subject = switch (source) {
+            case ITEM -> name.isEmpty() ? "the item" : "the field \"" + name + "\"";
+            case SECRET -> "sluice.secrets." + name;
+            case REQUEST -> "the request's " + name;
+            case ANSWER -> "that value of the call's answer";
+        };
+        return Problem.badRequest("%s uses {%s}, but %s %s.".formatted(setting, written, subject, cause));
     }
 
-    private JsonView find(JsonView item) {
+    private String givenText(Values values) {
+        return requireNonNull(source == Source.SECRET ? values.secrets() : values.request())
+                .apply(name);
+    }
+
+    private JsonView find(Values values) {
         JsonView value;
         try {
-            value = path == null ? item : item.find(path);
+            value = switch (source) {
+                case ITEM -> inItem(requireNonNull(values.item()));
+                case ANSWER -> requireNonNull(values.answer()).apply(name);
+                case SECRET, REQUEST -> JsonView.of(Json.string(givenText(values)));
+            };
         } catch (JacksonException e) {
             throw misfit("cannot be read: " + Text.line(e.getOriginalMessage(), 100));
         }
         if (value == null) {
-            throw misfit(
-                    item.isObject()
-                            ? "is missing; the item has "
-                                    + Text.line(item.members().keySet().toString(), 200)
-                            : "is missing; the item is not an object, and {item} stands for all of it");
+            throw misfit("is missing");
         }
         if (value.isAmbiguous()) {
             throw misfit("is ambiguous, as the item repeats a key");
@@ -84,12 +121,15 @@ record Placeholder(String setting, String source, @Nullable String path, boolean
         return value;
     }
 
-    private String digits(JsonView value) {
-        String text = value.text();
-        if (!value.isNumber() && !NUMBER.matcher(text).matches()) {
-            throw misfit("is " + Text.line(value.json(), 40) + ", which is not a number. Write it like -1234.50:"
-                    + " with a decimal point, and no comma, space, plus sign or leading zero");
+    private JsonView inItem(JsonView item) {
+        JsonView value = name.isEmpty() ? item : item.find(name);
+        if (value == null) {
+            throw misfit(
+                    item.isObject()
+                            ? "is missing; the item has "
+                                    + Text.line(item.members().keySet().toString(), 200)
+                            : "is missing; the item is not an object, and {item} stands for all of it");
         }
-        return text;
+        return value;
     }
 }

@@ -6,7 +6,6 @@ import io.sluice.json.Json;
 import io.sluice.json.JsonView;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -19,30 +18,32 @@ import java.util.stream.Stream;
 public record Template(List<Piece> pieces) {
     private static final Pattern TOKEN = Pattern.compile("\\{([^{}]*+)}|[^{}]++");
 
-    sealed interface Piece permits Literal, Secret, Placeholder, Encoded {}
+    sealed interface Piece permits Literal, Placeholder, Escaped, JsonValue {}
 
     record Literal(String text) implements Piece {}
 
-    record Secret(String name) implements Piece {}
+    /** A value as a URL, a header or a body needs it to be written. */
+    record Escaped(Placeholder placeholder, Escaping escaping) implements Piece {}
 
-    /** An item's value as a URL or a body needs it to be written. */
-    record Encoded(Function<JsonView, String> text, List<Field> fields) implements Piece {}
+    /** A whole value in a JSON body, which keeps its own type. */
+    record JsonValue(Placeholder placeholder) implements Piece {}
 
-    /**
-     * Reads a template.
-     *
-     * @param field the setting that it comes from, which every refusal names
-     * @throws Problem if it is malformed or names a secret
-     */
-    public static Template parse(String field, String text) {
-        Template template = parseWithSecrets(field, text);
-        if (template.pieces.stream().anyMatch(Secret.class::isInstance)) {
-            throw Problem.badRequest(field + " cannot use {secret:...}, which is for a function's headers only.");
-        }
-        return template;
+    interface Escaping {
+        /** Writes the text so that it stays data, or throws the placeholder's misfit if it cannot. */
+        String escape(String text, Placeholder placeholder);
     }
 
-    static Template parseWithSecrets(String field, String text) {
+    /**
+     * Reads a template that can use the item alone.
+     *
+     * @param field the setting that it comes from, which every refusal names
+     * @throws Problem if it is malformed or names anything else, such as a secret
+     */
+    public static Template parse(String field, String text) {
+        return parse(field, text, Scope.ITEM);
+    }
+
+    public static Template parse(String field, String text, Scope scope) {
         List<Piece> pieces = new ArrayList<>();
         Matcher token = TOKEN.matcher(text);
         for (int at = 0; at < text.length(); at = token.end()) {
@@ -52,16 +53,32 @@ public record Template(List<Piece> pieces) {
             }
             pieces.add(token.group(1) == null ? new Literal(token.group()) : inBraces(field, token.group(1)));
         }
-        return new Template(pieces);
+        Template template = new Template(pieces);
+        template.placeholders().forEach(scope::admit);
+        return template;
     }
 
-    private static Piece inBraces(String field, String source) {
-        return switch (source) {
+    public static Template fixed(String text) {
+        return new Template(List.of(new Literal(text)));
+    }
+
+    private static Piece inBraces(String field, String written) {
+        return switch (written) {
             case "(" -> new Literal("{");
             case ")" -> new Literal("}");
-            case String secret when secret.startsWith("secret:") -> new Secret(secret.substring("secret:".length()));
-            default -> Placeholder.parse(field, source);
+            default -> Placeholder.parse(field, written);
         };
+    }
+
+    /** This template with its fixed text rewritten now, and its values escaped whenever it is filled. */
+    Template escaped(UnaryOperator<String> fixedText, Escaping values) {
+        return new Template(pieces.stream()
+                .map(piece -> switch (piece) {
+                    case Literal literal -> new Literal(fixedText.apply(literal.text()));
+                    case Placeholder placeholder -> new Escaped(placeholder, values);
+                    default -> piece;
+                })
+                .toList());
     }
 
     /**
@@ -74,40 +91,75 @@ public record Template(List<Piece> pieces) {
     }
 
     public String render(JsonView item) {
-        return render(item, UnaryOperator.identity());
+        return render(Values.ofItem(item));
     }
 
-    String render(JsonView item, UnaryOperator<String> secrets) {
+    public String render(Values values) {
         if (pieces.size() == 1) {
-            return fill(pieces.getFirst(), item, secrets);
+            return fill(pieces.getFirst(), values);
         }
-        StringBuilder text = new StringBuilder();
+        StringBuilder text = new StringBuilder(64);
         for (Piece piece : pieces) {
-            text.append(fill(piece, item, secrets));
+            text.append(fill(piece, values));
         }
         return text.toString();
     }
 
-    private static String fill(Piece piece, JsonView item, UnaryOperator<String> secrets) {
+    private static String fill(Piece piece, Values values) {
         return switch (piece) {
-            case Literal literal -> literal.text();
-            case Secret secret -> secrets.apply(secret.name());
-            case Placeholder placeholder -> placeholder.text(item);
-            case Encoded encoded -> encoded.text().apply(item);
+            case Literal(String text) -> text;
+            case Placeholder value -> values.has(value.source()) ? value.text(values) : value.standIn();
+            case Escaped(Placeholder value, Escaping escaping) ->
+                values.has(value.source()) ? escaping.escape(value.text(values), value) : value.standIn();
+            case JsonValue(Placeholder value) ->
+                values.has(value.source())
+                        ? value.json(values)
+                        : Json.string(value.standIn()).toString();
         };
     }
 
+    /** The text with no value known, which is the same for two templates that send the same. */
+    public String outline() {
+        return render(new Values(null, null, null, null));
+    }
+
+    /** The fixed text, with the given text in place of every placeholder. */
+    public String sample(String value) {
+        StringBuilder text = new StringBuilder();
+        pieces.forEach(piece -> text.append(piece instanceof Literal literal ? literal.text() : value));
+        return text.toString();
+    }
+
+    Stream<String> fixedTexts() {
+        return pieces.stream()
+                .flatMap(piece -> piece instanceof Literal(String text) ? Stream.of(text) : Stream.empty());
+    }
+
+    public Stream<Placeholder> placeholders() {
+        return pieces.stream().flatMap(piece -> switch (piece) {
+            case Literal _ -> Stream.empty();
+            case Placeholder placeholder -> Stream.of(placeholder);
+            case Escaped escaped -> Stream.of(escaped.placeholder());
+            case JsonValue value -> Stream.of(value.placeholder());
+        });
+    }
+
+    public Stream<Placeholder> placeholders(Source source) {
+        return placeholders().filter(placeholder -> placeholder.source() == source);
+    }
+
+    public boolean uses(Source source) {
+        return placeholders(source).findAny().isPresent();
+    }
+
     public boolean readsItem() {
-        return pieces.stream().anyMatch(piece -> piece instanceof Placeholder || piece instanceof Encoded);
+        return uses(Source.ITEM);
     }
 
     public List<Field> fields() {
-        return pieces.stream()
-                .flatMap(piece -> switch (piece) {
-                    case Placeholder placeholder -> placeholder.fields().stream();
-                    case Encoded encoded -> encoded.fields().stream();
-                    case Literal _, Secret _ -> Stream.<Field>empty();
-                })
+        return placeholders(Source.ITEM)
+                .filter(placeholder -> !placeholder.name().isEmpty())
+                .map(placeholder -> new Field(placeholder.name(), placeholder.numeral() != null))
                 .toList();
     }
 }

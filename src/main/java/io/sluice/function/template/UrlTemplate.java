@@ -4,10 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.sluice.common.Origin;
 import io.sluice.common.Problem;
-import io.sluice.function.template.Template.Encoded;
+import io.sluice.function.template.Template.Escaped;
 import io.sluice.function.template.Template.Literal;
 import io.sluice.function.template.Template.Piece;
-import io.sluice.json.JsonView;
 import java.net.URI;
 import java.net.URISyntaxException;
 import java.util.ArrayList;
@@ -23,49 +22,50 @@ import org.springframework.web.util.UriUtils;
  * @param target the path and query
  */
 public record UrlTemplate(URI base, Origin origin, Template target) {
-    private static final String FIELD = "function.url";
     private static final Pattern BASE = Pattern.compile("(?i)https?://[^/?#]*");
     private static final Pattern TO_ENCODE = Pattern.compile("[{}|\\P{ASCII}]+");
 
-    public static UrlTemplate parse(String url) {
+    public static UrlTemplate parse(String field, String url, Scope scope) {
         Matcher start = BASE.matcher(url);
         if (!start.lookingAt() || start.group().contains("{")) {
-            throw Problem.badRequest(FIELD + " must begin with http:// or https:// and a fixed host and port;"
+            throw Problem.badRequest(field + " must begin with http:// or https:// and a fixed host and port;"
                     + " placeholders belong in the path or the query.");
         }
         if (start.group().contains("@")) {
-            throw Problem.badRequest(
-                    FIELD + " must not hold a user or password. Send them in an Authorization header instead.");
+            throw Problem.badRequest(field
+                    + " must not hold a user or password. Send them in basicAuth or an Authorization header instead.");
         }
-        URI base = uri(start.group());
-        Origin origin = Origin.of(FIELD, base);
+        URI base = uri(field, start.group());
+        Origin origin = Origin.of(field, base);
 
         String path = url.substring(start.end());
         List<Piece> target = new ArrayList<>();
         StringBuilder sample = new StringBuilder();
-        for (Piece piece :
-                Template.parse(FIELD, path.startsWith("/") ? path : "/" + path).pieces()) {
+        for (Piece piece : Template.parse(field, path.startsWith("/") ? path : "/" + path, scope)
+                .pieces()) {
             if (piece instanceof Literal literal) {
                 String text = TO_ENCODE.matcher(literal.text()).replaceAll(match -> encode(match.group()));
                 target.add(new Literal(text));
                 sample.append(text);
             } else if (piece instanceof Placeholder placeholder) {
                 boolean inPath = sample.indexOf("?") < 0;
-                target.add(new Encoded(
-                        item -> inPath ? segment(placeholder, item) : encode(placeholder.text(item)),
-                        placeholder.fields()));
+                target.add(new Escaped(placeholder, inPath ? UrlTemplate::segment : (text, _) -> encode(text)));
                 // Not a hex digit, so that a template such as "%4{id}" fails the check below.
                 sample.append('x');
             }
         }
-        if (uri(base + sample.toString()).getRawFragment() != null) {
-            throw Problem.badRequest(FIELD + " has a #fragment, which is never sent. Remove it, or write %23.");
+        if (uri(field, base + sample.toString()).getRawFragment() != null) {
+            throw Problem.badRequest(field + " has a #fragment, which is never sent. Remove it, or write %23.");
         }
         return new UrlTemplate(base, origin, new Template(target));
     }
 
-    private static String segment(Placeholder placeholder, JsonView item) {
-        String text = placeholder.text(item);
+    /** A URL on the same origin, whose path and query are fixed and already encoded. */
+    public UrlTemplate at(String fixedTarget) {
+        return new UrlTemplate(base, origin, Template.fixed(fixedTarget));
+    }
+
+    private static String segment(String text, Placeholder placeholder) {
         if (text.isEmpty() || text.equals(".") || text.equals("..")) {
             throw placeholder.misfit("is \"" + text + "\", which would make it another path");
         }
@@ -76,12 +76,12 @@ public record UrlTemplate(URI base, Origin origin, Template target) {
         return UriUtils.encode(text, UTF_8);
     }
 
-    private static URI uri(String url) {
+    private static URI uri(String field, String url) {
         try {
             return new URI(url);
         } catch (URISyntaxException e) {
             throw Problem.badRequest(
-                    FIELD + " is not a valid URL: " + e.getReason() + ". Percent-encode characters such as spaces.");
+                    field + " is not a valid URL: " + e.getReason() + ". Percent-encode characters such as spaces.");
         }
     }
 }

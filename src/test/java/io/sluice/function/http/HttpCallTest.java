@@ -116,7 +116,8 @@ class HttpCallTest {
         Outcome outcome = rig.call(rig.http(backend.url(), "'retryOn':[409,502]"));
 
         assertThat(outcome.getClass().getSimpleName()).isEqualTo(kind);
-        assertThat(outcome.reply()).isEqualTo(new Reply(status, null, false));
+        assertThat(outcome.reply())
+                .isEqualTo(new Reply(status, null, false, retryAfter == null ? json("{'Location':'/next'}") : null));
         assertThat((outcome instanceof NotApplied later && later.overloaded())
                         || (outcome instanceof Outcome.MaybeApplied doubt && doubt.overloaded()))
                 .isEqualTo(overloaded);

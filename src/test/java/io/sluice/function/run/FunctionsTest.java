@@ -58,7 +58,7 @@ class FunctionsTest {
             {'type':'http','url':'http://127.0.0.1/a b'}         | not a valid URL
             {'type':'http','url':'http://127.0.0.1/%2{v}'}       | not a valid URL
             {'type':'http','url':'http://127.0.0.1/#{v}'}        | fragment
-            {'type':'http','url':'http://127.0.0.1/{secret:s}'}  | headers only
+            {'type':'http','url':'http://127.0.0.1/{secret:s}'}  | cannot use {secret:...}
             """)
     void refusesAWrongFunction(String function, String cause) {
         assertRefused(400, () -> rig.accept(function)).contains(cause).doesNotContain("hush");

@@ -55,7 +55,7 @@ class TemplatePropertiesTest {
         }
         assertThat(template.pieces().stream()
                         .map(part -> part instanceof Placeholder placeholder
-                                ? "{" + placeholder.source() + "}"
+                                ? "{" + placeholder.written() + "}"
                                 : escape(((Template.Literal) part).text()))
                         .collect(joining()))
                 .isEqualTo(text);
@@ -65,8 +65,9 @@ class TemplatePropertiesTest {
     void noValueChangesTheShapeOfAUrl(@ForAll("awkward") String value) {
         Assume.that(!List.of("", ".", "..").contains(value));
 
-        URI url = URI.create(
-                UrlTemplate.parse("http://127.0.0.1/a/{v}/z?q={v}").target().render(item(value)));
+        URI url = URI.create(UrlTemplate.parse("t", "http://127.0.0.1/a/{v}/z?q={v}", Scope.URL)
+                .target()
+                .render(item(value)));
 
         assertThat(url.normalize().getRawPath().split("/", -1))
                 .extracting(segment -> URLDecoder.decode(segment, UTF_8))
@@ -78,7 +79,8 @@ class TemplatePropertiesTest {
 
     @Property(seed = "4", tries = 500)
     void noValueChangesTheShapeOfABody(@ForAll("awkward") String value) {
-        Json body = Json.of(JsonBodyTemplate.parse(MAPPER.valueToTree(List.of("{v}", "<{v}>")))
+        Json body = Json.of(BodyType.JSON
+                .parse("t", MAPPER.valueToTree(List.of("{v}", "<{v}>")), Scope.BODY)
                 .render(item(value)));
 
         assertThat(MAPPER.readValue(body.bytes(), String[].class)).containsExactly(value, "<" + value + ">");

@@ -49,7 +49,7 @@ class TemplateTest {
             {{id}}      | {'id':1}              | unmatched brace at character 1
             a}          | 1                     | unmatched brace at character 2
             {}          | 1                     | names no field
-            {secret:x}  | 1                     | headers only
+            {secret:x}  | 1                     | cannot use {secret:...}
             """)
     void refusesWhatDoesNotFitNamingTheSettingAndTheCause(String template, String item, String cause) {
         assertRefused(400, () -> Template.parse("lockKey", template).render(json(item)))

@@ -1,11 +1,7 @@
 package io.sluice.function.http.client;
 
 import io.sluice.function.Slot;
-import java.io.ByteArrayInputStream;
 import java.io.IOException;
-import java.io.InputStream;
-import java.io.InterruptedIOException;
-import java.io.SequenceInputStream;
 import java.net.Socket;
 import java.nio.ByteBuffer;
 import java.nio.channels.SocketChannel;
@@ -13,7 +9,6 @@ import javax.net.ssl.SSLHandshakeException;
 import javax.net.ssl.SSLSocket;
 import org.apache.hc.core5.http.ClassicHttpRequest;
 import org.apache.hc.core5.http.ClassicHttpResponse;
-import org.apache.hc.core5.http.HttpEntity;
 import org.apache.hc.core5.http.HttpException;
 import org.apache.hc.core5.http.config.Http1Config;
 import org.apache.hc.core5.http.impl.DefaultConnectionReuseStrategy;
@@ -37,8 +32,6 @@ public final class Connection {
             .setMaxLineLength(32 * 1024)
             .setMaxHeaderCount(256)
             .build();
-
-    private static final int SMALL_BODY = 2048;
 
     private final SocketChannel channel;
     private final Socket socket;
@@ -83,30 +76,12 @@ public final class Connection {
         if (MessageSupport.canResponseHaveBody(response)) {
             http.receiveResponseEntity(response);
         }
-        HttpEntity entity = response.getEntity();
-        byte[] body = entity == null ? new byte[0] : read(entity, bodyBytes, slot);
+        BodyReader reader = new BodyReader(response, bodyBytes, slot);
+        byte[] body = reader.read();
         reusable = written
                 && body.length < bodyBytes
                 && DefaultConnectionReuseStrategy.INSTANCE.keepAlive(request, response, null);
-        return new BackendAnswer(response, body);
-    }
-
-    /** A large body stays in the socket until the heap has room for it. */
-    private static byte[] read(HttpEntity entity, int mostBytes, Slot slot) throws IOException {
-        long length = entity.getContentLength();
-        int wanted = length < 0 ? mostBytes : (int) Math.min(length, mostBytes);
-        InputStream body = entity.getContent();
-        byte[] beginning = body.readNBytes(Math.min(wanted, SMALL_BODY));
-        if (beginning.length < SMALL_BODY || wanted == SMALL_BODY) {
-            return beginning;
-        }
-        try {
-            slot.awaitRoom(wanted);
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-            throw new InterruptedIOException();
-        }
-        return new SequenceInputStream(new ByteArrayInputStream(beginning), body).readNBytes(wanted);
+        return reader.decode(body);
     }
 
     /**

@@ -9,7 +9,7 @@ import io.sluice.function.Outcome.NeverSent;
 import io.sluice.function.Outcome.Succeeded;
 import io.sluice.function.Reply;
 import io.sluice.function.Task;
-import io.sluice.function.http.HttpTask;
+import io.sluice.function.http.HttpSender;
 import io.sluice.function.http.Rig;
 import io.sluice.json.Json;
 import io.sluice.testing.Programs;
@@ -138,7 +138,7 @@ class TlsTest {
         Rig.Running call = rig.start(task("good"), "1");
         await().until(() -> backend.requests.get() == 1);
 
-        assertThat(call.interrupt()).isEqualTo(HttpTask.INTERRUPTED);
+        assertThat(call.interrupt()).isEqualTo(HttpSender.INTERRUPTED);
     }
 
     @Test

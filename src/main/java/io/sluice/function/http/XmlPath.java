@@ -1,0 +1,138 @@
+package io.sluice.function.http;
+
+import java.io.IOException;
+import java.io.StringReader;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import javax.xml.XMLConstants;
+import javax.xml.parsers.DocumentBuilder;
+import javax.xml.parsers.DocumentBuilderFactory;
+import javax.xml.parsers.ParserConfigurationException;
+import javax.xml.xpath.XPathEvaluationResult.XPathResultType;
+import javax.xml.xpath.XPathExpression;
+import javax.xml.xpath.XPathExpressionException;
+import javax.xml.xpath.XPathFactory;
+import javax.xml.xpath.XPathFactoryConfigurationException;
+import javax.xml.xpath.XPathNodes;
+import org.jspecify.annotations.Nullable;
+import org.w3c.dom.Document;
+import org.xml.sax.InputSource;
+import org.xml.sax.SAXException;
+import org.xml.sax.helpers.DefaultHandler;
+
+/**
+ * An XPath 1.0 expression in which a name matches in any namespace. SOAP servers choose their prefixes freely, so
+ * {@code //Status} and {@code //bank:Status} both find {@code <ns2:Status>}. Any thread may use it.
+ */
+final class XmlPath {
+    private static final String NAME = "[\\p{L}_][\\p{L}\\p{N}_.-]*+";
+    private static final Pattern TOKEN = Pattern.compile(
+            "'[^']*+'|\"[^\"]*+\"|(?:%1$s:(?!:))?(?<name>%1$s|\\*)(?<call>\\s*+(?:\\(|::))?|\\S".formatted(NAME));
+    private static final DocumentBuilderFactory PARSERS = DocumentBuilderFactory.newDefaultNSInstance();
+    private static final XPathFactory COMPILERS = XPathFactory.newDefaultInstance();
+
+    static {
+        try {
+            PARSERS.setFeature(XMLConstants.FEATURE_SECURE_PROCESSING, true);
+            PARSERS.setFeature("http://apache.org/xml/features/disallow-doctype-decl", true);
+            PARSERS.setAttribute("jdk.xml.maxElementDepth", 100);
+            COMPILERS.setFeature(XMLConstants.FEATURE_SECURE_PROCESSING, true);
+            // Each name grows into several operators here, so the JDK's limit of 100 would be met by a plain path.
+            COMPILERS.setProperty("jdk.xml.xpathExprOpLimit", "400");
+        } catch (ParserConfigurationException | XPathFactoryConfigurationException e) {
+            throw new IllegalStateException(e);
+        }
+    }
+
+    private final String expression;
+    private final boolean selectsNodes;
+
+    /** A compiled expression serves one thread at a time, so each use borrows one. */
+    private final Queue<XPathExpression> idle = new ConcurrentLinkedQueue<>();
+
+    /** @throws XPathExpressionException if it is not valid */
+    XmlPath(String written) throws XPathExpressionException {
+        expression = inAnyNamespace(written);
+        XPathExpression compiled = compile();
+        selectsNodes = compiled.evaluateExpression(parser().newDocument()).type() == XPathResultType.NODESET;
+        idle.add(compiled);
+    }
+
+    /** Null unless the text is well-formed XML with no DTD, which rules out entities too. */
+    static @Nullable Document parse(String text) {
+        try {
+            return parser().parse(new InputSource(new StringReader(text.stripLeading())));
+        } catch (SAXException | IOException e) {
+            return null;
+        }
+    }
+
+    /** The text of each node that it selects, or its one value, without the spaces around. Null if it fails. */
+    @Nullable
+    List<String> valuesIn(Document document) {
+        try {
+            XPathExpression borrowed = idle.poll();
+            XPathExpression compiled = borrowed == null ? compile() : borrowed;
+            List<String> values = new ArrayList<>();
+            if (selectsNodes) {
+                compiled.evaluateExpression(document, XPathNodes.class)
+                        .forEach(node ->
+                                values.add(String.valueOf(node.getTextContent()).strip()));
+            } else {
+                values.add(compiled.evaluate(document).strip());
+            }
+            idle.add(compiled);
+            return values;
+        } catch (XPathExpressionException | RuntimeException e) {
+            return null;
+        }
+    }
+
+    private XPathExpression compile() throws XPathExpressionException {
+        synchronized (COMPILERS) {
+            return COMPILERS.newXPath().compile(expression);
+        }
+    }
+
+    private static DocumentBuilder parser() {
+        try {
+            DocumentBuilder parser;
+            synchronized (PARSERS) {
+                parser = PARSERS.newDocumentBuilder();
+            }
+            // The default handler prints every error on the console.
+            parser.setErrorHandler(new DefaultHandler());
+            return parser;
+        } catch (ParserConfigurationException e) {
+            throw new IllegalStateException(e);
+        }
+    }
+
+    /** Turns each name of an element or attribute into a test of its local name. */
+    private static String inAnyNamespace(String written) throws XPathExpressionException {
+        StringBuilder rewritten = new StringBuilder();
+        // After an operand, a word such as "or" and a star are operators; anywhere else they are names.
+        boolean afterOperand = false;
+        Matcher token = TOKEN.matcher(written);
+        while (token.find()) {
+            String name = token.group("name");
+            String text = token.group();
+            if (text.equals("$")) {
+                throw new XPathExpressionException("It has a variable");
+            } else if (name == null) {
+                afterOperand = "@([,/|+-=<>!".indexOf(text.charAt(0)) < 0;
+            } else if (afterOperand || token.group("call") != null) {
+                afterOperand = false;
+            } else {
+                text = name.equals("*") ? "*" : "*[local-name()='" + name + "']";
+                afterOperand = true;
+            }
+            token.appendReplacement(rewritten, Matcher.quoteReplacement(text));
+        }
+        return token.appendTail(rewritten).toString();
+    }
+}
