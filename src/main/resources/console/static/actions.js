@@ -109,6 +109,7 @@ export const retry = (label, batch, state, items) =>
       body: [
         items && summary(items),
         paragraph(RETRY_ADVICE[state]),
+        !items && paragraph("Any that was sent anew in another batch is left out."),
         danger &&
           h(
             "label",

@@ -18,6 +18,7 @@ import io.sluice.common.Problem;
 import io.sluice.common.Require;
 import io.sluice.json.Json;
 import io.sluice.queue.Batch;
+import io.sluice.queue.BatchLists;
 import io.sluice.queue.BatchState;
 import io.sluice.web.LongPolls;
 import io.sluice.web.ReadsOwnBody;
@@ -205,6 +206,10 @@ class BatchController {
     BatchList listBatches(
             @RequestParam @Nullable String pool,
             @Parameter(schema = @Schema(implementation = BatchState.class)) @RequestParam @Nullable String state,
+            @Parameter(description = "Only batches with exactly this name.") @RequestParam(defaultValue = "")
+                    String name,
+            @Parameter(description = "Only batches that have `unknown` items.") @RequestParam(defaultValue = "false")
+                    boolean unknown,
             @RequestParam @Nullable String after,
             @RequestParam(defaultValue = Page.DEFAULT_LIMIT) int limit,
             Caller caller) {
@@ -214,7 +219,9 @@ class BatchController {
             pools = Set.of(pool);
         }
         BatchState wanted = state == null || state.isEmpty() ? null : EnumNames.parse("state", state, BatchState.class);
-        Page<Batch> page = batches.list(pools, wanted, after, Page.checkLimit(limit));
+        String named = name.isEmpty() ? null : Require.label("name", name, 256);
+        Page<Batch> page =
+                batches.list(new BatchLists.Filter(pools, wanted, named, unknown), after, Page.checkLimit(limit));
         return new BatchList(page.entries(), page.next());
     }
 

@@ -1,6 +1,7 @@
 package io.sluice.batch;
 
 import io.sluice.common.Caller;
+import io.sluice.common.ErrorCode;
 import io.sluice.common.Page;
 import io.sluice.common.Problem;
 import io.sluice.dispatch.Runners;
@@ -10,10 +11,10 @@ import io.sluice.queue.Batch;
 import io.sluice.queue.BatchId;
 import io.sluice.queue.BatchLists;
 import io.sluice.queue.BatchRow;
-import io.sluice.queue.BatchState;
 import io.sluice.queue.BatchTable;
 import io.sluice.queue.BatchTransitions;
 import io.sluice.queue.BatchWatch;
+import io.sluice.queue.CancelItems;
 import io.sluice.queue.Idempotency;
 import io.sluice.queue.Indexes;
 import io.sluice.queue.Item;
@@ -90,10 +91,9 @@ public record BatchService(
                 batch.salt()));
     }
 
-    /** Newest first. Null stands for any pool, or any state. */
-    Page<Batch> list(@Nullable Set<String> pools, @Nullable BatchState state, @Nullable String after, int limit) {
+    Page<Batch> list(BatchLists.Filter filter, @Nullable String after, int limit) {
         long before = after == null ? Long.MAX_VALUE : cursor(after);
-        return store.read(sql -> BatchLists.newest(sql, pools, state, before, limit));
+        return store.read(sql -> BatchLists.newest(sql, filter, before, limit));
     }
 
     /** In input order; no states means all. A page is also limited in bytes, so a short one need not be the last. */
@@ -105,6 +105,20 @@ public record BatchService(
             // Checked again: a batch deleted during the read would give a short page that looks like the last.
             BatchTable.require(sql, batch);
             return page;
+        });
+    }
+
+    Item item(String id, int index) {
+        BatchId batchId = BatchId.parse(id);
+        return store.read(sql -> {
+            BatchRow batch = BatchTable.require(sql, batchId);
+            Item item = ItemPages.one(sql, batch, index);
+            if (item == null) {
+                throw new Problem(
+                        ErrorCode.NOT_FOUND,
+                        "This batch has %d items, whose indexes begin at 0.".formatted(batch.spec.total()));
+            }
+            return item;
         });
     }
 
@@ -146,6 +160,12 @@ public record BatchService(
         return change(id, batch -> batch.cancel(BatchRow.Cancel.LET_CALLS_FINISH));
     }
 
+    /** Returns only once none of those items can start. The indexes must exist and be in ascending order. */
+    public Batch cancel(String id, List<Integer> indexes) {
+        return afterVoidClaims(
+                new SlicedChange(store, queues, BatchId.parse(id), null).run(new CancelItems(new Indexes(indexes))));
+    }
+
     /** Null leaves a setting as it is. */
     public Batch adjust(String id, @Nullable Integer concurrency, @Nullable Integer priority) {
         return change(id, batch -> batch.adjust(concurrency, priority));
@@ -154,16 +174,19 @@ public record BatchService(
     /** Returns only once no call can start that was claimed before the change. */
     private Batch change(String id, Consumer<BatchTransitions> change) {
         BatchId batchId = BatchId.parse(id);
-        Batch changed = queues.write(queue -> {
+        return afterVoidClaims(queues.write(queue -> {
             BatchRow batch = queue.batch(batchId);
             queue.change(batch, change);
             return queue.view(batch);
-        });
+        }));
+    }
+
+    private Batch afterVoidClaims(Batch changed) {
         if (changed.counts().running() + changed.counts().confirming() == 0) {
             return changed;
         }
         runners.awaitVoidClaims(changed.pool());
-        return get(id);
+        return get(changed.id());
     }
 
     /** The states must be among failed, unknown and cancelled, and the indexes must exist and be in ascending order. */

@@ -61,6 +61,11 @@ record ControlController(BatchService batches) {
             @Nullable
             Boolean retry) {}
 
+    @Schema(example = "{\"indexes\": [7]}", name = "Cancellation")
+    record CancelBody(
+            @Schema(description = "Only these items. By default the whole batch.") @Nullable
+            List<Integer> indexes) {}
+
     @Schema(example = "{\"concurrency\": 2}")
     record Adjustment(
             @Nullable Integer concurrency, @Nullable Integer priority) {}
@@ -77,9 +82,26 @@ record ControlController(BatchService batches) {
         return batches.resume(batches.get(id, caller).id());
     }
 
+    @PostMapping(
+            path = "/cancel",
+            consumes = {MediaType.APPLICATION_JSON_VALUE, "application/*+json"})
+    @Operation(
+            summary = "Cancel a batch, or some of its items",
+            description = "Calls under way finish and are recorded. Items that have ended stay as they are.")
+    Batch cancelBatch(@PathVariable String id, @RequestBody @Nullable CancelBody body, Caller caller) {
+        if (body == null || body.indexes() == null) {
+            return cancelWithoutBody(id, caller);
+        }
+        List<Integer> indexes = indexes(body.indexes(), batches.get(id, caller));
+        Batch batch = batches.cancel(id, indexes);
+        AuditNotes.add("at " + brief(indexes));
+        return batch;
+    }
+
+    /** Some clients give even an empty body a Content-Type, which Spring would refuse above. */
     @PostMapping("/cancel")
-    @Operation(summary = "Cancel a batch", description = "Calls under way finish and are recorded.")
-    Batch cancelBatch(@PathVariable String id, Caller caller) {
+    @Operation(hidden = true)
+    Batch cancelWithoutBody(@PathVariable String id, Caller caller) {
         return batches.cancel(batches.get(id, caller).id());
     }
 

@@ -70,16 +70,25 @@ class ItemController {
             @Parameter(description = "Only items in these states, such as `failed,unknown`.")
                     @RequestParam(defaultValue = "")
                     String state,
+            @Parameter(description = "Only items that have this text in their value or output, in any letter case.")
+                    @RequestParam(defaultValue = "")
+                    String q,
             @RequestParam @Nullable String after,
             @Parameter(description = "100 by default, at most 1,000.") @RequestParam @Nullable Integer limit,
             Caller caller,
             HttpServletResponse response)
             throws IOException {
         int size = limit == null ? Integer.parseInt(Page.DEFAULT_LIMIT) : Page.checkLimit(limit);
-        feed.one(id, checkedStates(id, state, caller), after, size, page -> {
+        feed.one(select(id, state, q, caller), after, size, page -> {
             response.setContentType(APPLICATION_JSON_VALUE);
             json.writeValue(response.getOutputStream(), new ItemList(page.entries(), page.next()));
         });
+    }
+
+    @GetMapping(path = "/{index}", produces = APPLICATION_JSON_VALUE)
+    @Operation(summary = "Show one item")
+    Item getItem(@PathVariable String id, @PathVariable int index, Caller caller) {
+        return batches.item(batches.get(id, caller).id(), index).shownTo(caller);
     }
 
     @GetMapping(produces = APPLICATION_NDJSON_VALUE)
@@ -87,13 +96,14 @@ class ItemController {
     void exportNdjson(
             @PathVariable String id,
             @RequestParam(defaultValue = "") String state,
+            @RequestParam(defaultValue = "") String q,
             Caller caller,
             HttpServletRequest request,
             HttpServletResponse response)
             throws IOException {
-        Set<ItemState> states = checkedStates(id, state, caller);
+        ItemFeed.Selection items = select(id, state, q, caller);
         exports.send(request, response, APPLICATION_NDJSON_VALUE, id + ".ndjson", out -> {
-            feed.all(id, states, page -> writeLines(page.entries(), out));
+            feed.all(items, page -> writeLines(page.entries(), out));
         });
     }
 
@@ -102,17 +112,18 @@ class ItemController {
     void exportCsv(
             @PathVariable String id,
             @RequestParam(defaultValue = "") String state,
+            @RequestParam(defaultValue = "") String q,
             Caller caller,
             HttpServletRequest request,
             HttpServletResponse response)
             throws IOException {
-        Set<ItemState> states = checkedStates(id, state, caller);
+        ItemFeed.Selection items = select(id, state, q, caller);
         exports.send(request, response, CSV + ";charset=UTF-8", id + ".csv", out -> {
             CsvExport csv = new CsvExport(
                     out,
                     batches.columns(id),
                     () -> batches.items(id, Set.of(), null, 1).entries());
-            feed.all(id, states, page -> csv.write(page.entries()));
+            feed.all(items, page -> csv.write(page.entries()));
         });
     }
 
@@ -133,8 +144,8 @@ class ItemController {
         return json;
     }
 
-    /** What every endpoint here begins with: checks the caller's right to the batch, and reads the filter. */
-    private Set<ItemState> checkedStates(String id, String parameter, Caller caller) {
+    /** What every list begins with: checks the caller's right to the batch, and reads the filter. */
+    private ItemFeed.Selection select(String id, String parameter, String text, Caller caller) {
         batches.get(id, caller);
         Set<ItemState> states = EnumSet.noneOf(ItemState.class);
         if (!parameter.isEmpty()) {
@@ -142,6 +153,6 @@ class ItemController {
                 states.add(EnumNames.parse("state", word, ItemState.class));
             }
         }
-        return states;
+        return new ItemFeed.Selection(id, states, text.isEmpty() ? null : new TextSearch(text), caller);
     }
 }

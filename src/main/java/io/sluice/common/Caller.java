@@ -34,8 +34,12 @@ public record Caller(
         AuditNotes.add(action);
     }
 
+    public boolean mayUsePool(String pool) {
+        return pools == null || pools.contains(pool);
+    }
+
     public void requirePool(String pool) {
-        if (pools != null && !pools.contains(pool)) {
+        if (!mayUsePool(pool)) {
             throw Problem.forbidden("This token may use only the pools " + pools + ".");
         }
     }

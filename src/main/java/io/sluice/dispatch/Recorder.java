@@ -10,6 +10,7 @@ import io.sluice.function.run.Inquiring;
 import io.sluice.function.run.Inquiry;
 import io.sluice.queue.BatchRow;
 import io.sluice.queue.BatchTransitions;
+import io.sluice.queue.CancelItems;
 import io.sluice.queue.KeyOrder;
 import io.sluice.queue.Keyed;
 import io.sluice.queue.Moment;
@@ -101,6 +102,7 @@ final class Recorder {
     private final class Writes {
         final Findings findings = new Findings(queue);
         final List<Long> refused = new ArrayList<>();
+        final List<Long> waitingAgain = new ArrayList<>();
         final List<Bulk.Values> recorded = new ArrayList<>();
         final List<Bulk.Values> unclaimed = new ArrayList<>();
         final List<Bulk.Values> endedCooldowns = new ArrayList<>();
@@ -170,6 +172,7 @@ final class Recorder {
             queue.change(pool, it -> it.noteResults(!writes.newCooldowns.isEmpty()));
         }
         keys.release(writes.withLocks);
+        CancelItems.stopIfAsked(queue, writes.waitingAgain);
         new KeyOrder(queue).promoteAfter(writes.finished);
     }
 
@@ -237,6 +240,9 @@ final class Recorder {
         } else if (outcome instanceof Outcome.NotApplied refusal && !refusal.overloaded()) {
             // The backend has looked at this attempt, so a later inquiry may be told of its failure.
             writes.refused.add(claim.item());
+        }
+        if (readyAt != null) {
+            writes.waitingAgain.add(claim.item());
         }
         coolDown(ending, from != Stage.RUNNING, writes);
         if (claim.lockKey() != null) {

@@ -2,12 +2,16 @@ package io.sluice.queue;
 
 import io.sluice.json.Json;
 import io.sluice.store.Micros;
+import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
 /** A batch's row in memory, and what follows from it. Only {@link BatchTransitions} changes it. */
 public final class BatchRow {
     /** The lane of every batch whose backend is not being throttled. See {@link ReadyBatches}. */
     static final String MAIN_LANE = "";
+
+    /** An upload that stores no slice for this long is swept. */
+    static final Duration UPLOAD_TIMEOUT = Duration.ofMinutes(2);
 
     private static final String BEHIND_UNKNOWN =
             "All that is left waits behind unknown items of the same lockKey. Resolve or retry those.";
@@ -31,7 +35,9 @@ public final class BatchRow {
         UPLOADING,
         VISIBLE,
         /** Its items are being removed. It can never become visible again. */
-        DELETED
+        DELETED,
+        /** Like deleted, but it never ran, so it takes no keys and replaces no items. */
+        DISCARDED
     }
 
     public enum Cancel {

@@ -86,6 +86,14 @@ public final class BatchTransitions {
         }
     }
 
+    /** From now on the batch is not withdrawn, since the cancelled item may be replaced by one that runs. */
+    void cancelItem(Stage from) {
+        move(from, from.whenCancelled(), 1);
+        batch.blockDeadline = NEVER;
+        // The batch may be asleep until that item's time, so it must look again.
+        noteReady(tx.now());
+    }
+
     /** Lets an ended batch run again. The items of a cancelled one must by now be stored as cancelled. */
     void reopen() {
         Assert.state(batch.hasEnded() && batch.waiting() == 0, "Only an ended batch can be reopened");
@@ -101,22 +109,28 @@ public final class BatchTransitions {
                     ErrorCode.BATCH_ACTIVE,
                     "This batch has not ended. Cancel it, let its calls finish, and then delete it.");
         }
-        hide();
+        hide(
+                switch (batch.presence) {
+                    case VISIBLE, DELETED -> Presence.DELETED;
+                    case UPLOADING, DISCARDED -> Presence.DISCARDED;
+                });
     }
 
     /** Drops a batch with {@code whenFull: block} that found no slot. */
     public void withdraw() {
         Assert.state(batch.isBlocking(), "Only a batch that has not started can be withdrawn");
-        hide();
+        hide(Presence.DISCARDED);
     }
 
-    private void hide() {
-        batch.presence = Presence.DELETED;
+    private void hide(Presence how) {
+        batch.presence = how;
         batch.idempotencyKey = null;
     }
 
     void sweptTo(int position) {
-        Assert.state(batch.presence == Presence.DELETED, "Only a deleted batch is swept");
+        Assert.state(
+                batch.presence == Presence.DELETED || batch.presence == Presence.DISCARDED,
+                "Only a deleted batch is swept");
         batch.sweptTo = position;
     }
 

@@ -1,6 +1,8 @@
 package io.sluice.queue;
 
+import com.fasterxml.jackson.annotation.JsonIgnore;
 import com.fasterxml.jackson.annotation.JsonInclude;
+import io.sluice.common.Caller;
 import io.sluice.json.Json;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
@@ -24,4 +26,40 @@ public record Item(
         @Nullable String error,
         @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable String note,
         @Nullable Instant startedAt,
-        @Nullable Instant finishedAt) {}
+        @Nullable Instant finishedAt,
+        @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Successor replacedBy) {
+    private static final int OVERHEAD_BYTES = 512;
+
+    /** The item as which another was sent anew. It is empty for a caller who may not use its pool. */
+    @JsonInclude(JsonInclude.Include.NON_NULL)
+    public record Successor(
+            @Nullable String batch,
+            @Nullable Integer index,
+            @JsonIgnore String pool) {}
+
+    public Item shownTo(Caller caller) {
+        if (replacedBy == null || caller.mayUsePool(replacedBy.pool())) {
+            return this;
+        }
+        Successor hidden = new Successor(null, null, "");
+        return new Item(
+                index,
+                state,
+                attempts,
+                item,
+                status,
+                headers,
+                output,
+                truncated,
+                error,
+                note,
+                startedAt,
+                finishedAt,
+                hidden);
+    }
+
+    /** About how much heap it takes. */
+    public int bytes() {
+        return OVERHEAD_BYTES + item.bytes().length + (output == null ? 0 : output.bytes().length);
+    }
+}

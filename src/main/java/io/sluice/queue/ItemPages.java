@@ -9,14 +9,17 @@ import io.sluice.store.Row;
 import io.sluice.store.Sql;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** Reads a batch's items in input order. It first finds which, and how large they are, so that a page is bounded. */
 public final class ItemPages {
-    private static final int PAGE_BYTES = 2 << 20;
+    public static final int PAGE_BYTES = 2 << 20;
 
     /** No page looks at more rows than this. */
     private static final int SCAN_ROWS = 50_000;
@@ -66,11 +69,7 @@ public final class ItemPages {
                 : sql.list(SCAN, Found::read, batch.itemId(from), batch.itemId(end), asBits(stages), limit + 1);
         int taken =
                 Math.min(limit, SliceSize.fit(found, Found::bytes, PAGE_BYTES).size());
-        List<Item> items = sql.listEach(
-                LOAD,
-                runs(found.subList(0, taken)),
-                run -> params(batch.itemId(run.first()), batch.itemId(run.last())),
-                row -> item(row, batch.isCancelled()));
+        List<Item> items = load(sql, batch, runs(found.subList(0, taken)));
         // An item may have changed state between the two queries.
         items.removeIf(item -> !states.isEmpty() && !states.contains(item.state()));
         if (taken < found.size()) {
@@ -78,6 +77,23 @@ public final class ItemPages {
         }
         boolean last = end == batch.spec.total() || areAllThatSucceeded(sql, batch, stages, found);
         return new Page<>(items, last ? null : Integer.toString(end - 1));
+    }
+
+    /** Null if the batch has no such item, or is just being swept. */
+    public static @Nullable Item one(Sql sql, BatchRow batch, int position) {
+        List<Item> found = position < 0 || position >= batch.spec.total()
+                ? List.of()
+                : load(sql, batch, List.of(new Run(position, position)));
+        return found.isEmpty() ? null : found.getFirst();
+    }
+
+    private static List<Item> load(Sql sql, BatchRow batch, List<Run> runs) {
+        Function<Run, Bulk.Values> ends = run -> params(batch.itemId(run.first()), batch.itemId(run.last()));
+        Map<Integer, Item.Successor> successors = new HashMap<>();
+        Replacements.between(sql, runs, ends).stream()
+                .filter(Replacements.Replacement::isInForce)
+                .forEach(it -> successors.putIfAbsent(ItemIds.position(it.item()), it.successor()));
+        return sql.listEach(LOAD, runs, ends, row -> item(row, batch.isCancelled(), successors));
     }
 
     /** Whether the page has every succeeded item, so that it is the last. The count is read again, as it may rise. */
@@ -118,9 +134,11 @@ public final class ItemPages {
         return runs;
     }
 
-    private static Item item(Row row, boolean batchCancelled) throws SQLException {
+    private static Item item(Row row, boolean batchCancelled, Map<Integer, Item.Successor> successors)
+            throws SQLException {
+        int position = row.integer();
         return new Item(
-                row.integer(),
+                position,
                 Stage.of(row.integer()).shown(batchCancelled),
                 row.integer(),
                 new Json(row.bytes()),
@@ -131,6 +149,7 @@ public final class ItemPages {
                 row.textOrNull(),
                 row.textOrNull(),
                 Moment.instant(row.numberOrNull()),
-                Moment.instant(row.numberOrNull()));
+                Moment.instant(row.numberOrNull()),
+                successors.get(position));
     }
 }

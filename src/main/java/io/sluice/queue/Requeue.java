@@ -14,7 +14,7 @@ final class Requeue {
             UPDATE items
             SET key_base = CASE WHEN stage = 4 AND may_change_key THEN attempts ELSE key_base END,
                 may_change_key = may_change_key AND stage <> 5, failed_before = failed_before OR attempts > 0, stage = ?number, ready_at = ?number, retried_at = ?number,
-                attempt_base = attempts, repeats = FALSE, resolved = FALSE, claim = NULL, finished_at = NULL
+                attempt_base = attempts, repeats = FALSE, resolved = FALSE, claim = NULL, finished_at = NULL, cancel_asked = FALSE
             WHERE id = ?number""");
 
     /** Items wait this many microseconds for the next slice. If they ran first, the batch could seem to have ended. */
@@ -22,6 +22,15 @@ final class Requeue {
 
     /** How far {@link #storeCancellation} has come. It wraps round, as a slice may have been rolled back. */
     private int storedTo;
+
+    static Problem replaced(ErrorCode code, int index, int changedBefore) {
+        return new Problem(
+                        code,
+                        ("Item %d was sent anew as the item that its replacedBy names, so it stays as it is."
+                                        + " Retry, resolve or cancel that one instead. %s")
+                                .formatted(index, SlicedChange.howFar(changedBefore)))
+                .with("index", index);
+    }
 
     /** Refuses if the batch cannot take that many items back. */
     static void admit(QueueTx queue, BatchRow batch, long items) {
@@ -50,7 +59,7 @@ final class Requeue {
         int to = new Indexes(next).sliceFrom(from, queue.tx, batch).getLast() + 1;
         queue.change(batch, it -> {
             for (Stage stage : List.of(Stage.QUEUED, Stage.DOUBTED, Stage.CONFIRMING)) {
-                Stage stored = stage == Stage.QUEUED ? Stage.CANCELLED : Stage.UNKNOWN;
+                Stage stored = stage.whenCancelled();
                 int changed = queue.tx.update(
                         "UPDATE items SET stage = ?, ready_at = NULL, claim = NULL WHERE id >= ? AND id < ? AND stage = ?",
                         stored.code,

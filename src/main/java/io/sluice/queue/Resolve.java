@@ -10,8 +10,10 @@ import io.sluice.store.Row;
 import io.sluice.store.Sql;
 import io.sluice.store.Store;
 import java.sql.SQLException;
+import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -60,7 +62,8 @@ public final class Resolve implements SlicedChange.Work {
     @Override
     public void prepare(Store store, BatchRow batch, int from) {
         for (List<Integer> chunk : indexes.chunksFrom(from)) {
-            store.read(sql -> toChange(sql, batch, chunk, from));
+            List<Stored> items = store.read(sql -> toChange(sql, batch, chunk, from));
+            refuseReplaced(store.read(sql -> Replacements.inForce(sql, batch, mustNotBeReplaced(chunk, items))), from);
         }
     }
 
@@ -74,6 +77,7 @@ public final class Resolve implements SlicedChange.Work {
         }
         List<Integer> positions = indexes.sliceFrom(from, queue.tx, batch);
         List<Stored> items = toChange(queue.tx, batch, positions, from);
+        refuseReplaced(Replacements.among(queue, batch, mustNotBeReplaced(positions, items)), from);
         int next = indexes.after(positions, batch.spec.total());
         queue.tx.updateEach(
                 RESOLVE,
@@ -93,6 +97,20 @@ public final class Resolve implements SlicedChange.Work {
             new KeyOrder(queue).promoteAfter(keyed(batch, items));
         }
         return next;
+    }
+
+    /** An item in doubt is never replaced. A retry also queues the items that were failed already. */
+    private List<Integer> mustNotBeReplaced(List<Integer> named, List<Stored> toChange) {
+        if (request.retry()) {
+            return named;
+        }
+        return request.corrects() ? toChange.stream().map(Stored::position).toList() : List.of();
+    }
+
+    private static void refuseReplaced(Set<Integer> replaced, int changedBefore) {
+        if (!replaced.isEmpty()) {
+            throw Requeue.replaced(ErrorCode.ITEM_NOT_CORRECTABLE, Collections.min(replaced), changedBefore);
+        }
     }
 
     private static List<Keyed> keyed(BatchRow batch, List<Stored> items) {
@@ -128,12 +146,6 @@ public final class Resolve implements SlicedChange.Work {
         return new Problem(
                 correcting ? ErrorCode.ITEM_NOT_CORRECTABLE : ErrorCode.ITEM_NOT_UNKNOWN,
                 "Item %d is %s, %s. %s"
-                        .formatted(
-                                index,
-                                EnumNames.of(state),
-                                cause,
-                                changedBefore == 0
-                                        ? "Nothing was changed."
-                                        : "Only the items before index " + changedBefore + " were changed."));
+                        .formatted(index, EnumNames.of(state), cause, SlicedChange.howFar(changedBefore)));
     }
 }

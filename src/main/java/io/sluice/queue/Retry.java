@@ -1,17 +1,21 @@
 package io.sluice.queue;
 
+import io.sluice.common.ErrorCode;
 import io.sluice.store.Sql;
 import io.sluice.store.Store;
+import java.util.Collections;
 import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** A request to queue again the items that are in those states and, if it names any, at those indexes. */
+/** A request to queue again the items that are in those states and, if it names any, at those indexes. A replaced item is passed over, or refused if the request names it. */
 public final class Retry implements SlicedChange.Work {
     private final Set<ItemState> states;
     private final @Nullable Indexes indexes;
     private final Requeue requeue = new Requeue();
     private long matchingIndexes;
+
+    /** No item before this position is to be queued. */
     private int firstMatch;
 
     public Retry(Set<ItemState> states, @Nullable Indexes indexes) {
@@ -24,7 +28,9 @@ public final class Retry implements SlicedChange.Work {
         if (indexes != null) {
             firstMatch = batch.spec.total();
             for (List<Integer> chunk : indexes.chunksFrom(from)) {
-                for (ItemPages.Found item : store.read(sql -> matchingAt(sql, batch, chunk))) {
+                List<ItemPages.Found> matching = store.read(sql -> matchingAt(sql, batch, chunk));
+                refuse(store.read(sql -> Replacements.inForce(sql, batch, positions(matching))), from);
+                for (ItemPages.Found item : matching) {
                     firstMatch = Math.min(firstMatch, item.position());
                     matchingIndexes++;
                 }
@@ -54,18 +60,39 @@ public final class Retry implements SlicedChange.Work {
         if (indexes == null) {
             List<Stage> ended =
                     stages.stream().filter(stage -> !stage.isWaiting()).toList();
-            List<ItemPages.Found> candidates = ItemPages.seek(queue.tx, batch, ended, from, SliceSize.ROWS);
+            List<ItemPages.Found> candidates =
+                    ItemPages.seek(queue.tx, batch, ended, Math.max(from, firstMatch), SliceSize.ROWS);
             found = SliceSize.fit(candidates, ItemPages.Found::bytes, SliceSize.BYTES);
             boolean last = candidates.size() < SliceSize.ROWS && found.size() == candidates.size();
             next = last ? end : found.getLast().position() + 1;
+            Set<Integer> replaced = Replacements.among(queue, batch, positions(found));
+            found = found.stream()
+                    .filter(item -> !replaced.contains(item.position()))
+                    .toList();
+            if (from == 0 && found.isEmpty() && !last) {
+                // The retry has not begun, because only a slice that queues something reopens a cancelled batch.
+                firstMatch = next;
+                return 0;
+            }
         } else {
             // Starts at the first match, because only a slice that queues something reopens a cancelled batch.
             List<Integer> positions = indexes.sliceFrom(Math.max(from, firstMatch), queue.tx, batch);
             found = matchingAt(queue.tx, batch, positions);
+            refuse(Replacements.among(queue, batch, positions(found)), from);
             next = indexes.after(positions, end);
         }
         Requeue.queue(queue, batch, found, next < end);
         return next;
+    }
+
+    private static List<Integer> positions(List<ItemPages.Found> items) {
+        return items.stream().map(ItemPages.Found::position).toList();
+    }
+
+    private static void refuse(Set<Integer> replaced, int changedBefore) {
+        if (!replaced.isEmpty()) {
+            throw Requeue.replaced(ErrorCode.DUPLICATE_ITEM, Collections.min(replaced), changedBefore);
+        }
     }
 
     private List<ItemPages.Found> matchingAt(Sql sql, BatchRow batch, List<Integer> positions) {

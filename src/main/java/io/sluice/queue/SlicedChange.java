@@ -3,6 +3,7 @@ package io.sluice.queue;
 import io.sluice.common.LongWork;
 import io.sluice.store.Sql;
 import io.sluice.store.Store;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -37,7 +38,7 @@ public final class SlicedChange {
         LongWork.run(() -> work.prepare(store, before, start));
         for (int position = 0; ; ) {
             int known = position;
-            Progress progress = queues.writeSlice(queue -> {
+            Progress progress = writeAfterRivals(queue -> {
                 BatchRow batch = queue.batch(id);
                 int from = storedPosition(queue.tx, known);
                 int reached = from == batch.spec.total() ? from : work.slice(queue, batch, from);
@@ -49,6 +50,22 @@ public final class SlicedChange {
                 return progress.batch();
             }
         }
+    }
+
+    /** A replica has one slice under way at a time, so a slice must not wait for an upload within the write. */
+    private <T> T writeAfterRivals(Function<QueueTx, T> slice) {
+        while (true) {
+            try {
+                return queues.writeSlice(slice);
+            } catch (RivalUpload rival) {
+                rival.awaitEnd(store, queues);
+            }
+        }
+    }
+
+    /** For a refusal that comes when the items before that position have been changed. */
+    static String howFar(int position) {
+        return position == 0 ? "Nothing was changed." : "Only the items before index " + position + " were changed.";
     }
 
     private int storedPosition(Sql sql, int otherwise) {

@@ -38,6 +38,11 @@ public enum Stage {
         return this == QUEUED || this == DOUBTED || this == CONFIRMING;
     }
 
+    /** What a cancel makes of an item at this stage. */
+    Stage whenCancelled() {
+        return this == QUEUED ? CANCELLED : isWaiting() ? UNKNOWN : this;
+    }
+
     /** Whether items at this stage have an index. The two stages that hold nearly all items have none. */
     boolean isIndexed() {
         return this != QUEUED && this != SUCCEEDED;

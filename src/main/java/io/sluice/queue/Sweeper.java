@@ -34,7 +34,8 @@ public final class Sweeper extends Phased {
     private static final Bulk DELETE_RETRIES = new Bulk("DELETE FROM retries WHERE batch = ?number");
     private static final String SPENT_POOLS = """
             SELECT name FROM pools
-            WHERE deleted AND NOT cooling AND NOT has_slot_claims AND NOT EXISTS (SELECT 1 FROM batches WHERE pool = pools.name)""";
+            WHERE deleted AND NOT cooling AND NOT has_slot_claims AND NOT EXISTS (SELECT 1 FROM batches WHERE pool = pools.name)
+              AND NOT EXISTS (SELECT 1 FROM keyed_batches WHERE pool = pools.name)""";
 
     private final Store store;
     private final QueueStore queues;
@@ -90,14 +91,13 @@ public final class Sweeper extends Phased {
         return switch (batch.presence) {
             case UPLOADING -> batch.uploadDeadline < now;
             case VISIBLE -> batch.keptFrom <= now - Micros.of(retention);
-            case DELETED -> true;
+            case DELETED, DISCARDED -> true;
         };
     }
 
     private boolean sweepSlice(QueueTx queue) {
         queue.flush();
-        List<Bulk.Values> ranges = new ArrayList<>();
-        List<Long> emptied = new ArrayList<>();
+        List<KeptKeys.Swept> swept = new ArrayList<>();
         List<BatchRow> batches = queue.adopt(sweepable(queue.tx, queue.tx.now()));
         int left = rowsThatFit(queue.tx, batches);
         for (BatchRow batch : batches) {
@@ -110,12 +110,22 @@ public final class Sweeper extends Phased {
                 it.delete();
                 it.sweptTo(to);
             });
-            ranges.add(Bulk.params(batch.itemId(from), batch.itemId(to)));
+            swept.add(new KeptKeys.Swept(batch, from, to));
             left -= to - from;
-            if (to == batch.spec.total()) {
-                emptied.add(batch.number());
-            }
         }
+        List<Bulk.Values> ranges = swept.stream().map(KeptKeys.Swept::ids).toList();
+        List<Long> emptied = swept.stream()
+                .filter(KeptKeys.Swept::isLast)
+                .map(it -> it.batch().number())
+                .toList();
+        KeptKeys.keep(queue.tx, swept);
+        Replacements.sweep(
+                queue.tx,
+                ranges,
+                swept.stream()
+                        .filter(KeptKeys.Swept::neverRan)
+                        .map(KeptKeys.Swept::ids)
+                        .toList());
         queue.tx.noteErasure();
         queue.tx.updateEach(DELETE_ITEMS, ranges, range -> range);
         queue.tx.updateEach(DELETE_WAITS, ranges, range -> range);

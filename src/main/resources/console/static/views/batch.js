@@ -127,6 +127,8 @@ function findings(batch, pool, shownState) {
   ];
 }
 
+const successor = ({ batch }) => (batch ? link("another batch", route(batchPath(batch))) : "another pool");
+
 const row = (batch, item) => [
   `${batch.id}/${item.index}`,
   item.index,
@@ -138,10 +140,11 @@ const row = (batch, item) => [
       : item.status && h("small", {}, `HTTP ${item.status}`),
     item.output !== null && brief(item.output),
     item.note && h("small", {}, `Note: ${item.note}`),
+    item.replacedBy && h("small", {}, "Sent anew in ", successor(item.replacedBy)),
   ],
   actions(
     item.state === "unknown" && resolve("Resolve", batch, [item]),
-    RETRIABLE.includes(item.state) && retry("Retry", batch, item.state, [item]),
+    RETRIABLE.includes(item.state) && !item.replacedBy && retry("Retry", batch, item.state, [item]),
     button("Details", () => inform(`Item ${item.index}`, h("pre", { tabindex: 0 }, JSON.stringify(item, null, 2)))),
   ),
 ];

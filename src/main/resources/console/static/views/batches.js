@@ -11,16 +11,14 @@ import { ago, badge, empty, heading, link, option, pager, route, table, tabs } f
 const STATES = ["running", "queued", "paused", "failed", "succeeded", "cancelled"];
 const CHOICES = [["", "All"], ...STATES.map((state) => [state, capitalized(state)]), ["unknown", "With unknown items"]];
 const PAGE = 50;
-const SEARCHED = 1_000;
 
 export function batchesView(query) {
   const { pool, state, after } = query;
-  const searching = state === "unknown";
-  const page = () => (searching ? withUnknownItems(pool, after) : get("batches", { pool, state, after, limit: PAGE }));
+  const filter = state === "unknown" ? { unknown: true } : { state };
   return {
     title: "Batches",
-    refreshMs: searching ? 5_000 : 1_000,
-    load: () => Promise.all([page(), allPools()]),
+    refreshMs: 1_000,
+    load: () => Promise.all([get("batches", { pool, ...filter, after, limit: PAGE }), allPools()]),
     render: ([{ batches, next }, pools]) => [
       heading(
         "Batches",
@@ -47,15 +45,6 @@ export function batchesView(query) {
       pager("batches", query, next),
     ],
   };
-}
-
-/** The API has no such filter. Failed batches pile up, so they are the ones that are paged through. */
-async function withUnknownItems(pool, after) {
-  const states = after ? ["failed"] : ["failed", "running", "queued", "paused", "cancelled"];
-  const pages = await Promise.all(states.map((state) => get("batches", { pool, state, after, limit: SEARCHED })));
-  const found = pages.flatMap((page) => page.batches).filter((batch) => batch.counts.unknown > 0);
-  const once = [...new Map(found.map((batch) => [batch.id, batch])).values()];
-  return { batches: once.sort((a, b) => Date.parse(b.createdAt) - Date.parse(a.createdAt)), next: pages[0].next };
 }
 
 const poolChooser = (pools, { pool, state }) =>

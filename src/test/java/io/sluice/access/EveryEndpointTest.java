@@ -48,6 +48,7 @@ class EveryEndpointTest {
             GET    /batches                     reader batcher
             GET    /batches/*                   reader batcher
             GET    /batches/*/items             reader batcher
+            GET    /batches/*/items/*           reader batcher
             POST   /batches                     batcher
             POST   /batches/*/pause             batcher
             POST   /batches/*/resume            batcher

@@ -1,0 +1,75 @@
+package io.sluice.queue;
+
+import static io.sluice.store.Bulk.params;
+
+import io.sluice.store.Bulk;
+import io.sluice.store.Row;
+import io.sluice.store.Store;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** Cancels some items of a batch. One whose call is under way may finish, but is not tried again. */
+public final class CancelItems implements SlicedChange.Work {
+    private static final String SELECT = "SELECT id, stage, lock_key, claim IS NOT NULL FROM items WHERE id = ?number";
+    private static final Bulk LOAD = new Bulk(SELECT);
+    private static final Bulk LOAD_IF_ASKED = new Bulk(SELECT + " AND cancel_asked");
+    private static final Bulk ASK = new Bulk("UPDATE items SET cancel_asked = TRUE WHERE id = ?number");
+    private static final Bulk STOP = new Bulk(
+            "UPDATE items SET stage = ?number, ready_at = NULL, claim = NULL, finished_at = ?number WHERE id = ?number");
+
+    private final Indexes indexes;
+
+    private record Stored(long id, Stage stage, @Nullable String lockKey, boolean claimed) {
+        static Stored read(Row row) throws SQLException {
+            return new Stored(row.number(), Stage.of(row.integer()), row.textOrNull(), row.flag());
+        }
+    }
+
+    public CancelItems(Indexes indexes) {
+        this.indexes = indexes;
+    }
+
+    @Override
+    public void prepare(Store store, BatchRow batch, int from) {}
+
+    @Override
+    public int slice(QueueTx queue, BatchRow batch, int from) {
+        List<Integer> positions = indexes.sliceFrom(from, queue.tx, batch);
+        List<Stored> items =
+                queue.tx.listEach(LOAD, positions, position -> params(batch.itemId(position)), Stored::read);
+        List<Stored> claimed = items.stream()
+                .filter(item -> item.claimed() && !item.stage().isWaiting())
+                .toList();
+        if (!claimed.isEmpty()) {
+            queue.change(queue.poolOf(batch), PoolTransitions::voidUnsentClaims);
+            queue.tx.updateEach(ASK, claimed, item -> params(item.id()));
+        }
+        stop(queue, items);
+        return indexes.after(positions, batch.spec.total());
+    }
+
+    /** Those items have just gone back to waiting. This stops any that were cancelled during their call. */
+    public static void stopIfAsked(QueueTx queue, List<Long> items) {
+        stop(queue, queue.tx.listEach(LOAD_IF_ASKED, items, Bulk::params, Stored::read));
+    }
+
+    private static void stop(QueueTx queue, List<Stored> items) {
+        List<Stored> waiting =
+                items.stream().filter(item -> item.stage().isWaiting()).toList();
+        long now = queue.tx.now();
+        queue.tx.updateEach(STOP, waiting, item -> params(item.stage().whenCancelled().code, now, item.id()));
+        List<Keyed> finished = new ArrayList<>();
+        for (Stored item : waiting) {
+            queue.change(
+                    Objects.requireNonNull(queue.findBatch(ItemIds.batch(item.id()))),
+                    it -> it.cancelItem(item.stage()));
+            if (item.lockKey() != null) {
+                finished.add(new Keyed(item.id(), item.lockKey()));
+            }
+        }
+        new KeyOrder(queue).promoteAfter(finished);
+    }
+}

@@ -1,0 +1,123 @@
+package io.sluice.queue;
+
+import static io.sluice.store.Bulk.params;
+
+import io.sluice.store.Bulk;
+import io.sluice.store.Row;
+import io.sluice.store.Sql;
+import io.sluice.store.Tx;
+import java.sql.SQLException;
+import java.util.Collection;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+
+/**
+ * The record that one item was sent anew as another, after which the old one must never be queued again. An upload writes
+ * it slice by slice, and it counts according to the new item's batch, so a discarded upload undoes all of it at once.
+ */
+final class Replacements {
+    private static final String STANDING = """
+            coalesce((SELECT CASE WHEN presence = 'UPLOADING' THEN 'PENDING' WHEN presence = 'DISCARDED' THEN 'VOID'
+                                  WHEN block_deadline IS NOT NULL THEN 'REVOCABLE' END
+                      FROM batches WHERE number = by_item / 16777216), 'FINAL')""";
+    private static final Bulk BETWEEN = new Bulk("SELECT item, by_item, by_salt, by_pool, " + STANDING
+            + " FROM replacements WHERE item >= ?number AND item <= ?number");
+    private static final String ANY_IN_FORCE = "SELECT item FROM replacements WHERE item >= ? AND item < ? AND "
+            + STANDING + " IN ('REVOCABLE', 'FINAL') LIMIT 1";
+    private static final Bulk ADD =
+            new Bulk("INSERT INTO replacements VALUES (?number, ?number, ?number, ?text) ON CONFLICT DO NOTHING");
+    private static final Bulk DELETE_OF = new Bulk("DELETE FROM replacements WHERE item >= ?number AND item < ?number");
+    private static final Bulk DELETE_BY =
+            new Bulk("DELETE FROM replacements WHERE by_item >= ?number AND by_item < ?number");
+
+    enum Standing {
+        /** The new item is still being uploaded. */
+        PENDING,
+        /** Its batch has {@code whenFull: block}, and is discarded unless it starts. */
+        REVOCABLE,
+        FINAL,
+        VOID
+    }
+
+    record Replacement(long item, long byItem, long bySalt, String byPool, Standing standing) {
+        static Replacement read(Row row) throws SQLException {
+            return new Replacement(row.number(), row.number(), row.number(), row.text(), Standing.valueOf(row.text()));
+        }
+
+        boolean isInForce() {
+            return standing == Standing.REVOCABLE || standing == Standing.FINAL;
+        }
+
+        Item.Successor successor() {
+            return new Item.Successor(
+                    new BatchId(ItemIds.batch(byItem), bySalt).toString(), ItemIds.position(byItem), byPool);
+        }
+    }
+
+    /** The item at that position of a new batch replaces that earlier one. */
+    record Link(int position, long earlier) {}
+
+    private Replacements() {}
+
+    static List<Replacement> of(Sql sql, Collection<Long> items) {
+        return between(sql, items, item -> params(item, item));
+    }
+
+    /** For ranges of ids, each given by its first and its last. */
+    static <R> List<Replacement> between(Sql sql, Collection<R> ranges, Function<R, Bulk.Values> ends) {
+        return sql.listEach(BETWEEN, ranges, ends, Replacement::read);
+    }
+
+    static boolean anyInForce(Sql sql, long batch) {
+        return !sql.list(ANY_IN_FORCE, Row::number, ItemIds.of(batch, 0), ItemIds.of(batch + 1, 0))
+                .isEmpty();
+    }
+
+    /** Which of those positions are replaced for certain, as far as a read can tell. */
+    static Set<Integer> inForce(Sql sql, BatchRow batch, List<Integer> positions) {
+        return positionsInForce(of(sql, positions.stream().map(batch::itemId).toList()));
+    }
+
+    /**
+     * Which of those positions must not be queued or corrected.
+     *
+     * @throws RivalUpload if that depends on an upload which is under way
+     */
+    static Set<Integer> among(QueueTx queue, BatchRow batch, List<Integer> positions) {
+        queue.flush();
+        List<Replacement> found =
+                of(queue.tx, positions.stream().map(batch::itemId).toList());
+        for (Replacement replacement : found) {
+            if (replacement.standing() == Standing.PENDING) {
+                throw new RivalUpload(ItemIds.batch(replacement.byItem()));
+            }
+        }
+        return positionsInForce(found);
+    }
+
+    private static Set<Integer> positionsInForce(List<Replacement> found) {
+        return found.stream()
+                .filter(Replacement::isInForce)
+                .map(replacement -> ItemIds.position(replacement.item()))
+                .collect(Collectors.toSet());
+    }
+
+    static void add(Tx tx, BatchRow batch, List<Link> links) {
+        tx.updateEach(
+                ADD,
+                links,
+                link -> params(
+                        link.earlier(),
+                        batch.itemId(link.position()),
+                        batch.spec.id().salt(),
+                        batch.spec.pool()));
+    }
+
+    /** For the items that are being swept, and for those among them that never ran. Each range excludes its end. */
+    static void sweep(Tx tx, List<Bulk.Values> swept, List<Bulk.Values> discarded) {
+        tx.updateEach(DELETE_OF, swept, range -> range);
+        tx.updateEach(DELETE_BY, discarded, range -> range);
+    }
+}
