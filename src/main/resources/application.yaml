@@ -36,4 +36,6 @@ management:
 logging.level:
   org.flywaydb: warn
   org.springdoc: error
+  # It would log the text of a damaged workbook, whose sender is told of the damage anyway.
+  org.apache.poi: "off"
   com.zaxxer.hikari: warn

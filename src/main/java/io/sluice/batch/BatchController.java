@@ -5,12 +5,8 @@ import static org.springframework.http.MediaType.APPLICATION_NDJSON_VALUE;
 
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import io.sluice.batch.Submissions.Accepted;
-import io.sluice.batch.Submissions.DryRun;
-import io.sluice.batch.Submissions.Format;
 import io.sluice.batch.Submissions.Submission;
-import io.sluice.batch.format.CsvFile;
-import io.sluice.batch.format.CsvLayout;
-import io.sluice.batch.format.NdjsonFile;
+import io.sluice.batch.format.FileOptions;
 import io.sluice.common.Caller;
 import io.sluice.common.EnumNames;
 import io.sluice.common.Page;
@@ -20,6 +16,7 @@ import io.sluice.json.Json;
 import io.sluice.queue.Batch;
 import io.sluice.queue.BatchLists;
 import io.sluice.queue.BatchState;
+import io.sluice.web.FileSignature;
 import io.sluice.web.LongPolls;
 import io.sluice.web.ReadsOwnBody;
 import io.swagger.v3.oas.annotations.Operation;
@@ -108,17 +105,24 @@ class BatchController {
             Caller caller,
             HttpServletRequest request)
             throws IOException {
-        return submit(request, caller, dryRun, wait, "json", (text, items) -> JsonBody.read(text, items, fieldsReader));
+        Duration timeout = LongPolls.checkWait(wait);
+        return answer(submissions.submitJson(submission(request, caller, dryRun, "json"), fieldsReader), timeout);
     }
 
     @PostMapping(
             path = "/batches",
-            consumes = {ItemController.CSV, APPLICATION_NDJSON_VALUE})
-    @ReadsOwnBody(query = BatchFields.class)
+            consumes = {
+                ItemController.CSV,
+                FileKind.TSV_TYPE,
+                APPLICATION_NDJSON_VALUE,
+                FileKind.JSONL_TYPE,
+                FileSignature.XLSX
+            })
+    @ReadsOwnBody(query = {BatchFields.class, FileOptions.class})
     @Operation(
             operationId = SUBMIT,
             summary = "Submit a batch",
-            description = "The batch is stored whole or not at all. A CSV or NDJSON body holds only the items:"
+            description = "The batch is stored whole or not at all. A file holds only the items:"
                     + " name a pool that has a function, and give the other fields in the query.",
             parameters =
                     @Parameter(
@@ -140,7 +144,10 @@ class BatchController {
                 @Content(
                         mediaType = APPLICATION_NDJSON_VALUE,
                         schema = @Schema(type = "string"),
-                        examples = @ExampleObject(NDJSON_EXAMPLE))
+                        examples = @ExampleObject(NDJSON_EXAMPLE)),
+                @Content(mediaType = FileKind.TSV_TYPE, schema = @Schema(type = "string")),
+                @Content(mediaType = FileKind.JSONL_TYPE, schema = @Schema(type = "string")),
+                @Content(mediaType = FileSignature.XLSX, schema = @Schema(type = "string", format = "binary"))
             })
     @ApiResponse(
             responseCode = "202",
@@ -159,32 +166,24 @@ class BatchController {
                     @Nullable
                     String dryRun,
             @Parameter(description = WAIT, schema = @Schema(type = "string")) @RequestParam @Nullable Duration wait,
-            @Parameter(description = "For CSV: one character, or `tab`. By default the header line's.")
-                    @RequestParam
-                    @Nullable
-                    String delimiter,
             @Parameter(hidden = true) @RequestParam Map<String, String> parameters,
             Caller caller,
             HttpServletRequest request)
             throws IOException {
-        BatchFields fields = queryFields.read(parameters);
+        BatchFields fields = queryFields.read(BatchFields.class, parameters);
+        FileOptions options = queryFields.read(FileOptions.class, parameters);
+        Duration timeout = LongPolls.checkWait(wait);
         // Sorted, and without those that do not shape the batch, so that a repeat has the same fingerprint.
         Map<String, String> shaping = new TreeMap<>(parameters);
         shaping.keySet().removeAll(Set.of("wait", "dryRun"));
         String query = JsonMapper.shared().writeValueAsString(shaping);
         caller.requirePool(fields.poolName());
-        if (MediaType.parseMediaType(request.getContentType()).getSubtype().equals("csv")) {
-            Character separator = delimiter == null ? null : CsvLayout.delimiter(delimiter);
-            Format csv = (text, items) -> new BatchDefinition(fields, null, CsvFile.read(text, separator, items));
-            return submit(request, caller, dryRun, wait, "csv " + query, csv);
-        }
-        if (delimiter != null) {
-            throw Problem.badRequest("delimiter is for CSV. Leave it out, or send \"Content-Type: text/csv\".");
-        }
-        return submit(request, caller, dryRun, wait, "ndjson " + query, (text, items) -> {
-            NdjsonFile.read(text, items);
-            return new BatchDefinition(fields, null, null);
-        });
+        MediaType type = MediaType.parseMediaType(request.getContentType());
+        FileKind kind = FileKind.of(type);
+        kind.requireUsable(options);
+        Submission submission = submission(request, caller, dryRun, EnumNames.of(kind) + " " + query);
+        return answer(
+                submissions.submitFile(submission, new FileBody(kind, fields, options, type.getCharset())), timeout);
     }
 
     @GetMapping("/batches/{id}")
@@ -225,21 +224,14 @@ class BatchController {
         return new BatchList(page.entries(), page.next());
     }
 
-    private Object submit(
-            HttpServletRequest request,
-            Caller caller,
-            @Nullable String dryRun,
-            @Nullable Duration wait,
-            String identity,
-            Format format)
-            throws IOException {
+    private static Submission submission(
+            HttpServletRequest request, Caller caller, @Nullable String dryRun, String identity) throws IOException {
         // Taken as a string, so that a bare ?dryRun is refused instead of being read as false and running the batch.
         if (dryRun != null && !dryRun.equals("true") && !dryRun.equals("false")) {
             throw Problem.badRequest("dryRun must be true or false.");
         }
-        Duration timeout = LongPolls.checkWait(wait);
         Charset charset = MediaType.parseMediaType(request.getContentType()).getCharset();
-        Submission submission = new Submission(
+        return new Submission(
                 request.getInputStream(),
                 request.getContentLengthLong(),
                 charset == null ? StandardCharsets.UTF_8 : charset,
@@ -247,7 +239,10 @@ class BatchController {
                 identity,
                 "true".equals(dryRun),
                 caller);
-        return switch (submissions.submit(submission, format)) {
+    }
+
+    private Object answer(Submissions.Result result, @Nullable Duration timeout) {
+        return switch (result) {
             case DryRun preview ->
                 ResponseEntity.ok().contentType(MediaType.APPLICATION_JSON).body(preview);
             case Accepted(Batch batch, BatchFields fields) -> longPolls.accept(batch, fields.block(), timeout);

@@ -1,14 +1,22 @@
 package io.sluice.batch;
 
+import io.sluice.batch.format.Sheet;
 import io.sluice.json.Json;
+import io.sluice.queue.Skipped;
 import org.jspecify.annotations.Nullable;
 
 /**
  * What a request for a batch holds besides its items.
  *
- * @param columns the names of a CSV file's columns, as a JSON array
+ * @param sheet null unless the items came from a CSV file or a workbook
  */
 record BatchDefinition(
         BatchFields fields,
         @Nullable Json function,
-        @Nullable Json columns) {}
+        @Nullable Sheet sheet) {
+
+    /** A new list of the lines that reading left out, to which a check of the items may add. */
+    Skipped.Builder skipped() {
+        return sheet == null ? new Skipped.Builder() : sheet.skipped().copy();
+    }
+}

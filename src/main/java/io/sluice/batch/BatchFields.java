@@ -4,10 +4,12 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.sluice.common.Problem;
 import io.sluice.common.Require;
+import io.sluice.function.template.Template;
 import io.sluice.json.Json;
 import io.sluice.queue.Idempotency;
 import io.sluice.queue.NewBatch;
 import io.sluice.queue.PoolRow;
+import io.sluice.queue.Skipped;
 import io.sluice.queue.WhenFull;
 import io.sluice.web.LongPolls;
 import io.swagger.v3.oas.annotations.media.Schema;
@@ -54,7 +56,14 @@ record BatchFields(
         Instant startAt,
 
         @Schema(description = "Is sent the batch each time it ends.") @Nullable
-        String callbackUrl) {
+        String callbackUrl,
+
+        @Schema(description = "Refuse the batch unless it has this many items.") @Nullable
+        Integer expectItems,
+
+        @Schema(description = "Refuse the batch unless that field adds up to this.", example = "Amount:1250.00")
+        @Nullable
+        String expectSum) {
 
     private static final Duration DEFAULT_BLOCK = Duration.ofSeconds(30);
     private static final int DEFAULT_ATTEMPTS = 5;
@@ -71,6 +80,10 @@ record BatchFields(
         checkTuning(concurrency, priority);
         checkRange("maxAttempts", maxAttempts, 1, 10_000);
         checkRange("pauseAfterFailures", pauseAfterFailures, 1, NewBatch.MAX_ITEMS);
+        checkRange("expectItems", expectItems, 1, NewBatch.MAX_ITEMS);
+        if (expectSum != null) {
+            Expectations.Sum.parse(expectSum);
+        }
         if (Boolean.TRUE.equals(ordered) && lockKey == null) {
             throw Problem.badRequest("ordered applies only to the items of one lockKey. Set that, or leave it out.");
         }
@@ -105,8 +118,21 @@ record BatchFields(
         return whenFull == WhenFull.BLOCK ? requireNonNullElse(blockFor, DEFAULT_BLOCK) : null;
     }
 
+    Expectations.@Nullable Sum expectedSum() {
+        return expectSum == null ? null : Expectations.Sum.parse(expectSum);
+    }
+
+    @Nullable
+    Template lockKeyTemplate() {
+        return lockKey == null ? null : Template.parse("lockKey", lockKey);
+    }
+
     NewBatch toBatch(
-            BatchDefinition definition, int total, @Nullable Json poolFunction, @Nullable Idempotency idempotency) {
+            BatchDefinition definition,
+            int total,
+            Skipped skipped,
+            @Nullable Json poolFunction,
+            @Nullable Idempotency idempotency) {
         return new NewBatch(
                 poolName(),
                 name,
@@ -122,7 +148,8 @@ record BatchFields(
                 pauseAfterFailures,
                 startAt,
                 callbackUrl,
-                definition.columns(),
+                definition.sheet() == null ? null : definition.sheet().layout().toJson(),
+                skipped,
                 idempotency);
     }
 

@@ -1,11 +1,11 @@
 package io.sluice.batch;
 
+import io.sluice.batch.format.SheetLayout;
 import io.sluice.common.Caller;
 import io.sluice.common.ErrorCode;
 import io.sluice.common.Page;
 import io.sluice.common.Problem;
 import io.sluice.dispatch.Runners;
-import io.sluice.json.Json;
 import io.sluice.queue.Admission;
 import io.sluice.queue.Batch;
 import io.sluice.queue.BatchId;
@@ -52,6 +52,10 @@ public record BatchService(
         return queues.<@Nullable Batch>write(queue -> Upload.findRepeat(queue, idempotency));
     }
 
+    boolean isKeyTaken(String idempotencyKey) {
+        return queues.write(queue -> Upload.isKeyTaken(queue, idempotencyKey));
+    }
+
     /** Refuses what {@link #submit} would refuse just now. */
     void checkRoom(NewBatch batch) {
         disk.requireRoom();
@@ -80,13 +84,13 @@ public record BatchService(
         return batch;
     }
 
-    /** The header of the CSV that the batch came from, if it did. */
+    /** How the batch's items were read; null if there is no such batch. */
     @Nullable
-    Json columns(String id) {
+    SheetLayout layout(String id) {
         BatchId batch = BatchId.parse(id);
-        return store.<@Nullable Json>read(sql -> sql.first(
-                "SELECT csv_columns FROM batches WHERE number = ? AND salt = ? AND csv_columns IS NOT NULL",
-                row -> new Json(row.bytes()),
+        return store.<@Nullable SheetLayout>read(sql -> sql.first(
+                "SELECT csv_columns FROM batches WHERE number = ? AND salt = ?",
+                row -> SheetLayout.of(row.bytesOrNull()),
                 batch.number(),
                 batch.salt()));
     }

@@ -41,6 +41,10 @@ final class Fingerprint {
         digest.update((request + "\0").getBytes(UTF_8));
     }
 
+    String key() {
+        return key;
+    }
+
     /** Adds the body to the digest as it is read. */
     InputStream watch(InputStream body) {
         return new DigestInputStream(body, digest);

@@ -4,13 +4,17 @@ import static org.springframework.http.MediaType.APPLICATION_JSON_VALUE;
 import static org.springframework.http.MediaType.APPLICATION_NDJSON_VALUE;
 
 import io.sluice.batch.format.CsvExport;
+import io.sluice.batch.format.SheetLayout;
 import io.sluice.common.Caller;
 import io.sluice.common.EnumNames;
 import io.sluice.common.Page;
+import io.sluice.queue.BatchId;
+import io.sluice.queue.FileSettings;
 import io.sluice.queue.Item;
 import io.sluice.queue.ItemState;
 import io.swagger.v3.oas.annotations.Operation;
 import io.swagger.v3.oas.annotations.Parameter;
+import io.swagger.v3.oas.annotations.enums.ParameterIn;
 import io.swagger.v3.oas.annotations.media.Content;
 import io.swagger.v3.oas.annotations.media.Schema;
 import io.swagger.v3.oas.annotations.responses.ApiResponse;
@@ -56,7 +60,19 @@ class ItemController {
     @GetMapping(produces = APPLICATION_JSON_VALUE)
     @Operation(
             summary = "List or export a batch's items, in input order",
-            description = "JSON gives a page. NDJSON and CSV give all of them, and take no `limit` or `after`.")
+            description = "JSON gives a page. NDJSON and CSV give all of them, and take no `limit` or `after`.",
+            parameters = {
+                @Parameter(
+                        name = "delimiter",
+                        in = ParameterIn.QUERY,
+                        description = "For CSV: one character, or `tab`. A comma by default.",
+                        schema = @Schema(type = "string")),
+                @Parameter(
+                        name = "bom",
+                        in = ParameterIn.QUERY,
+                        description = "For CSV: begin with a byte-order mark, for Excel.",
+                        schema = @Schema(type = "boolean"))
+            })
     @ApiResponse(
             responseCode = "200",
             description = "The items.",
@@ -113,15 +129,24 @@ class ItemController {
             @PathVariable String id,
             @RequestParam(defaultValue = "") String state,
             @RequestParam(defaultValue = "") String q,
+            @RequestParam(defaultValue = ",") String delimiter,
+            @RequestParam(defaultValue = "false") boolean bom,
             Caller caller,
             HttpServletRequest request,
             HttpServletResponse response)
             throws IOException {
         ItemFeed.Selection items = select(id, state, q, caller);
+        CsvExport.Style style = new CsvExport.Style(FileSettings.parseDelimiter(delimiter), bom);
         exports.send(request, response, CSV + ";charset=UTF-8", id + ".csv", out -> {
+            SheetLayout layout = batches.layout(id);
+            if (layout == null) {
+                throw BatchId.notFound();
+            }
             CsvExport csv = new CsvExport(
                     out,
-                    batches.columns(id),
+                    style,
+                    id,
+                    layout,
                     () -> batches.items(id, Set.of(), null, 1).entries());
             feed.all(items, page -> csv.write(page.entries()));
         });

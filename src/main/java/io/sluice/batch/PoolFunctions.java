@@ -3,6 +3,7 @@ package io.sluice.batch;
 import io.sluice.common.Problem;
 import io.sluice.json.Json;
 import io.sluice.pool.PoolService;
+import io.sluice.queue.Pool;
 import java.io.IOException;
 import java.util.Map;
 import java.util.Optional;
@@ -42,10 +43,15 @@ final class PoolFunctions {
         }
     }
 
+    /** The pool as it is now. A sheet is read by its templates and can be read only once, so it cannot use the cache. */
+    Pool current(String name) {
+        lastSeen.remove(name);
+        Pool pool = pools.get(name);
+        lastSeen.put(name, Optional.ofNullable(pool.function()));
+        return pool;
+    }
+
     private Optional<Json> reread(String pool) {
-        lastSeen.remove(pool);
-        Optional<Json> function = Optional.ofNullable(pools.get(pool).function());
-        lastSeen.put(pool, function);
-        return function;
+        return Optional.ofNullable(current(pool).function());
     }
 }

@@ -1,5 +1,6 @@
 package io.sluice.batch;
 
+import io.sluice.batch.format.FileOptions;
 import io.sluice.common.EnumNames;
 import io.sluice.common.Problem;
 import io.sluice.queue.WhenFull;
@@ -12,7 +13,6 @@ import io.swagger.v3.oas.models.parameters.Parameter;
 import io.swagger.v3.oas.models.parameters.QueryParameter;
 import java.lang.reflect.RecordComponent;
 import java.time.Duration;
-import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -25,19 +25,17 @@ import org.springframework.core.convert.ConversionService;
 import org.springframework.stereotype.Component;
 import org.springframework.web.method.HandlerMethod;
 
-/** Takes each of the {@link BatchFields} as a query parameter, for a CSV or NDJSON body, which holds only the items. */
+/** Takes each of the {@link BatchFields} and {@link FileOptions} as a query parameter, since a file holds only items. */
 @Component
 final class QueryFields implements OperationCustomizer {
-    private static final RecordComponent[] FIELDS = BatchFields.class.getRecordComponents();
-
     private final ConversionService conversions;
 
     QueryFields(ConversionService mvcConversionService) {
         conversions = mvcConversionService;
     }
 
-    BatchFields read(Map<String, String> query) {
-        Object[] values = Stream.of(FIELDS)
+    <T extends Record> T read(Class<T> type, Map<String, String> query) {
+        Object[] values = Stream.of(type.getRecordComponents())
                 .map(field -> convert(field, query.get(field.getName())))
                 .toArray();
         query.forEach((name, value) -> {
@@ -47,7 +45,7 @@ final class QueryFields implements OperationCustomizer {
             }
         });
         try {
-            return BeanUtils.instantiateClass(BeanUtils.getResolvableConstructor(BatchFields.class), values);
+            return BeanUtils.instantiateClass(BeanUtils.getResolvableConstructor(type), values);
         } catch (BeanInstantiationException e) {
             throw e.getCause() instanceof Problem refusal ? refusal : e;
         }
@@ -66,19 +64,22 @@ final class QueryFields implements OperationCustomizer {
         }
     }
 
-    /** Adds the parameters to the OpenAPI document, before the endpoint's own {@code delimiter}. */
+    /** Adds the parameters to the OpenAPI document. */
     @Override
     public Operation customize(Operation operation, HandlerMethod endpoint) {
         if (BatchController.SUBMIT.equals(operation.getOperationId())) {
-            List<Parameter> parameters = operation.getParameters();
-            parameters.addAll(
-                    parameters.size() - 1,
-                    Stream.of(FIELDS).map(QueryFields::describe).toList());
+            for (RecordComponent field : BatchFields.class.getRecordComponents()) {
+                operation.addParametersItem(describe(field, "For a file. A JSON body has it as a field."));
+            }
+            for (RecordComponent option : FileOptions.class.getRecordComponents()) {
+                var notes = option.getAccessor().getAnnotation(io.swagger.v3.oas.annotations.media.Schema.class);
+                operation.addParametersItem(describe(option, notes.description()));
+            }
         }
         return operation;
     }
 
-    private static Parameter describe(RecordComponent field) {
+    private static Parameter describe(RecordComponent field, String description) {
         Schema<?> schema = field.getType().isEnum() || field.getType() == Duration.class
                 ? new StringSchema()
                 : PrimitiveType.createProperty(field.getType());
@@ -87,7 +88,7 @@ final class QueryFields implements OperationCustomizer {
         }
         return new QueryParameter()
                 .name(field.getName())
-                .description("For CSV and NDJSON. A JSON body has it as a field.")
+                .description(description)
                 .required(false)
                 .schema(schema);
     }

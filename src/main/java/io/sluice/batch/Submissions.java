@@ -1,11 +1,16 @@
 package io.sluice.batch;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.sluice.batch.callback.CallbackSender;
+import io.sluice.batch.format.ReadingRules;
 import io.sluice.batch.format.Spool;
 import io.sluice.batch.format.UploadText;
 import io.sluice.common.Caller;
+import io.sluice.common.ErrorCode;
 import io.sluice.common.LongWork;
 import io.sluice.common.Problem;
+import io.sluice.function.Field;
 import io.sluice.function.Task;
 import io.sluice.function.run.Functions;
 import io.sluice.function.template.Template;
@@ -13,39 +18,41 @@ import io.sluice.json.Json;
 import io.sluice.lock.LockKeys;
 import io.sluice.pool.PoolService;
 import io.sluice.queue.Batch;
+import io.sluice.queue.FileSettings;
 import io.sluice.queue.Idempotency;
 import io.sluice.queue.NewBatch;
 import io.sluice.queue.NewItem;
+import io.sluice.queue.Pool;
+import io.sluice.queue.Skipped;
 import io.sluice.store.Disk;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.OutputStream;
 import java.nio.charset.Charset;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.annotation.Value;
 import org.springframework.stereotype.Component;
 import org.springframework.util.Assert;
+import tools.jackson.databind.ObjectReader;
 
 /** Takes a request for a batch in three steps: read all of it, check every item, and only then store it. */
 @Component
 final class Submissions {
-    private static final int CALLS_SHOWN = 5;
     private static final Duration UPLOAD_TIMEOUT = Duration.ofSeconds(30);
 
     /** Reads one kind of body, putting its items in the spool. */
-    interface Format {
-        BatchDefinition read(UploadText text, Spool items) throws IOException;
+    private interface Format {
+        BatchDefinition read(InputStream body, Spool items) throws IOException;
     }
 
-    sealed interface Result {}
+    sealed interface Result permits Accepted, DryRun {}
 
     record Accepted(Batch batch, BatchFields fields) implements Result {}
-
-    record DryRun(int total, List<Object> calls) implements Result {}
 
     /**
      * A request for a batch, with its body still unread.
@@ -86,19 +93,79 @@ final class Submissions {
     }
 
     /** Stores the batch, unless it is a repeat or a dry run. */
-    Result submit(Submission request, Format format) throws IOException {
+    Result submitJson(Submission request, ObjectReader fieldsReader) throws IOException {
+        return submit(request, null, (body, items) -> {
+            UploadText text = new UploadText(FileBody.requireKind(body, false), request.charset());
+            return JsonBody.read(text, items, fieldsReader);
+        });
+    }
+
+    /** Stores the batch, unless it is a repeat or a dry run. */
+    Result submitFile(Submission request, FileBody file) throws IOException {
+        return submit(
+                request, file, (body, items) -> file.read(body, () -> rules(file, request.caller()), disk, items));
+    }
+
+    private Result submit(Submission request, @Nullable FileBody file, Format format) throws IOException {
         String key = request.idempotencyKey();
         Fingerprint fingerprint =
                 key == null ? null : new Fingerprint(key, request.charset() + " " + request.identity());
         try (UploadBody body = new UploadBody(request.body(), request.declaredBytes(), permits, UPLOAD_TIMEOUT);
                 Spool items = new Spool(disk)) {
             InputStream bytes = fingerprint == null ? body.readAhead() : fingerprint.watch(body.readAhead());
+            if (file != null && file.kind() == FileKind.XLSX) {
+                body.treatAsLarge();
+            }
             LongWork.Computation<Result, IOException> work = () -> {
-                BatchDefinition definition = format.read(new UploadText(bytes, request.charset()), items);
+                BatchDefinition definition;
+                try {
+                    definition = format.read(bytes, items);
+                } catch (Problem refusal) {
+                    if (file == null || fingerprint == null || request.dryRun()) {
+                        throw refusal;
+                    }
+                    return new Accepted(findRepeatOfUnread(refusal, fingerprint, bytes), file.fields());
+                }
                 return storeOrFindRepeat(request, definition, items, fingerprint == null ? null : fingerprint.finish());
             };
             return body.isLarge() ? LongWork.call(work) : work.call();
         }
+    }
+
+    private ReadingRules rules(FileBody file, Caller caller) {
+        Pool pool = poolFunctions.current(file.fields().poolName());
+        Expectations.Sum sum = file.fields().expectedSum();
+        return new ReadingRules(
+                file.options(),
+                requireNonNullElse(pool.file(), FileSettings.NONE),
+                namedFields(task(pool.name(), pool.function(), null, caller), file.fields()),
+                sum == null ? null : sum.field(),
+                batches::layout);
+    }
+
+    /** The fields that any of the batch's templates names. */
+    private static List<Field> namedFields(Task task, BatchFields fields) {
+        Stream<Template> templates = Stream.ofNullable(fields.lockKeyTemplate());
+        return Stream.concat(task.fields().stream(), templates.flatMap(template -> template.fields().stream()))
+                .distinct()
+                .toList();
+    }
+
+    /**
+     * A file is read by its pool's settings, so a repeat can be refused where the first request was not. Its sender must
+     * still learn that the batch exists.
+     */
+    private Batch findRepeatOfUnread(Problem refusal, Fingerprint fingerprint, InputStream rest) throws IOException {
+        boolean bodyIsSound = refusal.status() == 400 || refusal.status() == 404;
+        Batch first = null;
+        if (bodyIsSound && batches.isKeyTaken(fingerprint.key())) {
+            rest.transferTo(OutputStream.nullOutputStream());
+            first = batches.findRepeat(fingerprint.finish());
+        }
+        if (first == null) {
+            throw refusal;
+        }
+        return first;
     }
 
     private Result storeOrFindRepeat(
@@ -109,10 +176,18 @@ final class Submissions {
         try {
             return poolFunctions.attempt(fields.poolName(), pooled -> {
                 Task task = task(fields.poolName(), pooled, definition.function(), request.caller());
+                List<Field> named = namedFields(task, fields);
+                if (definition.sheet() != null && !definition.sheet().named().equals(named)) {
+                    throw new Problem(
+                            ErrorCode.POOL_CHANGED,
+                            "The pool's templates changed while this file was being read. Send it again.");
+                }
+                Expectations.check(fields, definition.sheet(), items);
+                Skipped.Builder skipped = definition.skipped();
                 Iterator<NewItem> checked = check(fields, items, task, request.caller());
-                NewBatch batch = fields.toBatch(definition, items.count(), pooled, idempotency);
+                NewBatch batch = fields.toBatch(definition, items.count(), skipped.build(), pooled, idempotency);
                 return request.dryRun()
-                        ? dryRun(batch, task, checked)
+                        ? dryRun(batch, task, named, checked)
                         : new Accepted(batches.submit(batch, checked), fields);
             });
         } catch (Problem refusal) {
@@ -126,15 +201,11 @@ final class Submissions {
         }
     }
 
-    private DryRun dryRun(NewBatch batch, Task task, Iterator<NewItem> items) {
+    private DryRun dryRun(NewBatch batch, Task task, List<Field> named, Iterator<NewItem> items) {
         if (batch.idempotency() == null || batches.findRepeat(batch.idempotency()) == null) {
             batches.checkRoom(batch);
         }
-        List<Object> calls = new ArrayList<>();
-        while (items.hasNext() && calls.size() < CALLS_SHOWN) {
-            calls.add(task.preview(items.next().value()));
-        }
-        return new DryRun(batch.total(), calls);
+        return DryRun.of(batch, task, named, items);
     }
 
     /** Checks the callback and every item, and then returns the items as they are to be stored. */
@@ -142,7 +213,7 @@ final class Submissions {
         if (fields.callbackUrl() != null) {
             callbacks.admit(fields.callbackUrl(), caller);
         }
-        Template lockKey = fields.lockKey() == null ? null : Template.parse("lockKey", fields.lockKey());
+        Template lockKey = fields.lockKeyTemplate();
         items.pass(Function.identity()).forEachRemaining(entry -> {
             try {
                 task.check(entry.item());

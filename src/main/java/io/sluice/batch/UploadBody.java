@@ -47,6 +47,14 @@ final class UploadBody extends InputStream {
         return whole;
     }
 
+    /** Takes the permit now. Even a small workbook needs one, since it may unpack to much more. */
+    void treatAsLarge() {
+        if (!hasPermit) {
+            permits.take(1);
+            hasPermit = true;
+        }
+    }
+
     boolean isLarge() {
         return hasPermit;
     }
@@ -67,8 +75,7 @@ final class UploadBody extends InputStream {
             if (hasPermit) {
                 requirePace(count, System.nanoTime() - asked);
             } else if (bytes > SMALL_BYTES) {
-                permits.take(1);
-                hasPermit = true;
+                treatAsLarge();
             }
         }
         return count;

@@ -28,11 +28,11 @@ import tools.jackson.databind.util.RawValue;
 final class ConfiguredPools extends Phased {
     /** Property sources may change the case of a name, or hyphenate it. */
     private static final List<String> CAMEL_CASE_FIELDS =
-            List.of("queueCapacity", "retryOn", "successWhen", "failedWhen", "idempotentFor", "sslBundle");
+            List.of("queueCapacity", "retryOn", "successWhen", "failedWhen", "idempotentFor", "sslBundle", "totalsRow");
 
     /** Most property sources give only strings, so these fields are parsed as JSON. */
     private static final List<String> TYPED_FIELDS =
-            List.of("limit", "queueCapacity", "idempotent", "moment", "retryOn");
+            List.of("limit", "queueCapacity", "idempotent", "moment", "retryOn", "totalsRow");
 
     private final Map<String, Object> configured;
     private final PoolService pools;
@@ -70,6 +70,11 @@ final class ConfiguredPools extends Phased {
             ((ObjectNode) pool).putRawValue("function", new RawValue(function.asString()));
         } else if (function.isObject()) {
             ((ObjectNode) pool).set("function", asInTheApi(function));
+        }
+        if (pool.get("file") instanceof ObjectNode file) {
+            // YAML reads the name of a sheet such as 2030 as a number.
+            file.optional("sheet").ifPresent(sheet -> file.put("sheet", sheet.asString("")));
+            ((ObjectNode) pool).set("file", asInTheApi(file));
         }
         PoolRequest request = json.readValue(pool.toString(), PoolRequest.class);
         request.checkFunction(functions, Caller.UNRESTRICTED);

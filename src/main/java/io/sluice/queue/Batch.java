@@ -2,11 +2,13 @@ package io.sluice.queue;
 
 import com.fasterxml.jackson.annotation.JsonIgnore;
 import java.time.Instant;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A batch as callers see it.
  *
+ * @param skipped the lines of its file that were left out, which are not part of the total
  * @param finishedAt set once nothing is queued, running or confirming; a cancelled batch first waits for its calls
  */
 public record Batch(
@@ -16,6 +18,8 @@ public record Batch(
         BatchState state,
         int total,
         Counts counts,
+        List<Skipped.Line> skipped,
+        long skippedCount,
         int concurrency,
         int priority,
         @Nullable String lastError,

@@ -29,6 +29,7 @@ public final class BatchRow {
             @Nullable Long startAt,
             @Nullable String callbackUrl,
             @Nullable String fingerprint,
+            Skipped skipped,
             @Nullable Json function) {}
 
     enum Presence {
@@ -246,6 +247,8 @@ public final class BatchRow {
                 spec.total(),
                 // Items that are claimed ahead, beyond the cap, have not been sent yet.
                 counts(capAtLastClaim),
+                spec.skipped().lines(),
+                spec.skipped().count(),
                 concurrency == null ? poolLimit : concurrency,
                 priority,
                 lastError,

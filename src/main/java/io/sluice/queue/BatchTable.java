@@ -58,7 +58,7 @@ public final class BatchTable {
 
     private static final String SPEC = """
             number, salt, pool, name, total, max_attempts, ordered, pause_after_failures, created_at, start_at,
-            callback_url, fingerprint""";
+            callback_url, fingerprint, skipped""";
 
     private static final String SELECT = "SELECT " + SPEC + ", function, " + PROGRESS.names() + " FROM batches ";
     private static final Bulk BY_NUMBER = new Bulk(SELECT + "WHERE number = ?number");
@@ -73,7 +73,7 @@ public final class BatchTable {
     private static final Bulk INSERT = new Bulk("""
             INSERT INTO batches (%s, %s, function, csv_columns)
             VALUES (%s, ?number, ?number, ?text, ?text, ?number, ?number, ?flag, ?number, ?number, ?number, ?text,
-                    ?text, ?bytes, ?bytes)""".formatted(PROGRESS.names(), SPEC, PROGRESS.parameters()));
+                    ?text, ?bytes, ?bytes, ?bytes)""".formatted(PROGRESS.names(), SPEC, PROGRESS.parameters()));
 
     private BatchTable() {}
 
@@ -153,6 +153,7 @@ public final class BatchTable {
                             spec.startAt(),
                             spec.callbackUrl(),
                             spec.fingerprint(),
+                            Nullables.stored(spec.skipped(), Skipped.NONE),
                             Nullables.bytes(spec.function()),
                             Nullables.bytes(batchesWithColumns.get(batch)));
         });
@@ -185,6 +186,7 @@ public final class BatchTable {
                 row.numberOrNull(),
                 row.textOrNull(),
                 row.textOrNull(),
+                Nullables.restored(row.bytesOrNull(), Skipped.class, Skipped.NONE),
                 Nullables.json(row.bytesOrNull())));
         return PROGRESS.read(batch, row);
     }

@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  * @param poolFunction what the pool had when the request was checked
  * @param concurrency null for the pool's default
  * @param ordered whether an unknown item holds back the later items of its lock key
- * @param columns the header of the CSV that the items came from, as a JSON array
+ * @param layout how the sheet that the items came from was read, which its export needs
  */
 public record NewBatch(
         String pool,
@@ -29,7 +29,8 @@ public record NewBatch(
         @Nullable Integer pauseAfterFailures,
         @Nullable Instant startAt,
         @Nullable String callbackUrl,
-        @Nullable Json columns,
+        @Nullable Json layout,
+        Skipped skipped,
         @Nullable Idempotency idempotency) {
 
     public static final int MAX_ITEMS = 10_000_000;

@@ -7,6 +7,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * A pool as callers see it.
  *
+ * @param file how its uploads are read; null if it has no defaults
  * @param unknown how many items of its batches await an operator's decision
  * @param effectiveLimit below the limit while Sluice is sending a struggling backend less
  * @param closedUntil when the last {@code Retry-After} of its backends runs out
@@ -17,6 +18,7 @@ public record Pool(
         long queueCapacity,
         @Nullable String rate,
         @Nullable Json function,
+        @Nullable FileSettings file,
         long running,
         long queued,
         long confirming,
@@ -33,6 +35,7 @@ public record Pool(
                 queueCapacity,
                 rate,
                 shown,
+                file,
                 running,
                 queued,
                 confirming,

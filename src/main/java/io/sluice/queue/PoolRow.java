@@ -195,6 +195,7 @@ public final class PoolRow {
                 settings.queueCapacity(),
                 settings.rateText(),
                 settings.function(),
+                settings.file().equals(FileSettings.NONE) ? null : settings.file(),
                 calls,
                 queued + running - calls,
                 confirming,

@@ -10,7 +10,8 @@ public record PoolSettings(
         int limit,
         long queueCapacity,
         @Nullable Rate rate,
-        @Nullable Json function) {
+        @Nullable Json function,
+        FileSettings file) {
     private static final int MAX_LIMIT = 10_000;
     public static final long DEFAULT_QUEUE_CAPACITY = 10_000_000;
     private static final long MAX_QUEUE_CAPACITY = 1_000_000_000_000L;

@@ -47,8 +47,8 @@ public final class PoolTable {
             .add("closed_origins ?text", PoolTable::closedOrigins, PoolTable::readClosedOrigins));
 
     private static final String SELECT =
-            "SELECT name, ordinal, slot_limit, queue_capacity, rate, function, configured, " + PROGRESS.names()
-                    + " FROM pools ";
+            "SELECT name, ordinal, slot_limit, queue_capacity, rate, function, file_settings, configured, "
+                    + PROGRESS.names() + " FROM pools ";
     private static final Bulk BY_NAME = new Bulk(SELECT + "WHERE name = ?text");
     private static final Bulk UPDATE = new Bulk(
             "UPDATE pools SET (%s) = (%s) WHERE name = ?text".formatted(PROGRESS.names(), PROGRESS.parameters()));
@@ -74,17 +74,19 @@ public final class PoolTable {
     static void writeSettings(Sql sql, PoolRow pool) {
         sql.update(
                 """
-                INSERT INTO pools (name, ordinal, slot_limit, queue_capacity, rate, function, configured)
-                VALUES (?, ?, ?, ?, ?, ?, ?)
+                INSERT INTO pools (name, ordinal, slot_limit, queue_capacity, rate, function, file_settings, configured)
+                VALUES (?, ?, ?, ?, ?, ?, ?, ?)
                 ON CONFLICT (name) DO UPDATE
                 SET slot_limit = excluded.slot_limit, queue_capacity = excluded.queue_capacity, rate = excluded.rate,
-                    function = excluded.function, configured = excluded.configured""",
+                    function = excluded.function, file_settings = excluded.file_settings,
+                    configured = excluded.configured""",
                 pool.name,
                 pool.ordinal,
                 pool.settings.limit(),
                 pool.settings.queueCapacity(),
                 pool.settings.rateText(),
                 Nullables.bytes(pool.settings.function()),
+                Nullables.stored(pool.settings.file(), FileSettings.NONE),
                 pool.configurationDigest);
     }
 
@@ -135,7 +137,8 @@ public final class PoolTable {
                         row.integer(),
                         row.number(),
                         Nullables.parse(row.textOrNull(), Rate::parse),
-                        Nullables.json(row.bytesOrNull())));
+                        Nullables.json(row.bytesOrNull()),
+                        Nullables.restored(row.bytesOrNull(), FileSettings.class, FileSettings.NONE)));
         pool.configurationDigest = row.textOrNull();
         return PROGRESS.read(pool, row);
     }

@@ -130,6 +130,10 @@ public final class Upload {
         return batch != null;
     }
 
+    public static boolean isKeyTaken(QueueTx queue, String idempotencyKey) {
+        return queue.findByKey(idempotencyKey) != null;
+    }
+
     /** The batch that the same request made before, if it did. */
     public static @Nullable Batch findRepeat(QueueTx queue, Idempotency idempotency) {
         BatchRow first = queue.findByKey(idempotency.key());
@@ -197,8 +201,9 @@ public final class Upload {
                 startAt == null ? null : Micros.of(startAt),
                 request.callbackUrl(),
                 idempotency == null ? null : idempotency.fingerprint(),
+                request.skipped(),
                 request.function()));
-        queue.add(batch, request.columns());
+        queue.add(batch, request.layout());
         return batch;
     }
 }

@@ -12,6 +12,7 @@ import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.function.BiConsumer;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.beans.TypeMismatchException;
@@ -78,11 +79,22 @@ public record Problems(JsonMapper json) implements ProblemValve.ProblemWriter {
     }
 
     private static Problem wrongContentType(HttpServletRequest request) {
-        String advice = "Send the header \"Content-Type: application/json\", or for a file of items text/csv or"
-                + " application/x-ndjson. A charset in it must be a known one, such as utf-8.";
-        return StrictRequests.hasBody(request)
-                ? new Problem(ErrorCode.UNSUPPORTED_MEDIA_TYPE, advice)
-                : Problem.badRequest("This request needs a body. " + advice);
+        String advice = "Send the header \"Content-Type: application/json\", or for a file of items text/csv,"
+                + " application/x-ndjson or " + FileSignature.XLSX
+                + ". A charset in it must be a known one, such as utf-8.";
+        if (!StrictRequests.hasBody(request)) {
+            return Problem.badRequest("This request needs a body. " + advice);
+        }
+        FileSignature sent = signature(request);
+        return new Problem(ErrorCode.UNSUPPORTED_MEDIA_TYPE, sent == null ? advice : sent.advice());
+    }
+
+    private static @Nullable FileSignature signature(HttpServletRequest request) {
+        try {
+            return FileSignature.of(request.getInputStream().readNBytes(FileSignature.BYTES));
+        } catch (IOException brokeOff) {
+            return null;
+        }
     }
 
     /** No problem can be written here any more, so {@link ProblemValve} closes the connection or writes one. */

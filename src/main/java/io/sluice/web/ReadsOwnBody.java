@@ -9,6 +9,6 @@ import java.lang.annotation.Target;
 @Target(ElementType.METHOD)
 @Retention(RetentionPolicy.RUNTIME)
 public @interface ReadsOwnBody {
-    /** A record whose components the endpoint takes as query parameters, besides those that it declares. */
-    Class<?> query() default void.class;
+    /** Records whose components the endpoint takes as query parameters, besides those that it declares. */
+    Class<?>[] query() default {};
 }

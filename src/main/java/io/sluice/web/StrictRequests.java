@@ -43,8 +43,10 @@ final class StrictRequests implements HandlerInterceptor {
                 json |= parameter.hasParameterAnnotation(RequestBody.class);
             }
             ReadsOwnBody ownBody = endpoint.getMethodAnnotation(ReadsOwnBody.class);
-            if (ownBody != null && ownBody.query().isRecord()) {
-                Stream.of(ownBody.query().getRecordComponents()).forEach(field -> parameters.add(field.getName()));
+            if (ownBody != null) {
+                Stream.of(ownBody.query())
+                        .flatMap(fields -> Stream.of(fields.getRecordComponents()))
+                        .forEach(field -> parameters.add(field.getName()));
             }
             return new Expected(parameters, json, ownBody != null);
         }

@@ -3,7 +3,7 @@ package io.sluice.batch;
 import static io.sluice.batch.Batches.CSV;
 import static io.sluice.batch.Batches.ECHO;
 import static io.sluice.batch.Batches.NDJSON;
-import static java.nio.charset.StandardCharsets.UTF_16;
+import static java.nio.charset.StandardCharsets.UTF_16BE;
 import static java.nio.charset.StandardCharsets.UTF_16LE;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -44,6 +44,15 @@ class ItemFilesTest {
                 argumentSet("all quoted", CLEAN.replaceAll("[^,\n]+", "\"$0\"")),
                 argumentSet("empty rows", "\n,,\n" + CLEAN.replace("\n", "\n\n \n\"\",,\n")),
                 argumentSet("empty columns", CLEAN.replaceAll(".+", ",$0,,")),
+                argumentSet("a title", "Payouts\n\n" + CLEAN),
+                argumentSet("a padded title", "Payouts,,\n,,\n" + CLEAN),
+                argumentSet("titles over semicolons", "\nPayouts, draft\nMay\n" + CLEAN.replace(',', ';')),
+                argumentSet("spaces after the commas", CLEAN.replace(",", ", ").replace("Zoë", "\"Zoë\"")),
+                argumentSet("bars", CLEAN.replace(',', '|')),
+                argumentSet("a comma after the header", CLEAN.replaceFirst("\n", ",\n")),
+                argumentSet("a comma after one row", CLEAN.replace("12.50", "12.50,")),
+                argumentSet(
+                        "text formulas", CLEAN.replace("00123", "=\"00123\"").replace("00456", "\"=\"\"00456\"\"\"")),
                 argumentSet("padded names", CLEAN.replace(",name,", ", name ,")));
     }
 
@@ -55,17 +64,27 @@ class ItemFilesTest {
 
     @Test
     void anotherEncodingIsReadOnlyIfItIsNamed() {
-        for (Charset charset : List.of(WINDOWS, UTF_16, UTF_16LE)) {
+        for (Charset charset : List.of(WINDOWS, UTF_16LE)) {
             byte[] file = CLEAN.getBytes(charset);
             assertThat(ACCEPTED.itemsOf(ACCEPTED.upload(CSV + ";charset=" + charset, "", file)))
+                    .isEqualTo(ITEMS);
+            assertThat(ACCEPTED.itemsOf(ACCEPTED.upload(CSV, "&charset=" + charset, file)))
                     .isEqualTo(ITEMS);
             REFUSED.upload(CSV, "", file).expectProblem(400, "invalid-request", "Line ", "charset=");
         }
         REFUSED.upload(CSV, "", ("a,b\r\n" + "1,2\r\n".repeat(70_000) + "é,2\r\n").getBytes(WINDOWS))
                 .expectProblem(400, "invalid-request", "Line 70002 ", "charset=windows-1252");
-        REFUSED.upload(CSV + ";charset=windows-1252", "", ("\uFEFF" + CLEAN).getBytes(UTF_8))
-                .expectProblem(400, "invalid-request", "Line 1", "charset");
         REFUSED.upload(CSV, "", "a,b\n1,2\n".getBytes(UTF_16LE)).expectProblem(400, "invalid-request", "utf-16le");
+    }
+
+    @Test
+    void aByteOrderMarkNamesTheEncodingWhateverElseDoes() {
+        for (Charset charset : List.of(UTF_8, UTF_16LE, UTF_16BE)) {
+            byte[] file = ("\uFEFF" + CLEAN).getBytes(charset);
+            for (String type : List.of(CSV, CSV + ";charset=windows-1252", CSV + ";charset=utf-16")) {
+                assertThat(ACCEPTED.itemsOf(ACCEPTED.upload(type, "", file))).isEqualTo(ITEMS);
+            }
+        }
     }
 
     @Test
@@ -113,17 +132,16 @@ class ItemFilesTest {
                 argumentSet("a bare list of addresses", "li@example.com\nbo@example.com\n", 1, "Add a header"),
                 argumentSet("no header over IBANs", "Li,DE89370400440532013000,7\nBo,x,8\n", 1, "Add a header"),
                 argumentSet("totals in every column", CLEAN + "Total,2,5.50\n", 4, "totals"),
-                argumentSet("a title", "Payouts\n\n" + CLEAN, 3, "title"),
                 argumentSet("a title as wide as the header", "Payouts, May\naccount,sum\n00123,1.50\n", 1, "title"),
-                argumentSet("a padded title", "Payouts,,\n,,\n" + CLEAN, 1, "title"),
-                argumentSet("a title over semicolons", "\nPayouts\nMay\n" + CLEAN.replace(',', ';'), 2, "title"),
+                argumentSet("a wide title", "Run,May,Draft\n,,\n" + CLEAN, 1, "headerLine"),
+                argumentSet("names with unquoted commas", "name\nLi\nDoe, Jane\nRoe, Ann\n", 1, "headerLine"),
+                argumentSet("a value past the last name", CLEAN + "1,Doe,Jane,2\n", 4, "4 cells"),
+                argumentSet("a subtotal", CLEAN + ",,5.5\n00789,Bo,1\n", 4, "totals"),
                 argumentSet("a title over one column", "Payouts for May\naccount\n00123\nDE456\n", 1, "title"),
                 argumentSet("notes over one column", "Payouts\nExported: 3 May\naccount\n1\n2\n", 1, "title"),
                 argumentSet("a comment over one column", "# Payouts\nname\nLi\n", 1, "title"),
                 argumentSet("a row of units", CLEAN.replaceFirst("\n", "\n,,(EUR)\n"), 2, "units"),
                 argumentSet("a row of totals", CLEAN + "Total,,5.50\n,,\n", 4, "totals"),
-                argumentSet("spaces after the commas", CLEAN.replace(",", ", "), 2, "space after"),
-                argumentSet("bars", CLEAN.replace(',', '|'), 1, "?delimiter="),
                 argumentSet("two delimiters", "name;amount, EUR\nLi;12,50\n", 1, "?delimiter="),
                 argumentSet("a repeated column", "\na,b,a\n1,2,3\n", 2, "repeats the column \"a\""),
                 argumentSet("a short row", CLEAN + "1,2\n", 4, "2 cells"),

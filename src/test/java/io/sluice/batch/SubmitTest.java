@@ -134,8 +134,8 @@ class SubmitTest {
         assertThat(preview.json().get("calls")).hasSize(5);
         assertThat(preview.text("/calls/1/url")).isEqualTo(backend.url() + "/pay/a%201");
         assertThat(preview.body()).contains("{\"amount\":12.50}").doesNotContain("hush-hush");
-        batches.upload(CSV, "&dryRun=true", "account;amount\na;12,50\n")
-                .expectProblem(400, "invalid-request", "line 2", "12,50");
+        batches.upload(CSV, "&dryRun=true", "account;amount\na;12,5O\n")
+                .expectProblem(400, "invalid-request", "line 2", "12,5O");
         batches.upload(CSV, "&dryRun=true&whenFull=reject", "account,amount\n" + rows)
                 .expectProblem(429, "pool-full");
         batches.submit("?dryRun", "\"items\":[{\"account\":\"a\",\"amount\":1}]")

@@ -128,7 +128,7 @@ final class SimulatedNight {
     }
 
     private void changePool(int limit, boolean paused) {
-        sim.pools.patch(sim.pool, old -> new PoolSettings(limit, old.queueCapacity(), old.rate(), null));
+        sim.pools.patch(sim.pool, old -> new PoolSettings(limit, old.queueCapacity(), old.rate(), null, old.file()));
         sim.pools.setPaused(sim.pool, paused);
         limits.put(now(), paused ? 0 : limit);
     }

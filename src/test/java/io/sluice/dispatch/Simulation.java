@@ -4,6 +4,7 @@ import io.sluice.batch.BatchService;
 import io.sluice.function.Outcome;
 import io.sluice.json.Json;
 import io.sluice.pool.PoolService;
+import io.sluice.queue.FileSettings;
 import io.sluice.queue.Moment;
 import io.sluice.queue.NewBatch;
 import io.sluice.queue.NewItem;
@@ -13,6 +14,7 @@ import io.sluice.queue.PoolTransitions;
 import io.sluice.queue.QueueStore;
 import io.sluice.queue.QueueTx;
 import io.sluice.queue.Rate;
+import io.sluice.queue.Skipped;
 import io.sluice.queue.WhenFull;
 import io.sluice.store.Micros;
 import io.sluice.store.Row;
@@ -111,7 +113,10 @@ final class Simulation {
     Simulation(long seed, int limit, String rate, FakeBackend backend) {
         random = new Random(seed);
         this.backend = backend;
-        pools.put(pool, new PoolSettings(limit, 1_000_000, rate == null ? null : Rate.parse(rate), null), null);
+        pools.put(
+                pool,
+                new PoolSettings(limit, 1_000_000, rate == null ? null : Rate.parse(rate), null, FileSettings.NONE),
+                null);
         handOver();
     }
 
@@ -136,6 +141,7 @@ final class Simulation {
                 null,
                 null,
                 null,
+                Skipped.NONE,
                 null);
         var items = IntStream.range(0, total).mapToObj(i -> new NewItem(Json.of("" + i), lockKey.apply(i)));
         String id = batches.submit(request, items.iterator()).id();

@@ -12,6 +12,7 @@ import io.sluice.function.Task;
 import io.sluice.json.Json;
 import io.sluice.queue.NewBatch;
 import io.sluice.queue.NewItem;
+import io.sluice.queue.Skipped;
 import io.sluice.queue.Sweeper;
 import io.sluice.queue.WhenFull;
 import io.sluice.testing.Answer;
@@ -178,6 +179,7 @@ class LifetimeTest {
                 null,
                 null,
                 null,
+                Skipped.NONE,
                 null);
         Iterator<NewItem> stalling = IntStream.range(0, 5_000)
                 .mapToObj(i -> {

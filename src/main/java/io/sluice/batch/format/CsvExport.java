@@ -26,7 +26,6 @@ import tools.jackson.core.JsonGenerator;
 import tools.jackson.core.JsonToken;
 import tools.jackson.core.json.JsonFactory;
 import tools.jackson.databind.ObjectWriter;
-import tools.jackson.databind.json.JsonMapper;
 import tools.jackson.dataformat.csv.CsvMapper;
 import tools.jackson.dataformat.csv.CsvSchema;
 import tools.jackson.dataformat.csv.CsvWriteFeature;
@@ -35,9 +34,13 @@ import tools.jackson.dataformat.csv.CsvWriteFeature;
 public final class CsvExport {
     static final String STATE = "sluice_state";
     static final String INDEX = "sluice_index";
+    static final String BATCH = "sluice_batch";
 
     /** The column for an item that does not fit the input's columns, such as an array. It holds the item as JSON. */
     static final String ITEM = "sluice_item";
+
+    /** {@code bom} begins the file with a byte-order mark, without which Excel does not read it as UTF-8. */
+    public record Style(char delimiter, boolean bom) {}
 
     private record ResultColumn(String name, Function<Item, @Nullable Object> value) {}
 
@@ -59,10 +62,14 @@ public final class CsvExport {
     private static final ObjectWriter CSV = CsvMapper.builder()
             .enable(CsvWriteFeature.STRICT_CHECK_FOR_QUOTING)
             .build()
-            .writer(CsvSchema.emptySchema().withLineSeparator("\r\n"));
+            .writer();
+    private static final CsvSchema SCHEMA = CsvSchema.emptySchema().withLineSeparator("\r\n");
 
     private final JsonGenerator csv;
+    private final String batch;
+    private final SheetLayout layout;
     private final Set<String> fields = new LinkedHashSet<>();
+    private final boolean bom;
     private final boolean fromJson;
     private final Supplier<List<Item>> sampleIfEmpty;
     private boolean begun;
@@ -70,23 +77,35 @@ public final class CsvExport {
     /**
      * Writes nothing yet.
      *
-     * @param columns those of the CSV file that the items came from; if null, the fields of the first items written
+     * @param layout how the batch was read. If it has no columns, they are the fields of the first items written.
      * @param sampleIfEmpty the items to take the fields from if there are none to write
      */
-    public CsvExport(OutputStream out, @Nullable Json columns, Supplier<List<Item>> sampleIfEmpty) {
+    public CsvExport(
+            OutputStream out, Style style, String batch, SheetLayout layout, Supplier<List<Item>> sampleIfEmpty) {
+        this.batch = batch;
+        this.layout = layout;
         this.sampleIfEmpty = sampleIfEmpty;
         // A JSON string can hold half a surrogate pair, which UTF-8 cannot encode.
-        csv = CSV.createGenerator(new OutputStreamWriter(
-                out,
-                UTF_8.newEncoder().onMalformedInput(CodingErrorAction.REPLACE).replaceWith("\uFFFD".getBytes(UTF_8))));
-        fromJson = columns == null;
-        if (columns != null) {
-            fields.addAll(List.of(JsonMapper.shared().readValue(columns.bytes(), String[].class)));
-        }
+        csv = CSV.with(SCHEMA.withColumnSeparator(style.delimiter()))
+                .createGenerator(new OutputStreamWriter(
+                        out,
+                        UTF_8.newEncoder()
+                                .onMalformedInput(CodingErrorAction.REPLACE)
+                                .replaceWith("\uFFFD".getBytes(UTF_8))));
+        bom = style.bom();
+        fromJson = layout.columns() == null;
+        fields.addAll(Objects.requireNonNullElse(layout.columns(), List.of()));
+    }
+
+    /** Whether the text begins with the header of an export. */
+    static boolean begins(String text) {
+        String header = text.lines().findFirst().orElse("");
+        return header.contains(STATE) && header.contains(INDEX);
     }
 
     static boolean isOwnColumn(String name) {
         return name.equals(ITEM)
+                || name.equals(BATCH)
                 || RESULT.stream().anyMatch(column -> column.name().equals(name));
     }
 
@@ -98,32 +117,43 @@ public final class CsvExport {
         for (Item item : items) {
             Input input = Input.of(item.item());
             List<String> cells = fields.stream()
-                    .map(field -> input.cells().getOrDefault(field, ""))
+                    .map(field -> asUploaded(field, input.cells().getOrDefault(field, "")))
                     .toList();
             boolean fits = input.complete() && fields.containsAll(input.cells().keySet());
             writeRow(
                     cells,
+                    batch,
                     fits ? "" : item.item().toString(),
                     column -> Objects.toString(column.value().apply(item), ""));
         }
         csv.flush();
     }
 
+    /** Items hold numbers with a point, so this puts back the comma that their file had. */
+    private String asUploaded(String field, String cell) {
+        return Character.valueOf(',').equals(layout.decimalOf(field)) ? cell.replace('.', ',') : cell;
+    }
+
     private void writeHeader(List<Item> first) {
+        if (bom) {
+            csv.writeRaw(UploadText.BOM);
+        }
         if (fromJson) {
             inferFields(first.isEmpty() ? sampleIfEmpty.get() : first);
         }
         Set<String> taken = new HashSet<>(fields);
-        writeRow(fields.stream().map(field -> distinct(field, taken)).toList(), ITEM, ResultColumn::name);
+        writeRow(fields.stream().map(field -> distinct(field, taken)).toList(), BATCH, ITEM, ResultColumn::name);
     }
 
-    private void writeRow(Collection<String> input, String wholeItem, Function<ResultColumn, String> result) {
+    private void writeRow(
+            Collection<String> input, String batchId, String wholeItem, Function<ResultColumn, String> result) {
         csv.writeStartArray();
         input.forEach(this::writeCell);
         if (fields.isEmpty()) {
             writeCell(wholeItem);
         }
         RESULT.forEach(column -> writeCell(result.apply(column)));
+        writeCell(batchId);
         if (fromJson && !fields.isEmpty()) {
             writeCell(wholeItem);
         }

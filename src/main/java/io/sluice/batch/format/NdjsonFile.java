@@ -1,6 +1,6 @@
 package io.sluice.batch.format;
 
-import static io.sluice.batch.format.UploadText.atLine;
+import static io.sluice.batch.format.Refusals.atLine;
 
 import io.sluice.common.Problem;
 import io.sluice.json.BadJson;

@@ -20,6 +20,7 @@ import java.io.UncheckedIOException;
 import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
 import java.util.Iterator;
+import java.util.Objects;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -33,8 +34,20 @@ public final class Spool implements Closeable {
 
     private static final int BUFFER_BYTES = 32 * 1024;
 
-    /** An item and the line on which it begins. */
-    public record SpooledItem(int index, long line, Json item) {
+    /**
+     * The item that a row of an export was written from.
+     *
+     * @param batch null if the export has no {@code sluice_batch} column, as those of version 0.1.0
+     */
+    public record ExportedItem(@Nullable String batch, int index) {}
+
+    /**
+     * An item and the line on which it begins.
+     *
+     * @param source null unless the item is a row of an export
+     */
+    public record SpooledItem(
+            int index, long line, Json item, @Nullable ExportedItem source) {
         /** The same refusal, saying which item it is about. */
         public Problem blame(Problem problem) {
             return problem.reworded("Item %d (line %d): %s".formatted(index, line, problem.detail()))
@@ -61,6 +74,10 @@ public final class Spool implements Closeable {
     }
 
     public void add(long line, String json) throws IOException {
+        add(line, json, null);
+    }
+
+    void add(long line, String json, @Nullable ExportedItem source) throws IOException {
         byte[] item = json.getBytes(UTF_8);
         bytes += item.length;
         if (item.length > MAX_ITEM_BYTES) {
@@ -74,16 +91,39 @@ public final class Spool implements Closeable {
         out.writeLong(line);
         out.writeInt(item.length);
         out.write(item);
+        out.writeBoolean(source != null);
+        if (source != null) {
+            out.writeUTF(Objects.toString(source.batch(), ""));
+            out.writeInt(source.index());
+        }
         count++;
         if (buffer.size() > BUFFER_BYTES) {
             moveBufferToFile();
         }
     }
 
-    /** The refusal of the item that would be added next. */
     public Problem itemTooLarge(long line) {
-        return new SpooledItem(count, line, Json.NULL)
-                .blame(Problem.tooLarge("an item must be at most 256 KiB as JSON."));
+        return refuseNext(line, Problem.tooLarge("an item must be at most 256 KiB as JSON."));
+    }
+
+    /** The refusal of the item that would be added next. */
+    Problem refuseNext(long line, Problem cause) {
+        return new SpooledItem(count, line, Json.NULL, null).blame(cause);
+    }
+
+    /** Replaces every item, under the same limits as when they were added. */
+    void rewrite(Function<Json, String> change) throws IOException {
+        Iterator<SpooledItem> before = pass(Function.identity());
+        try (FileChannel _ = overflow == null ? null : overflow.file()) {
+            overflow = null;
+            buffer.reset();
+            count = 0;
+            bytes = 0;
+            while (before.hasNext()) {
+                SpooledItem item = before.next();
+                add(item.line(), change.apply(item.item()), item.source());
+            }
+        }
     }
 
     /** Iterates over the items from the first. Earlier iterators stop working, and no item may be added afterwards. */
@@ -103,7 +143,12 @@ public final class Spool implements Closeable {
             long line = in.readLong();
             byte[] item = new byte[in.readInt()];
             in.readFully(item);
-            return new SpooledItem(index, line, new Json(item));
+            ExportedItem source = null;
+            if (in.readBoolean()) {
+                String batch = in.readUTF();
+                source = new ExportedItem(batch.isEmpty() ? null : batch, in.readInt());
+            }
+            return new SpooledItem(index, line, new Json(item), source);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

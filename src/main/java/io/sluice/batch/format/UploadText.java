@@ -1,5 +1,11 @@
 package io.sluice.batch.format;
 
+import static org.apache.commons.io.ByteOrderMark.UTF_16BE;
+import static org.apache.commons.io.ByteOrderMark.UTF_16LE;
+import static org.apache.commons.io.ByteOrderMark.UTF_32BE;
+import static org.apache.commons.io.ByteOrderMark.UTF_32LE;
+import static org.apache.commons.io.ByteOrderMark.UTF_8;
+
 import io.sluice.common.Problem;
 import java.io.IOException;
 import java.io.InputStream;
@@ -7,8 +13,9 @@ import java.io.InputStreamReader;
 import java.io.Reader;
 import java.nio.charset.Charset;
 import java.nio.charset.CodingErrorAction;
+import org.apache.commons.io.input.BOMInputStream;
 
-/** Decodes an upload and drops its byte-order mark. Bytes that are invalid in its charset are refused by line. */
+/** Decodes an upload by its byte-order mark, or else in the named charset. Invalid bytes are refused by line. */
 public final class UploadText extends Reader {
     static final char BOM = '\uFEFF';
 
@@ -20,14 +27,18 @@ public final class UploadText extends Reader {
 
     private final Reader decoded;
     private final Charset charset;
-    private boolean begun;
     private char previous;
     private long line = 1;
+    private long firstLineBeyondAscii;
 
-    public UploadText(InputStream body, Charset charset) {
-        this.charset = charset;
+    public UploadText(InputStream body, Charset named) throws IOException {
+        BOMInputStream bytes = BOMInputStream.builder()
+                .setInputStream(body)
+                .setByteOrderMarks(UTF_8, UTF_16LE, UTF_16BE, UTF_32LE, UTF_32BE)
+                .get();
+        charset = bytes.hasBOM() ? Charset.forName(bytes.getBOMCharsetName()) : named;
         decoded = new InputStreamReader(
-                body,
+                bytes,
                 charset.newDecoder()
                         .onMalformedInput(CodingErrorAction.REPLACE)
                         .onUnmappableCharacter(CodingErrorAction.REPLACE)
@@ -41,18 +52,26 @@ public final class UploadText extends Reader {
             char c = into[i];
             if (endsLine(previous, c)) {
                 line++;
-            } else if (Character.isLowSurrogate(c) && !Character.isHighSurrogate(previous)) {
-                throw undecodable();
+            } else if (c >= 0x80) {
+                if (Character.isLowSurrogate(c) && !Character.isHighSurrogate(previous)) {
+                    throw undecodable();
+                }
+                firstLineBeyondAscii = firstLineBeyondAscii == 0 ? line : firstLineBeyondAscii;
             }
             previous = c;
         }
-        boolean first = !begun;
-        begun = true;
-        if (first && count > 0 && into[offset] == BOM) {
-            System.arraycopy(into, offset + 1, into, offset, count - 1);
-            return count > 1 ? count - 1 : read(into, offset, length);
-        }
         return count;
+    }
+
+    /** Sluice exports UTF-8, but a spreadsheet may have saved the export again in the pool's usual charset. */
+    public void requireSameAsUtf8() {
+        if (firstLineBeyondAscii > 0 && !charset.name().startsWith("UTF-")) {
+            throw Refusals.atLine(
+                    firstLineBeyondAscii,
+                    ("is from an export, and reads differently in UTF-8 and in the pool's charset. Add ?charset=utf-8 if"
+                                    + " the file is as Sluice wrote it, or ?charset=%s.")
+                            .formatted(charset));
+        }
     }
 
     /** Whether a line has ended in what was read so far. */
@@ -66,16 +85,11 @@ public final class UploadText extends Reader {
     }
 
     private Problem undecodable() {
-        return atLine(
+        return Refusals.atLine(
                 line,
-                ("has bytes that are not %s. Save the file as UTF-8, or name its encoding in Content-Type, such as"
-                                + " \"; charset=windows-1252\" or \"; charset=utf-16\".")
+                ("has bytes that are not %s. Name the file's encoding, such as ?charset=windows-1252 for Excel's plain"
+                                + " CSV, or save it as UTF-8. A JSON body names it in Content-Type.")
                         .formatted(charset));
-    }
-
-    /** A refusal of the file, whose cause continues the sentence "Line 7 ...". */
-    static Problem atLine(long line, String cause) {
-        return Problem.badRequest("Line " + line + " " + cause).with("line", line);
     }
 
     /** Leaves the body open, since whoever opened it closes it. */

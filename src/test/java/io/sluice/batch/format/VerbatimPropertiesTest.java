@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.sluice.json.Json;
 import io.sluice.json.VerbatimReader;
 import java.io.ByteArrayInputStream;
+import java.io.IOException;
 import java.io.InputStream;
 import java.util.ArrayList;
 import java.util.List;
@@ -22,7 +23,8 @@ class VerbatimPropertiesTest {
     void valuesComeBackAsWrittenWhereverTheStreamIsCut(
             @ForAll("values") List<String> values,
             @ForAll @IntRange(min = 1, max = 40) int piece,
-            @ForAll boolean array) {
+            @ForAll boolean array)
+            throws IOException {
         String text = array ? "[" + String.join(",", values) + "]" : String.join("\r\n", values);
         InputStream inPieces = new ByteArrayInputStream(("\uFEFF" + text).getBytes(UTF_8)) {
             @Override

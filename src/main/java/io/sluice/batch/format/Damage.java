@@ -1,0 +1,53 @@
+package io.sluice.batch.format;
+
+import static io.sluice.batch.format.Refusals.atLine;
+import static io.sluice.batch.format.Refusals.quoted;
+
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** Notices the cells in which a spreadsheet has replaced a value by something else. */
+final class Damage {
+    /** The errors of Excel and LibreOffice in their main languages, and the hashes of a column that is too narrow. */
+    private static final Pattern ERROR = Pattern.compile(
+            "#(?:N/A|NV|N/D|N/B|GETTING_DATA)|#{3,}|(?:Err|Fehler) ?:5[0-9]{2}"
+                    + "|#[¡¿]?(?:REF|VALUE|DIV/0|NAME|NUM|NULL|SPILL|CALC|FIELD|BLOCKED|UNKNOWN|CONNECT|BUSY|ERROR|BEZUG|WERT|ZAHL"
+                    + "|ÜBERLAUF|VALEUR|NOM|NOMBRE|NUL|VALOR|NOME|NÚM|NULO|RIF|VALORE|VERW|WAARDE|NAAM|GETAL|DEEL/0) ?[!?]");
+
+    private static final Pattern SCIENTIFIC = Pattern.compile("-?[0-9](?:[.,][0-9]++)?[Ee]\\+([0-9]{2,3})");
+
+    /** Spreadsheets shorten a number by themselves from 12 digits on. */
+    private static final int SHORTENED_EXPONENT = 11;
+
+    private Damage() {}
+
+    static void check(Row row, Header.Column column, boolean number) {
+        String text = row.cell(column.index());
+        String cause =
+                row.typed(column.index()) instanceof Row.Damaged(String typed) ? typed : causeIn(text.strip(), number);
+        if (cause != null) {
+            throw atLine(
+                    row.line(),
+                    "has a damaged cell in the column %s: it %s. Mend the sheet, or add ?asIs=true to send it as %s."
+                            .formatted(quoted(column.name()), cause, quoted(text)));
+        }
+    }
+
+    private static @Nullable String causeIn(String text, boolean number) {
+        if (text.length() < 3 || text.length() > 30) {
+            return null;
+        }
+        if ((text.charAt(0) == '#' || text.indexOf(':') > 0)
+                && ERROR.matcher(text).matches()) {
+            return "holds the error " + text;
+        }
+        Matcher scientific = text.indexOf('+') > 0 ? SCIENTIFIC.matcher(text) : null;
+        if (scientific != null
+                && scientific.matches()
+                && (!number || Integer.parseInt(scientific.group(1)) >= SHORTENED_EXPONENT)) {
+            return "is a long number that a spreadsheet has shortened to " + text + ", losing its last digits";
+        }
+        return null;
+    }
+}

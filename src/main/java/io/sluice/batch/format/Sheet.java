@@ -1,0 +1,21 @@
+package io.sluice.batch.format;
+
+import io.sluice.function.Field;
+import io.sluice.queue.Skipped;
+import java.math.BigDecimal;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a CSV file or a workbook holds besides its items.
+ *
+ * @param export whether Sluice wrote it
+ * @param named the templates' fields by which it was read
+ * @param statedSum the sum of the column that {@code expectSum} names, if it names one
+ */
+public record Sheet(
+        SheetLayout layout,
+        boolean export,
+        List<Field> named,
+        Skipped.Builder skipped,
+        @Nullable BigDecimal statedSum) {}
