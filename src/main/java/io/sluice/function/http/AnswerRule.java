@@ -44,7 +44,10 @@ sealed interface AnswerRule {
             try {
                 return new InXml(given.xpath(), new XmlPath(given.xpath()), listed(field, given));
             } catch (XPathExpressionException e) {
-                throw wrong(field + ".xpath", "must be a short XPath 1.0 expression, such as \"//Status\"");
+                throw wrong(
+                        field + ".xpath",
+                        "must be XPath 1.0, such as \"//Status\", with no variables, at most four of //, .. and ::"
+                                + " in a path, and predicates at most two deep");
             }
         }
         String path = required(field + ".path", given.path());

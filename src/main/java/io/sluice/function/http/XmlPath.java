@@ -31,7 +31,23 @@ import org.xml.sax.helpers.DefaultHandler;
 final class XmlPath {
     private static final String NAME = "[\\p{L}_][\\p{L}\\p{N}_.-]*+";
     private static final Pattern TOKEN = Pattern.compile(
-            "'[^']*+'|\"[^\"]*+\"|(?:%1$s:(?!:))?(?<name>%1$s|\\*)(?<call>\\s*+(?:\\(|::))?|\\S".formatted(NAME));
+            "'[^']*+'|\"[^\"]*+\"|(?:%1$s:(?!:))?(?<name>%1$s|\\*)(?<call>\\s*+(?:\\(|::))?|//|\\.\\.|\\S"
+                    .formatted(NAME));
+
+    /** XPath's own functions. The JDK has others too, one of which reads the server's system properties. */
+    private static final Pattern CALL =
+            Pattern.compile("(?:text|node|comment|processing-instruction|last|position|count"
+                    + "|local-name|namespace-uri|name|string|concat|starts-with|contains|substring(?:-before|-after)?"
+                    + "|string-length|normalize-space|translate|boolean|not|true|false|lang|number|sum|floor|ceiling|round)"
+                    + "\\s*\\(|[a-z-]+\\s*::");
+
+    private static final List<String> OPERATORS = List.of("and", "or", "div", "mod", "*");
+
+    /** Each search and each nested predicate multiplies the work, and nothing can interrupt an evaluation. */
+    private static final int MOST_SEARCHES = 4;
+
+    private static final int MOST_NESTED_PREDICATES = 2;
+
     private static final DocumentBuilderFactory PARSERS = DocumentBuilderFactory.newDefaultNSInstance();
     private static final XPathFactory COMPILERS = XPathFactory.newDefaultInstance();
 
@@ -56,6 +72,7 @@ final class XmlPath {
 
     /** @throws XPathExpressionException if it is not valid */
     XmlPath(String written) throws XPathExpressionException {
+        requireHarmless(written);
         expression = inAnyNamespace(written);
         XPathExpression compiled = compile();
         selectsNodes = compiled.evaluateExpression(parser().newDocument()).type() == XPathResultType.NODESET;
@@ -112,8 +129,29 @@ final class XmlPath {
         }
     }
 
+    private static void requireHarmless(String written) throws XPathExpressionException {
+        int searches = 0;
+        int predicates = 0;
+        int parentheses = 0;
+        for (Matcher token = TOKEN.matcher(written); token.find(); ) {
+            String text = token.group();
+            if (text.equals("|") && predicates == 0 && parentheses == 0) {
+                searches = 0;
+            }
+            searches += text.equals("//") || text.equals("..") || text.endsWith("::") ? 1 : 0;
+            predicates += text.equals("[") ? 1 : text.equals("]") ? -1 : 0;
+            parentheses += text.endsWith("(") ? 1 : text.equals(")") ? -1 : 0;
+            boolean unknownCall = token.group("call") != null
+                    && !OPERATORS.contains(token.group("name"))
+                    && !CALL.matcher(text).matches();
+            if (unknownCall || text.equals("$") || searches > MOST_SEARCHES || predicates > MOST_NESTED_PREDICATES) {
+                throw new XPathExpressionException(text);
+            }
+        }
+    }
+
     /** Turns each name of an element or attribute into a test of its local name. */
-    private static String inAnyNamespace(String written) throws XPathExpressionException {
+    private static String inAnyNamespace(String written) {
         StringBuilder rewritten = new StringBuilder();
         // After an operand, a word such as "or" and a star are operators; anywhere else they are names.
         boolean afterOperand = false;
@@ -121,9 +159,7 @@ final class XmlPath {
         while (token.find()) {
             String name = token.group("name");
             String text = token.group();
-            if (text.equals("$")) {
-                throw new XPathExpressionException("It has a variable");
-            } else if (name == null) {
+            if (name == null) {
                 afterOperand = "@([,/|+-=<>!".indexOf(text.charAt(0)) < 0;
             } else if (afterOperand || token.group("call") != null) {
                 afterOperand = false;

@@ -39,7 +39,7 @@ public record HeaderTemplate(String name, String field, Template value) {
     private static final String NOT_SENDABLE = "cannot go in a header, which takes only printable ASCII with no space"
             + " at either end. Send it in the body or the URL";
 
-    /** @param headers the setting that lists the header, such as {@code function.headers} */
+    /** Reads one header of the setting {@code headers}, such as {@code function.headers}. */
     public static HeaderTemplate parse(String headers, String name, String value) {
         String field = headers + "." + name;
         if (!NAME.matcher(name).matches()) {

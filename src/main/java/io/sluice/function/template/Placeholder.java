@@ -16,23 +16,23 @@ import tools.jackson.core.JacksonException;
  * @param setting the setting that holds the template, such as {@code function.url}
  * @param written what stands between the braces
  * @param name which of the source's values it is; empty for the whole item
- * @param numeral null unless the value is read as a number
+ * @param numberForm null unless the value is read as a number
  */
 public record Placeholder(
         String setting,
         String written,
         Source source,
         String name,
-        @Nullable Numeral numeral) implements Template.Piece {
+        @Nullable NumberForm numberForm) implements Template.Piece {
 
     static Placeholder parse(String setting, String written) {
-        Numeral numeral = Stream.of(Numeral.values())
+        NumberForm numberForm = Stream.of(NumberForm.values())
                 .filter(each -> written.startsWith(each.prefix))
                 .findFirst()
                 .orElse(null);
-        String rest = numeral == null ? written : written.substring(numeral.prefix.length());
+        String rest = numberForm == null ? written : written.substring(numberForm.prefix.length());
         if (rest.equals("item")) {
-            return new Placeholder(setting, written, Source.ITEM, "", numeral);
+            return new Placeholder(setting, written, Source.ITEM, "", numberForm);
         }
         Source source = Stream.of(Source.values())
                 .filter(each -> rest.startsWith(each.prefix()))
@@ -43,7 +43,7 @@ public record Placeholder(
                 : rest;
         if (name.isEmpty()) {
             throw Problem.badRequest("%s has the placeholder {%s}, which names no field.".formatted(setting, written));
-        } else if (numeral != null
+        } else if (numberForm != null
                 && source != Source.ITEM
                 && source != Source.ANSWER
                 && !rest.equals("request:timestamp")) {
@@ -51,7 +51,7 @@ public record Placeholder(
             throw Problem.badRequest(
                     "%s has {%s}, but that value cannot be read as a number.".formatted(setting, written));
         }
-        return new Placeholder(setting, written, source, name, numeral);
+        return new Placeholder(setting, written, source, name, numberForm);
     }
 
     /** What shows in its place while its source is not known. */
@@ -62,13 +62,13 @@ public record Placeholder(
     /** The value as JSON, so that a number stays a number. */
     String json(Values values) {
         JsonView value = find(values);
-        return numeral == null ? value.json() : numeral.write(value, this);
+        return numberForm == null ? value.json() : numberForm.write(value, this);
     }
 
     /** The value as part of a longer text. */
     String text(Values values) {
-        if (numeral != null) {
-            return numeral.write(find(values), this);
+        if (numberForm != null) {
+            return numberForm.write(find(values), this);
         } else if (source == Source.SECRET || source == Source.REQUEST) {
             return givenText(values);
         }

@@ -159,7 +159,7 @@ public record Template(List<Piece> pieces) {
     public List<Field> fields() {
         return placeholders(Source.ITEM)
                 .filter(placeholder -> !placeholder.name().isEmpty())
-                .map(placeholder -> new Field(placeholder.name(), placeholder.numeral() != null))
+                .map(placeholder -> new Field(placeholder.name(), placeholder.numberForm() != null))
                 .toList();
     }
 }

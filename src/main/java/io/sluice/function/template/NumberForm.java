@@ -6,7 +6,7 @@ import java.math.BigDecimal;
 import java.util.regex.Pattern;
 
 /** The ways in which a placeholder can read its value as a number. None of them ever rounds. */
-enum Numeral {
+enum NumberForm {
     AS_WRITTEN("number:", 0),
     HUNDREDTHS("minor:", 2),
     WHOLE_UNITS("minor0:", 0),
@@ -22,7 +22,7 @@ enum Numeral {
     final String prefix;
     private final int decimals;
 
-    Numeral(String prefix, int decimals) {
+    NumberForm(String prefix, int decimals) {
         this.prefix = prefix;
         this.decimals = decimals;
     }
