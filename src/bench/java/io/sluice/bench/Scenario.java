@@ -56,6 +56,7 @@ record Scenario(String group, String name, Setup setup, Consumer<Trial> work, Li
             variant("token", Setup.TOKEN, Headline::locks, EMBEDDED, SLUICE),
             variant("start-up", Setup.COLD, Footprint::startUp, SLUICE, SLUICE),
             variant("idle", Setup.COUNTED, Footprint::idleQueries, SHARED, SHARED),
+            new Scenario("variants", "requests", Setup.STANDARD, RequestKinds::sideBySide, EMBEDDED, SLUICE),
             own("waiting", "expiry", LockScenarios::expiry),
             own("waiting", "long-line", LockScenarios::longLine),
             own("waiting", "many-held", LockScenarios::manyHeld),

@@ -46,6 +46,7 @@ final class SluiceServers implements Deployment.Locks, Deployment.Queues {
         command.addAll(site.options().jvmFlags());
         command.addAll(List.of("-jar", site.options().jar().toString()));
         command.addAll(storeSettings);
+        command.add("--sluice.secrets." + RequestKinds.SECRET + "=" + UUID.randomUUID());
         if (site.setup() == Setup.TOKEN) {
             String secret = UUID.randomUUID().toString();
             command.addAll(List.of("--sluice.tokens.bench.secret=" + secret, "--sluice.tokens.bench.scopes=locks"));

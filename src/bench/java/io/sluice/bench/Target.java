@@ -52,6 +52,8 @@ record Target(Row row, boolean atLeast, double bound, List<Row> rivals) {
         return Stream.concat(
                 Stream.of(
                         new Target(new Row("token", RATE, store), true, 0.9, List.of(new Row("locks", RATE, store))),
+                        atLeast("requests", RequestKinds.FORM_SHARE, store, 0.8),
+                        atLeast("requests", RequestKinds.SIGNED_SHARE, store, 0.8),
                         atMost("expiry", P50, store, 10),
                         atMost("expiry", P99, store, 50),
                         atLeast("overload", BUSY, store, 80),
