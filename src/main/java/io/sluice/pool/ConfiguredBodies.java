@@ -17,8 +17,9 @@ import org.springframework.stereotype.Component;
  */
 @Component
 final class ConfiguredBodies implements BeanFactoryPostProcessor {
-    private static final Pattern VARIABLE = Pattern.compile("(?i)SLUICE_POOLS_.+_FUNCTION_BODY_.+");
-    private static final Pattern PROPERTY = Pattern.compile("sluice\\.pools[.\\[].+\\.function\\.body((?:[.\\[].*)?)");
+    private static final Pattern VARIABLE = Pattern.compile("(?i)SLUICE_POOLS_.+_FUNCTION_(?:CONFIRM_)?BODY_.+");
+    private static final Pattern PROPERTY =
+            Pattern.compile("sluice\\.pools[.\\[].+\\.function\\.(?:confirm\\.)?body((?:[.\\[].*)?)");
     private static final Pattern KEPT_AS_WRITTEN = Pattern.compile("(?:[-.\\w]|\\[[^]]*])*+");
 
     @Override

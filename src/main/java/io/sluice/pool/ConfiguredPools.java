@@ -27,12 +27,26 @@ import tools.jackson.databind.util.RawValue;
 @Component
 final class ConfiguredPools extends Phased {
     /** Property sources may change the case of a name, or hyphenate it. */
-    private static final List<String> CAMEL_CASE_FIELDS =
-            List.of("queueCapacity", "retryOn", "successWhen", "failedWhen", "idempotentFor", "sslBundle", "totalsRow");
+    private static final List<String> CAMEL_CASE_FIELDS = List.of(
+            "queueCapacity",
+            "retryOn",
+            "successWhen",
+            "failedWhen",
+            "idempotentFor",
+            "sslBundle",
+            "bodyType",
+            "basicAuth",
+            "probeUrl",
+            "notFoundAfter",
+            "giveUpAfter",
+            "totalsRow");
 
     /** Most property sources give only strings, so these fields are parsed as JSON. */
     private static final List<String> TYPED_FIELDS =
-            List.of("limit", "queueCapacity", "idempotent", "moment", "retryOn", "totalsRow");
+            List.of("limit", "queueCapacity", "idempotent", "moment", "retryOn", "status", "totalsRow");
+
+    /** These hold further fields. The keys of other objects, such as a body, are the user's and stay as they are. */
+    private static final List<String> NESTED_FIELDS = List.of("confirm", "successWhen");
 
     private final Map<String, Object> configured;
     private final PoolService pools;
@@ -92,13 +106,14 @@ final class ConfiguredPools extends Phased {
                     .filter(property.replace("-", "")::equalsIgnoreCase)
                     .findFirst()
                     .orElse(property);
-            fields.set(field, TYPED_FIELDS.contains(field) ? typed(field, value) : value);
+            JsonNode inner = NESTED_FIELDS.contains(field) ? asInTheApi(value) : value;
+            fields.set(field, TYPED_FIELDS.contains(field) ? typed(field, value) : inner);
         });
         return fields;
     }
 
     private JsonNode typed(String field, JsonNode value) {
-        if (field.equals("retryOn")) {
+        if (field.equals("retryOn") || field.equals("status")) {
             List<String> statuses = value.isArray()
                     ? value.valueStream().map(JsonNode::asString).toList()
                     : List.of(value.asString(""));

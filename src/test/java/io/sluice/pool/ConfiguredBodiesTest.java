@@ -39,6 +39,14 @@ class ConfiguredBodiesTest {
     }
 
     @Test
+    void soDoesSuchABodyOfAnInquiry() {
+        MockEnvironment environment =
+                new MockEnvironment().withProperty("sluice.pools.bank.function.confirm.body.a", "");
+
+        assertThatThrownBy(() -> ConfiguredBodies.check(environment)).hasMessageContaining("confirm.body.a");
+    }
+
+    @Test
     void plainAndBracketedKeysPass() {
         assertThatCode(() ->
                         ConfiguredBodies.check(withBody("{payeeId: '{id}', a_b-c: [1, {d: x}], '[Account No]': x}")))

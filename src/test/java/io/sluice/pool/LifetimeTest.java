@@ -72,7 +72,11 @@ class LifetimeTest {
             "--sluice.pools.nightly.function.success-when.path=/code",
             "--sluice.pools.nightly.function.success-when.in[0]=00",
             "--sluice.pools.naps.limit=1",
-            "--sluice.pools.naps.function={\"type\": \"sleep\", \"duration\": \"1h\"}"
+            "--sluice.pools.naps.function={\"type\": \"sleep\", \"duration\": \"1h\"}",
+            "--sluice.pools.nightly.function.probe-url=http://127.0.0.1:1/up",
+            "--sluice.pools.nightly.function.confirm.url=http://127.0.0.1:1/{id}",
+            "--sluice.pools.nightly.function.confirm.not-found-after=5m",
+            "--sluice.pools.nightly.function.confirm.success-when.status=200"
         };
         Server first = new Server(store, configured);
         TestPool busy = new TestPool(first.api()).put("\"limit\": 3").holdCalls();
@@ -111,6 +115,8 @@ class LifetimeTest {
             assertThat(nightly.text("/paused")).isEqualTo("true");
             assertThat(nightly.json().at("/function/retryOn").toString()).isEqualTo("[503,409]");
             assertThat(nightly.json().at("/function/successWhen/in").toString()).isEqualTo("[\"00\"]");
+            assertThat(nightly.json().at("/function/confirm/successWhen/status").toString())
+                    .isEqualTo("[200]");
             assertThat(api.get("/pools/naps").number("/limit")).isEqualTo(2);
         } finally {
             busy.backend.close();
