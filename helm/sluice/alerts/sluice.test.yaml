@@ -115,6 +115,23 @@ tests:
         eval_time: 12m
         exp_samples: []
 
+  - name: confirming items alert when their number does not fall, and a backend that answers 202 is not down
+    interval: 1m
+    input_series:
+      - {series: 'sluice_items_confirming{job="s", pool="mistyped"}', values: 0+1x70}
+      - {series: 'sluice_items_confirming{job="s", pool="settling"}', values: 100-1x70}
+      - {series: 'sluice_items_confirming{job="s", pool="clean"}', values: 0x70}
+      - {series: 'sluice_calls_total{job="s", pool="settling", outcome="undecided"}', values: 0+60x70}
+      - {series: 'sluice_pool_queued{job="s", pool="settling"}', values: 5000-60x70}
+    promql_expr_test:
+      - expr: *firing
+        eval_time: 59m
+        exp_samples: []
+      - expr: *firing
+        eval_time: 63m
+        exp_samples:
+          - {labels: '{alertname="SluiceConfirmingStalled", job="s", pool="mistyped"}', value: 1}
+
   - name: a batch alerts when it stays paused
     interval: 1m
     input_series:

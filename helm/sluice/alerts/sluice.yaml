@@ -19,8 +19,9 @@ groups:
         expr: |
           sum by (namespace, job, pool) (sluice_pool_queued{job=~".+"}) > 0
           unless sum by (namespace, job, pool) (rate(sluice_items_total{job=~".+"}[5m])) > 0
+          unless sum by (namespace, job, pool) (rate(sluice_calls_total{job=~".+", outcome="undecided"}[5m])) > 0
           unless sum by (namespace, job, pool) (
-            sluice_pool_waiting{job=~".+", on=~"paused|batch-paused|start-at|rate|backend"}
+            sluice_pool_waiting{job=~".+", on=~"paused|batch-paused|start-at|rate|backend|confirming"}
           )
         for: 10m
         labels:
@@ -45,11 +46,11 @@ groups:
       - alert: SluiceBackendDown
         expr: |
           (
-            sum by (namespace, job, pool) (rate(sluice_calls_total{job=~".+", outcome!~"succeeded|refused"}[2m])) > 0
+            sum by (namespace, job, pool) (rate(sluice_calls_total{job=~".+", outcome!~"succeeded|refused|undecided"}[2m])) > 0
             or sum by (namespace, job, pool) (sluice_pool_waiting{job=~".+", on="backend"})
           )
           unless
-            sum by (namespace, job, pool) (rate(sluice_calls_total{job=~".+", outcome=~"succeeded|refused"}[2m]))
+            sum by (namespace, job, pool) (rate(sluice_calls_total{job=~".+", outcome=~"succeeded|refused|undecided"}[2m]))
             / sum by (namespace, job, pool) (rate(sluice_calls_total{job=~".+"}[2m]))
             > 0.5
         for: 5m
@@ -67,6 +68,17 @@ groups:
         annotations:
           summary: "{{ $value | humanize }} items of pool {{ $labels.pool }} may or may not have been applied."
           runbook_url: docs/runbook.md#sluiceunknownitems
+
+      - alert: SluiceConfirmingStalled
+        expr: |
+          sum by (namespace, job, pool) (sluice_items_confirming{job=~".+"}) > 0
+          unless sum by (namespace, job, pool) (delta(sluice_items_confirming{job=~".+"}[5m])) < 0
+        for: 1h
+        labels:
+          severity: warning
+        annotations:
+          summary: "{{ $value | humanize }} items of pool {{ $labels.pool }} are confirming, and no fewer than an hour ago."
+          runbook_url: docs/runbook.md#sluiceconfirmingstalled
 
       - alert: SluiceBatchPaused
         expr: sum by (namespace, job, pool) (sluice_batches{job=~".+", state="paused"}) > 0

@@ -61,6 +61,7 @@ const REASONS = {
     title: "What is left has failed before.",
     text: "It is tried again by itself, within a minute unless the backend asked for longer.",
   }),
+  confirming: () => working("What is queued waits behind items that the backend is being asked about."),
   slots: () => working("Every slot is in use."),
   concurrency: () => working("Its batches are each at their own concurrency."),
   rate: (pool) => working(`Calls are paced at ${pool.rate}.`),
@@ -84,6 +85,7 @@ export function reason(pool, samples = []) {
     };
   }
   if (why) return REASONS[why](pool);
+  if (pool.confirming > 0) return working(`Asking the backend about ${plural(pool.confirming, "item")}.`);
   return pool.running + pool.queued > 0 ? working("Items start as they come.") : { tone: "queued", label: "Idle" };
 }
 

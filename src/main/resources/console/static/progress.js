@@ -6,8 +6,9 @@ import { record } from "./history.js";
 import { bar } from "./widgets.js";
 
 const ENOUGH_MS = 2_000;
+const SHOWN_IN_BAR = ["succeeded", "failed", "unknown", "cancelled", "confirming", "running"];
 
-const left = ({ counts }) => counts.queued + counts.running;
+const left = ({ counts }) => counts.queued + counts.running + counts.confirming;
 
 export const done = (batch) => batch.total - left(batch);
 
@@ -15,7 +16,7 @@ export const progressBar = (batch) =>
   bar(
     `${count(done(batch))} of ${count(batch.total)} ended`,
     batch.total,
-    ["succeeded", "failed", "unknown", "cancelled", "running"].map((state) => [state, batch.counts[state]]),
+    SHOWN_IN_BAR.map((state) => [state, batch.counts[state]]),
   );
 
 /** From what this page has seen of the current run, or null until that is enough. An average would hide a stall. */

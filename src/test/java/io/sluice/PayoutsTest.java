@@ -6,6 +6,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.sluice.testing.Backend;
 import io.sluice.testing.Backend.Request;
 import io.sluice.testing.Backend.Response;
+import io.sluice.testing.Bank;
+import io.sluice.testing.Bank.Fate;
 import io.sluice.testing.DocExamples;
 import io.sluice.testing.Programs;
 import io.sluice.testing.Server;
@@ -14,22 +16,21 @@ import io.sluice.testing.TestStore;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.util.List;
-import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
-import tools.jackson.databind.json.JsonMapper;
 
 /** Follows docs/payouts.md against a bank that misbehaves in all the ways that the page names. */
 class PayoutsTest {
     private static final int PAYOUTS = 2_000;
+    private static final Response TOKEN = Response.json(
+            200, "{\"access_token\": \"todays-token\", \"token_type\": \"Bearer\", \"expires_in\": 3600}");
 
-    private final Queue<String> paid = new ConcurrentLinkedQueue<>();
-    private final Set<String> troubled = ConcurrentHashMap.newKeySet();
+    private final Set<Integer> troubled = ConcurrentHashMap.newKeySet();
+    private final Bank ledger = new Bank(this::fate);
     private final AtomicInteger calls = new AtomicInteger();
 
     @ParameterizedTest
@@ -39,7 +40,7 @@ class PayoutsTest {
         Programs.require("jq");
         String client = "--spring.security.oauth2.client.";
         try (Backend bank = new Backend(this::bank);
-                Backend frontOffice = new Backend(this::frontOffice);
+                Backend frontOffice = new Backend(_ -> TOKEN);
                 Server server = new Server(
                         new TestStore(kind),
                         client + "registration.bank.authorization-grant-type=client_credentials",
@@ -48,20 +49,20 @@ class PayoutsTest {
                         client + "provider.bank.token-uri=" + frontOffice.url() + "/oauth/token")) {
             DocExamples page = new DocExamples("docs/payouts.md", server.api())
                     .replacing("https://bank.example", bank.url())
-                    .after("was_paid() { curl -sf " + frontOffice.url() + "/paid/$1; }");
+                    .replacing("\"5s\"", "\"50ms\"")
+                    .replacing("\"5m\"", "\"100ms\"")
+                    .replacing("\"2s\"", "\"50ms\"");
             Files.writeString(page.folder().resolve("payouts.csv"), spreadsheet());
 
             page.run();
 
             List<String> references =
                     IntStream.range(0, PAYOUTS).mapToObj(PayoutsTest::reference).toList();
-            assertThat(paid.stream().sorted().toList()).isEqualTo(references);
+            assertThat(ledger.payments().keySet().stream().sorted().toList()).isEqualTo(references);
+            assertThat(ledger.payments().values()).containsOnly(1);
             assertThat(bank.peak()).isLessThanOrEqualTo(8);
             assertThat(bank.requests().getFirst().body()).contains("\"Müller; Söhne\"", ":12.50");
-            assertThat(Files.readAllLines(page.folder().resolve("failed.csv"))).hasSize(1 + PAYOUTS / 100);
-            assertThat(frontOffice.requests())
-                    .filteredOn(call -> call.target().startsWith("/paid"))
-                    .hasSize(4);
+            assertThat(Files.readAllLines(page.folder().resolve("failed.csv"))).hasSize(1 + 2 * PAYOUTS / 100);
         }
     }
 
@@ -83,23 +84,17 @@ class PayoutsTest {
         if (number > 700 && number <= 716) {
             return Response.status(503);
         }
-        String reference =
-                JsonMapper.shared().readTree(call.body()).get("reference").asString();
-        boolean first = troubled.add(reference);
-        if (first && call.index() % 100 == 7) {
-            return Response.json(200, "{\"code\": \"51\", \"text\": \"Insufficient funds\"}");
-        }
-        if (first && call.index() % 1_000 == 300) {
-            return Response.HANG_UP;
-        }
-        paid.add(reference);
-        return first && call.index() % 1_000 == 900 ? Response.HANG_UP : Response.json(200, "{\"code\": \"00\"}");
+        return ledger.answer(call);
     }
 
-    private Response frontOffice(Request call) {
-        return call.target().equals("/oauth/token")
-                ? Response.json(
-                        200, "{\"access_token\": \"todays-token\", \"token_type\": \"Bearer\", \"expires_in\": 3600}")
-                : Response.status(paid.contains(call.target().substring("/paid/".length())) ? 200 : 404);
+    private Fate fate(Request call) {
+        return switch (troubled.add(call.index()) ? call.index() % 100 : 0) {
+            case 7 -> Fate.REJECTED;
+            case 17 -> Fate.REJECTED_LATER;
+            case 27, 37 -> Fate.SETTLED_LATER;
+            case 47 -> Fate.REQUEST_LOST;
+            case 57 -> Fate.ANSWER_LOST;
+            default -> Fate.SETTLED;
+        };
     }
 }

@@ -1,6 +1,7 @@
 package io.sluice.bench;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import io.sluice.testing.Api;
 import java.io.IOException;
@@ -13,6 +14,7 @@ import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 
 /** One batch, from the upload of its CSV file to its deletion. */
 final class BatchLife {
@@ -23,6 +25,30 @@ final class BatchLife {
         LockLatency locks = new LockLatency(trial);
         Growth.compare(trial, 100_000, growth -> locks.timeDuring(() -> live(trial, growth, false)));
         locks.record("");
+    }
+
+    /** Every call gets a 202. No inquiry decides until all the items are confirming; then the rule is changed. */
+    static void allConfirming(Trial trial) {
+        int size = trial.options().scaled(1_000_000);
+        Api api = trial.sluice().api();
+        String url = trial.site().nginx().url();
+        String confirm = "\"confirm\":{\"url\":\"" + url + "\",\"every\":\"1m\",\"successWhen\":{\"status\":[%d]}},";
+        try (SluicePool pool =
+                new SluicePool(trial.sluice(), Headline.CLIENTS, url + "accepted", confirm.formatted(201))) {
+            String batch = pool.upload(writeCsv(trial.site().folder(), size));
+            trial.record(
+                    "until %,d are confirming, s".formatted(size),
+                    Trial.seconds(() -> awaitCount(api, batch, "confirming", size)));
+            api.put(
+                            "/pools/" + pool.name(),
+                            SluicePool.settings(Headline.CLIENTS, url + "accepted", confirm.formatted(200)))
+                    .expect(200);
+            trial.record("until all have succeeded, s", Trial.seconds(() -> awaitCount(api, batch, "succeeded", size)));
+        }
+    }
+
+    private static void awaitCount(Api api, String batch, String state, int count) {
+        await(state).atMost(Duration.ofMinutes(30)).until(() -> api.get(batch).number("/counts/" + state) == count);
     }
 
     static void withEveryStep(Trial trial) {

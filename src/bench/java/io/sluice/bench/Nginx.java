@@ -51,7 +51,8 @@ final class Nginx {
               server {
                 listen 127.0.0.1:%d;
                 location / { default_type application/json; return 200 '{"ok":true}'; }
-                location = /status { stub_status; }
+                location = /accepted { return 202; }
+                    location = /status { stub_status; }
               }
             }
             """.formatted(port);

@@ -77,6 +77,7 @@ record Scenario(String group, String name, Setup setup, Consumer<Trial> work, Li
             heavy("state-filter", HeavyWork::stateFilter),
             heavy("exports", HeavyWork::exports),
             heavy("uploads", HeavyWork::uploads),
+            new Scenario("hardships", "confirming", Setup.SMALL_HEAP, BatchLife::allConfirming, EMBEDDED, SLUICE),
             new Scenario("hardships", "huge", Setup.SMALL_HEAP, BatchLife::inSmallHeap, EMBEDDED, SLUICE));
 
     private static Scenario headline(String name, Consumer<Trial> work, List<Subject> subjects) {

@@ -52,21 +52,21 @@ public final class PoolMeters {
                 .increment(items)));
     }
 
-    void called(String pool, Claim claim, Outcome outcome, long nanos) {
-        CallOutcome label = switch (claim.interpret(outcome)) {
+    void called(String pool, CallResult result) {
+        CallOutcome label = switch (result.outcome()) {
             case Outcome.Withdrawn _ -> null;
             case Outcome.Succeeded _ -> CallOutcome.SUCCEEDED;
             case Outcome.NeverSent _ -> CallOutcome.NEVER_SENT;
             case Outcome.NotApplied _ -> CallOutcome.NOT_APPLIED;
             case Outcome.Refused _ -> CallOutcome.REFUSED;
-            case Outcome.MaybeApplied _ -> CallOutcome.MAYBE_APPLIED;
+            case Outcome.MaybeApplied _ -> result.wasAccepted() ? CallOutcome.UNDECIDED : CallOutcome.MAYBE_APPLIED;
             case Outcome.Undecided _ -> CallOutcome.UNDECIDED;
         };
-        if (label != null && !claim.purpose().sendsItem()) {
+        if (label != null && !result.claim().purpose().sendsItem()) {
             Objects.requireNonNull(of(pool).inquiries().get(label)).increment();
         } else if (label != null) {
             Meters meters = of(pool);
-            meters.duration().record(nanos, TimeUnit.NANOSECONDS);
+            meters.duration().record(result.endedAt() - result.startedAt(), TimeUnit.NANOSECONDS);
             Objects.requireNonNull(meters.calls().get(label)).increment();
         }
     }

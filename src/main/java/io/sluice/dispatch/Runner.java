@@ -246,7 +246,7 @@ final class Runner {
         });
         // The dispatcher now counts the output's size, so the reservation is no longer needed.
         call.giveRoomBack();
-        tools.meters().called(pool, call.job.claim(), outcome, endedAt - startedAt);
+        tools.meters().called(pool, CallResult.of(call.job, outcome, startedAt, endedAt));
     }
 
     private void afterStep(

@@ -24,8 +24,9 @@ import {
   tabs,
 } from "../widgets.js";
 
-const STATES = ["queued", "running", "succeeded", "failed", "unknown", "cancelled"];
+const STATES = ["queued", "running", "confirming", "succeeded", "failed", "unknown", "cancelled"];
 const RETRIABLE = ["failed", "unknown", "cancelled"];
+const IN_DOUBT = ["unknown", "confirming"];
 const PAGE = 25;
 
 export function batchView(id, query) {
@@ -143,7 +144,7 @@ const row = (batch, item) => [
     item.replacedBy && h("small", {}, "Sent anew in ", successor(item.replacedBy)),
   ],
   actions(
-    item.state === "unknown" && resolve("Resolve", batch, [item]),
+    IN_DOUBT.includes(item.state) && resolve("Resolve", batch, [item]),
     RETRIABLE.includes(item.state) && !item.replacedBy && retry("Retry", batch, item.state, [item]),
     button("Details", () => inform(`Item ${item.index}`, h("pre", { tabindex: 0 }, JSON.stringify(item, null, 2)))),
   ),

@@ -94,6 +94,7 @@ function card({ pool, samples, why, findings, status }) {
       {},
       figure("Slots in use", slots, bar(slots, pool.limit, [["running", pool.running]])),
       figure("Queued", count(pool.queued)),
+      pool.confirming > 0 && figure("Confirming", count(pool.confirming)),
     ),
     h("figure", {}, h("figcaption", {}, "Calls, last minute"), plot(samples)),
     actions(pausePool(pool), changeLimits(pool)),

@@ -77,6 +77,7 @@ final class SimulatedNight {
         atRandom(2, () -> lose(sim::crash));
         atRandom(1, () -> lose(() -> sim.cutOff(random.nextLong(1, SECOND))));
         atRandom(2, sim::handOver);
+        atRandom(1, () -> bank.findNothingFor(SECOND));
         atRandom(2, () -> changePool(1 + random.nextInt(HIGHEST_LIMIT), random.nextInt(3) == 0));
         atRandom(10, () -> operate(submitted.get(random.nextInt(submitted.size()))));
         sim.runToTheEnd();
@@ -114,7 +115,9 @@ final class SimulatedNight {
                 batch.total,
                 batch.concurrency,
                 random.nextInt(2),
-                Simulation.function(1 + random.nextInt(2), random.nextBoolean()),
+                random.nextBoolean()
+                        ? Simulation.function(1 + random.nextInt(2), random.nextBoolean())
+                        : Simulation.confirmingFunction(1 + random.nextInt(2), random.nextBoolean()),
                 _ -> keys == 0 ? null : sim.pool + random.nextInt(keys));
         submitted.add(batch);
     }
@@ -171,10 +174,10 @@ final class SimulatedNight {
         batch.caps.put(now(), stopped ? 0 : batch.concurrency);
     }
 
-    /** Asks the bank about each unknown item, as a person would. Returns whether there was any. */
+    /** Asks the bank about each item in doubt, as a person would. Returns whether there was any. */
     private boolean resolve(Submitted batch) {
         List<Item> unknown = sim.batches
-                .items(batch.id, Set.of(ItemState.UNKNOWN), null, 1_000)
+                .items(batch.id, Set.of(ItemState.UNKNOWN, ItemState.CONFIRMING), null, 1_000)
                 .entries();
         for (Item item : unknown) {
             long id = batch.item(item.index());
@@ -199,6 +202,7 @@ final class SimulatedNight {
                 .as("%s", pool)
                 .returns(0L, Pool::queued)
                 .returns(0L, Pool::running)
+                .returns(0L, Pool::confirming)
                 .returns(0L, Pool::unknown);
         for (Sent call : sim.sent) {
             assertThat(call.open()).as("calls open in the pool").hasSizeLessThan(highestInForce(limits, call.at()));

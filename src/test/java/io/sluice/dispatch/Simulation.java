@@ -5,6 +5,7 @@ import io.sluice.function.Outcome;
 import io.sluice.json.Json;
 import io.sluice.pool.PoolService;
 import io.sluice.queue.FileSettings;
+import io.sluice.queue.BatchId;
 import io.sluice.queue.Moment;
 import io.sluice.queue.NewBatch;
 import io.sluice.queue.NewItem;
@@ -83,7 +84,7 @@ final class Simulation {
     /** The backend's record of one call. {@code open} are the calls that it was working on when this one came. */
     record Sent(Job job, long at, Reaction reaction, List<Sent> open) {
         boolean isOf(String batch) {
-            return job.call().batch().equals(batch);
+            return job.claim().batch() == BatchId.parse(batch).number();
         }
 
         @Override
@@ -158,6 +159,13 @@ final class Simulation {
         return """
                 {"type": "http", "url": "http://127.0.0.1:%d/", "timeout": "1s", "cooldown": "300ms", "idempotent": %b}\
                 """.formatted(port, idempotent);
+    }
+
+    static String confirmingFunction(int port, boolean idempotent) {
+        return function(port, idempotent).replace("}", """
+        , "probeUrl": "http://127.0.0.1:%1$d/health",
+        "confirm": {"url": "http://127.0.0.1:%1$d/{item}", "successWhen": {"status": [200]},
+                    "every": "100ms", "notFoundAfter": "300ms", "giveUpAfter": "3s"}}""".formatted(port));
     }
 
     void after(long delay, Runnable action) {
