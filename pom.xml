@@ -25,7 +25,9 @@
     <!-- What the tests and their servers log goes to a file for each test class, beside its report. -->
     <maven.test.redirectTestOutputToFile>true</maven.test.redirectTestOutputToFile>
     <!-- Tests are short-lived, so the quick compiler alone finishes them sooner. -->
-    <argLine>-XX:TieredStopAtLevel=1 -Xmx1g --enable-native-access=ALL-UNNAMED</argLine>
+    <argLine>-XX:TieredStopAtLevel=1 -Xmx1g --enable-native-access=ALL-UNNAMED -Dfork=${surefire.forkNumber}</argLine>
+    <!-- Tests spend half their time waiting for servers, so two JVMs share them. -->
+    <forkCount>2</forkCount>
   </properties>
 
   <dependencies>

@@ -82,7 +82,7 @@ final class Inquiries {
         }
         Purpose purpose = InquiryRules.purpose(doubt, pool.version());
         Call call = purpose == Purpose.CONTROL
-                ? witnesses.find(batch.row(), doubt)
+                ? witnesses.find(batch.row(), inquiry, item, doubt.inquiries())
                 : new Call(batch.id(), ItemIds.position(item.id()), item.attempts(), item.item(), null);
         if (call == null) {
             findings.apply(doubt, InquiryRules.withoutWitness(doubt, inquiry, tx.now()), false, batch.change());

@@ -12,7 +12,9 @@ import io.sluice.queue.Moment;
 import io.sluice.queue.Stage;
 import io.sluice.store.Micros;
 import java.time.Duration;
+import java.util.List;
 import java.util.Objects;
+import java.util.stream.IntStream;
 
 /**
  * When to ask about a confirming item, and what each answer means. It does no I/O.
@@ -29,7 +31,10 @@ final class InquiryRules {
     private static final String NOTHING_FOUND =
             "The inquiry got 404, but does not find a payment that succeeded either. Check confirm.url.";
     private static final String NO_WITNESS =
-            "The inquiry got 404. That counts only once it has found a payment, and none has succeeded yet.";
+            "The inquiry got 404. That counts only once it has found a payment with a reference like this one, and none has succeeded yet.";
+
+    /** No payment system is known to cut a reference shorter than this. */
+    private static final int SHORTEST_CUT = 16;
 
     private InquiryRules() {}
 
@@ -58,6 +63,25 @@ final class InquiryRules {
 
     static boolean isOverdue(Doubt doubt, Inquiry inquiry, long now) {
         return now >= giveUpAt(doubt, inquiry);
+    }
+
+    /**
+     * Whether finding the witness shows that the item would be found too. A backend may fail on a slash, a dot or a space in
+     * a reference, or cut a long one, so each of the witness's values must be at least as awkward as the item's.
+     */
+    static boolean vouchesFor(List<String> witness, List<String> item) {
+        return IntStream.range(0, item.size())
+                .allMatch(i -> isAsAwkward(
+                        witness.get(i).replace("\"", ""), item.get(i).replace("\"", "")));
+    }
+
+    private static boolean isAsAwkward(String witness, String item) {
+        return item.length() <= Math.max(SHORTEST_CUT, witness.length())
+                && item.chars()
+                        .allMatch(c -> (c < 128 && Character.isLetterOrDigit(c))
+                                || c == '-'
+                                || c == '_'
+                                || witness.indexOf(c) >= 0);
     }
 
     static Finding withoutWitness(Doubt doubt, Inquiry inquiry, long now) {

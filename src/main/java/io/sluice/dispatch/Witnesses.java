@@ -3,15 +3,18 @@ package io.sluice.dispatch;
 import static io.sluice.store.Bulk.params;
 
 import io.sluice.function.Call;
+import io.sluice.function.run.Inquiry;
 import io.sluice.json.Json;
 import io.sluice.queue.BatchId;
 import io.sluice.queue.BatchRow;
 import io.sluice.queue.BatchState;
 import io.sluice.queue.ItemIds;
 import io.sluice.queue.Nullables;
+import io.sluice.queue.ReadyItems.Ready;
 import io.sluice.queue.Stage;
 import io.sluice.store.Bulk;
 import io.sluice.store.Tx;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
@@ -22,23 +25,25 @@ import org.jspecify.annotations.Nullable;
 /** Finds items that have succeeded, for control questions. Succeeded items have no index, so each search is bounded. */
 final class Witnesses {
     private static final int ROWS_SEARCHED = 2_000;
-    private static final int MOST = 4;
+    private static final int MOST = 100;
     private static final Bulk SUCCEEDED = new Bulk("""
             SELECT position, item FROM items WHERE id >= ?number AND id < ?number AND stage + 0 = 3
             ORDER BY id DESC LIMIT ?number""");
 
     /** Only batches with the same function count, so that no caller's items go to another caller's backend. */
     private static final Bulk NEWEST_BATCHES = new Bulk("""
-            SELECT number, salt, next_position FROM (
-                SELECT number, salt, next_position, succeeded, function FROM batches WHERE pool = ?text AND state = ?text
-                ORDER BY number + 0 DESC LIMIT 50) newest
+            SELECT number, salt, next_position, largest_item FROM (
+                SELECT number, salt, next_position, largest_item, succeeded, function FROM batches
+                WHERE pool = ?text AND state = ?text ORDER BY number + 0 DESC LIMIT 50) newest
             WHERE succeeded > 0 AND function IS NOT DISTINCT FROM ?bytes ORDER BY number DESC LIMIT 1""");
 
     private final Tx tx;
-    private final Map<BatchRow, List<Call>> found = new HashMap<>();
+    private final Map<BatchRow, List<Witness>> found = new HashMap<>();
 
     /** The rows of a batch before {@code end} are searched. */
-    private record Place(BatchId batch, int end) {}
+    private record Place(BatchId batch, int end, int largestItem) {}
+
+    private record Witness(Call call, List<String> askedBy) {}
 
     Witnesses(Tx tx) {
         this.tx = tx;
@@ -46,16 +51,33 @@ final class Witnesses {
 
     /** It takes turns among a few, since the backend may have forgotten one. Null if there is none. */
     @Nullable
-    Call find(BatchRow batch, Doubt doubt) {
-        List<Call> calls = found.computeIfAbsent(batch, _ -> search(batch, ItemIds.position(doubt.item())));
-        return calls.isEmpty() ? null : calls.get(doubt.inquiries() % calls.size());
+    Call find(BatchRow batch, Inquiry inquiry, Ready item, int turn) {
+        List<String> askedBy = inquiry.askedBy(item.item());
+        List<Witness> fitting =
+                found
+                        .computeIfAbsent(batch, _ -> witnesses(inquiry, search(batch, ItemIds.position(item.id()))))
+                        .stream()
+                        .filter(witness -> askedBy != null && InquiryRules.vouchesFor(witness.askedBy(), askedBy))
+                        .toList();
+        return fitting.isEmpty() ? null : fitting.get(turn % fitting.size()).call();
+    }
+
+    private static List<Witness> witnesses(Inquiry inquiry, List<Call> succeeded) {
+        List<Witness> witnesses = new ArrayList<>();
+        for (Call call : succeeded) {
+            List<String> askedBy = inquiry.askedBy(call.item());
+            if (askedBy != null) {
+                witnesses.add(new Witness(call, askedBy));
+            }
+        }
+        return witnesses;
     }
 
     private List<Call> search(BatchRow batch, int near) {
         List<Call> own = batch.count(Stage.SUCCEEDED) == 0
                 ? List.of()
                 : firstFound(Stream.of(near + ROWS_SEARCHED / 2, batch.cursor().nextPosition(), ROWS_SEARCHED)
-                        .map(end -> new Place(batch.spec.id(), Math.min(end, batch.spec.total())))
+                        .map(end -> new Place(batch.spec.id(), Math.min(end, batch.spec.total()), batch.largestItem()))
                         .toList());
         if (!own.isEmpty()) {
             return own;
@@ -64,7 +86,7 @@ final class Witnesses {
                 NEWEST_BATCHES,
                 List.of(BatchState.values()),
                 state -> params(batch.spec.pool(), state.name(), Nullables.bytes(batch.spec.function())),
-                row -> new Place(new BatchId(row.number(), row.number()), row.integer()));
+                row -> new Place(new BatchId(row.number(), row.number()), row.integer(), row.integer()));
         others.sort(Comparator.comparingLong(place -> -place.batch().number()));
         return firstFound(others);
     }
@@ -72,13 +94,14 @@ final class Witnesses {
     private List<Call> firstFound(List<Place> places) {
         for (Place place : places) {
             long number = place.batch().number();
+            int most = Math.clamp(StepRequest.MOST_BYTES / (place.largestItem() + 1), 1, MOST);
             List<Call> calls = tx.listEach(
                     SUCCEEDED,
                     List.of(place),
                     _ -> params(
                             ItemIds.of(number, Math.max(0, place.end() - ROWS_SEARCHED)),
                             ItemIds.of(number, place.end()),
-                            MOST),
+                            most),
                     row -> new Call(place.batch().toString(), row.integer(), 1, new Json(row.bytes()), null));
             if (!calls.isEmpty()) {
                 return calls;

@@ -111,6 +111,26 @@ class OperatorTest extends InBrowser {
     }
 
     @Test
+    void seesAConfirmingItemAndCanResolveItButNotRetryIt() {
+        backend.behave(_ -> Response.status(202));
+        api.put("/pools/asking", """
+        {"limit": 1, "function": {"type": "http", "url": "%1$s/pay",
+         "confirm": {"url": "%1$s/pay/{item}", "successWhen": {"status": [200]}, "every": "1h"}}}""".formatted(backend.url())).expect(201);
+        String batch = batch("asking", "[\"alice\"]", "0s");
+        open("pools");
+        see(card("asking")).containsText("Asking the backend about 1 item");
+
+        open(batch + "?state=confirming");
+        see(page.getByLabel("Progress")).containsText("0 of 1");
+        see(button(row("alice"), "Retry")).hasCount(0);
+        button(row("alice"), "Resolve").click();
+        dialog().getByLabel("Outcome").selectOption("succeeded");
+        button(dialog(), "Record").click();
+
+        see(page.locator("h1")).containsText("Succeeded");
+    }
+
+    @Test
     void isAskedBeforeRetryingAnUnknownItemAndResolvesAnother() {
         backend.behave(call -> call.attempt() == 1 ? Response.status(500) : Response.OK);
         pool("doubts", 1);

@@ -179,6 +179,18 @@ class ConfirmTest extends PoolContract {
         assertThat(endings(lost)).containsExactly("succeeded after 2");
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"INV/2030/1", "a-reference-that-the-bank-cuts"})
+    void a404CountsOnlyOnceAReferenceLikeItHasBeenFound(String reference) {
+        put(BY_REFERENCE, SOON + ", \"giveUpAfter\": \"150ms\"");
+        pool.backend.behave(
+                call -> call.target().matches("/payouts/(.*%2F.*|.{20,})") ? Response.status(404) : bank.answer(call));
+
+        String batch = pool.submit(items("SETTLED", "ANSWER_LOST").replace("P1", reference));
+
+        assertThat(endings(batch)).containsExactly("succeeded after 1", "unknown after 1");
+    }
+
     @Test
     void a404DecidesNothingBeforeNotFoundAfter() {
         put(BY_REFERENCE, "\"every\": \"10ms\", \"notFoundAfter\": \"1h\"");

@@ -1,5 +1,6 @@
 package io.sluice.monitoring;
 
+import static io.sluice.testing.TestPool.eventually;
 import static java.util.stream.Collectors.toSet;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
@@ -52,6 +53,7 @@ class ScrapeTest {
     @AutoClose
     private final Backend backend = new Backend(call -> switch (call.body()) {
         case "\"refuse\"" -> Response.status(422);
+        case "\"accept\"" -> Response.status(202);
         case "\"doubt\"" -> Response.status(500);
         case "\"hang\"" -> {
             never.acquire();
@@ -79,6 +81,10 @@ class ScrapeTest {
         pool("bank", 4);
         pool("crm", 8);
         pool("slow", 2);
+        replicas.getFirst().put("/pools/asking", """
+        {"limit": 1, "function": {"type": "http", "url": "%1$s",
+         "confirm": {"url": "%1$s/ask", "successWhen": {"status": [201]}, "every": "10ms"}}}""".formatted(backend.url())).expect(201);
+        submit(replicas.getFirst(), "asking", "[\"accept\"]", "0s");
         // A rate needs a sample from before the work.
         expect("count(sluice_call_duration_seconds_count{pool=~'bank|crm|slow'})", 6);
         expect("count(sluice_items_total{pool=~'bank|crm|slow', state='succeeded'})", 6);
@@ -118,6 +124,9 @@ class ScrapeTest {
         expect("sum(sluice_call_duration_seconds_count{pool='crm'})", 200);
         expect("sum(sluice_calls_total{outcome='maybe-applied'})", 2);
         expect("sum(sluice_items_unknown)", 2);
+        expect("sum(sluice_items_confirming)", 1);
+        expect("sum(sluice_calls_total{outcome='undecided'})", 1);
+        expect("count(sluice_inquiries_total{outcome='undecided'} > 1)", 1);
         expect("sum(sluice_batches{state='failed'})", 2);
         expect("sum(sluice_batches{state='paused'})", 1);
         expect("sum(sluice_pool_limit{pool=~'default|bank|crm|slow'})", 256 + 4 + 8 + 2);

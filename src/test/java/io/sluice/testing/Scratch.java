@@ -2,17 +2,27 @@ package io.sluice.testing;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.net.BindException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.Deque;
+import java.util.Random;
 import java.util.concurrent.ConcurrentLinkedDeque;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.springframework.util.FileSystemUtils;
 
 /** Folders, ports and servers that last no longer than the test run. */
 public final class Scratch {
+    private static final int FIRST_PORT = 20_000;
+    private static final int PORTS = 12_000;
+
+    /** Tests run in two JVMs at once, and each counts up from a place of its own. */
+    private static final AtomicInteger NEXT_PORT =
+            new AtomicInteger(Integer.getInteger("fork", 0) % 2 * PORTS / 2 + new Random().nextInt(PORTS / 4));
+
     private static final Deque<AutoCloseable> LEFTOVERS = new ConcurrentLinkedDeque<>();
 
     static {
@@ -47,11 +57,17 @@ public final class Scratch {
         }
     }
 
+    /** The system never hands these ports out by itself, so no outgoing connection can take one before its server starts. */
     public static int freePort() {
-        try (ServerSocket socket = new ServerSocket(0, 0, InetAddress.getLoopbackAddress())) {
-            return socket.getLocalPort();
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
+        while (true) {
+            int port = FIRST_PORT + NEXT_PORT.getAndIncrement() % PORTS;
+            try (ServerSocket socket = new ServerSocket(port, 0, InetAddress.getLoopbackAddress())) {
+                return socket.getLocalPort();
+            } catch (BindException taken) {
+                // The next one is tried.
+            } catch (IOException e) {
+                throw new UncheckedIOException(e);
+            }
         }
     }
 }

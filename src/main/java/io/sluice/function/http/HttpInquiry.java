@@ -20,6 +20,7 @@ import io.sluice.function.template.Source;
 import io.sluice.function.template.Template;
 import io.sluice.function.template.Values;
 import io.sluice.json.Json;
+import io.sluice.json.JsonView;
 import java.net.URI;
 import java.time.Duration;
 import java.util.List;
@@ -73,6 +74,16 @@ final class HttpInquiry implements Inquiry {
     @Override
     public boolean usesAnswer() {
         return followsLocation || !needingAnswer.isEmpty();
+    }
+
+    @Override
+    public @Nullable List<String> askedBy(Json item) {
+        JsonView fields = JsonView.of(item);
+        try {
+            return template.templates().flatMap(each -> each.valuesOf(fields)).toList();
+        } catch (Problem misfit) {
+            return null;
+        }
     }
 
     @Override

@@ -3,7 +3,9 @@ package io.sluice.function.run;
 import io.sluice.function.Outcome;
 import io.sluice.function.Reply;
 import io.sluice.function.Task;
+import io.sluice.json.Json;
 import java.time.Duration;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** How to ask a backend what became of a call. Its methods do no I/O, so the store's writer may call them. */
@@ -21,6 +23,10 @@ public interface Inquiry {
 
     /** Whether it names the call by something in the call's own answer, and so asks about that one attempt. */
     boolean usesAnswer();
+
+    /** The item's values that it asks by, always in the same order. Null if the item does not fit it. */
+    @Nullable
+    List<String> askedBy(Json item);
 
     /** False if that answer lacks what the inquiry needs from it. */
     boolean canAskAbout(Reply answer);

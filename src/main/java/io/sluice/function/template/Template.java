@@ -156,6 +156,11 @@ public record Template(List<Piece> pieces) {
         return uses(Source.ITEM);
     }
 
+    /** The values that it takes from the item, each as JSON. */
+    public Stream<String> valuesOf(JsonView item) {
+        return placeholders(Source.ITEM).map(placeholder -> placeholder.json(Values.ofItem(item)));
+    }
+
     public List<Field> fields() {
         return placeholders(Source.ITEM)
                 .filter(placeholder -> !placeholder.name().isEmpty())
