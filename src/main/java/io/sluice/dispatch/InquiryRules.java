@@ -111,7 +111,11 @@ final class InquiryRules {
                     : atOnce(Purpose.CONTROL);
         }
         return later(
-                doubt, inquiry, Objects.requireNonNull(outcome.error()), !(outcome instanceof Outcome.NeverSent), now);
+                doubt,
+                inquiry,
+                "The last inquiry settled nothing. " + outcome.error(),
+                !(outcome instanceof Outcome.NeverSent),
+                now);
     }
 
     /**
@@ -133,7 +137,7 @@ final class InquiryRules {
 
     private static Finding later(Doubt doubt, Inquiry inquiry, String error, boolean counts, long now) {
         if (isOverdue(doubt, inquiry, now)) {
-            return new Concluded(Stage.UNKNOWN, "No inquiry settled it within giveUpAfter. " + error);
+            return new Concluded(Stage.UNKNOWN, "giveUpAfter has passed. " + error);
         }
         Duration every = inquiry.schedule().every();
         Duration wait =

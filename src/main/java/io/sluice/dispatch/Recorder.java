@@ -184,8 +184,11 @@ final class Recorder {
             BatchRow batch = queue.findBatch(ending.claim().batch());
             if (ending.claim().purpose() != Purpose.PROBE) {
                 inquiries.add(ending);
-            } else if (batch != null && !ending.isPresumed()) {
-                queue.change(batch, it -> it.noteError(fit(ending.outcome().error())));
+            } else if (batch != null && !ending.isPresumed() && ending.outcome().error() != null) {
+                queue.change(
+                        batch,
+                        it -> it.noteError(
+                                fit("The probe failed. " + ending.outcome().error())));
             }
         }
         Findings findings = new Findings(queue);

@@ -106,11 +106,14 @@ function uploader(pools, chosen) {
 }
 
 /** The body is shown whole, since this is the last look before it goes. */
-const callRow = ({ method, url, body, item }, index) => [
+const callRow = ({ method, url, body, item, confirm }, index) => [
   index,
   index,
-  h("code", {}, url ? `${method} ${url}` : "The pool's function"),
-  h("code", {}, JSON.stringify(url ? (body ?? undefined) : item)),
+  [
+    h("code", {}, url ? `${method} ${url}` : "The pool's function"),
+    confirm && h("small", {}, `If in doubt, asks ${confirm.method} ${confirm.url}`),
+  ],
+  h("code", {}, typeof body === "string" ? body : JSON.stringify(url ? (body ?? undefined) : item)),
 ];
 
 const fields = (pools, chosen) => [

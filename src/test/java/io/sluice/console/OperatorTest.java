@@ -120,7 +120,7 @@ class OperatorTest extends InBrowser {
         open("pools");
         see(card("asking")).containsText("Asking the backend about 1 item");
 
-        open(batch + "?state=confirming");
+        visit(batch + "?state=confirming");
         see(page.getByLabel("Progress")).containsText("0 of 1");
         see(button(row("alice"), "Retry")).hasCount(0);
         button(row("alice"), "Resolve").click();

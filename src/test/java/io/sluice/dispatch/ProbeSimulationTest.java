@@ -54,6 +54,8 @@ class ProbeSimulationTest {
         sim.runFor(300 * SECOND);
         assertThat(calls(sim)).isEqualTo(spoiled);
         assertThat(sim.sent.size() - before).isBetween(40, 60);
+        assertThat(sim.batches.get(batch).lastError())
+                .isEqualTo("The probe failed. The backend answered " + status + ".");
 
         toCalls = toProbes = 200;
         sim.runToTheEnd();

@@ -150,6 +150,7 @@ final class Authentication {
             throw new Unsendable(Text.error(misfit.detail()));
         }
         List<String> toHide = new ArrayList<>(secrets.values());
+        toHide.addAll(keyring.proxyCredentials());
         headers.stream().flatMap(HeaderTemplate::fixedCredentials).forEach(toHide::add);
         if (token != null) {
             toHide.add(token.value);

@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.sluice.common.Problem;
 import io.sluice.common.Require;
-import io.sluice.common.Text;
 import io.sluice.function.Call;
 import io.sluice.function.Outcome;
 import io.sluice.function.Outcome.MaybeApplied;
@@ -142,9 +141,9 @@ final class HttpInquiry implements Inquiry {
             int statusClass = requireNonNullElse(outcome.reply().status(), 0) / 100;
             // Only failedWhen, in a 2xx, speaks of the call. Any other refusal is of the inquiry itself.
             return switch (outcome) {
-                case Refused refused when statusClass != 2 -> undecided(refused.reply(), refused.error());
+                case Refused refused when statusClass != 2 -> new Undecided(refused.reply(), refused.error());
                 case MaybeApplied moved
-                when statusClass == 3 && !moved.needsCooldown() -> undecided(moved.reply(), moved.error());
+                when statusClass == 3 && !moved.needsCooldown() -> new Undecided(moved.reply(), moved.error());
                 default -> outcome;
             };
         }
@@ -158,10 +157,6 @@ final class HttpInquiry implements Inquiry {
             } catch (Problem misfit) {
                 return null;
             }
-        }
-
-        private static Outcome undecided(Reply reply, String cause) {
-            return new Undecided(reply, Text.error("The inquiry told nothing about the call. " + cause));
         }
     }
 }

@@ -5,11 +5,6 @@ import org.jspecify.annotations.Nullable;
 
 /** A task that may have harmless ways to ask its backend about a call, or about its health. */
 public interface Inquiring extends Task {
-    /** Marks a probe, whose errors begin with {@link #FAILED} so that nobody takes them for an item's. */
-    interface Probe extends Task {
-        String FAILED = "The probe failed. ";
-    }
-
     @Nullable
     Inquiry inquiry();
 

@@ -61,8 +61,7 @@ public final class TimedCall implements Slot {
         if (!timedOut) {
             return outcome;
         }
-        String late = (task instanceof Inquiring.Probe ? Inquiring.Probe.FAILED : "") + "Timed out after "
-                + Durations.format(timeout);
+        String late = "Timed out after " + Durations.format(timeout);
         return switch (outcome) {
             case Withdrawn _ -> new NeverSent(late + ", before the call could be sent.");
             case MaybeApplied cut -> new MaybeApplied(cut.reply(), late + ".", true, true);

@@ -267,12 +267,12 @@ class InquiryTest {
     }
 
     @Test
-    void aProbeThatFailsSaysThatItWasTheProbe() {
+    void aProbeThatFailsSaysWhy() {
         for (int status : List.of(0, 302, 404, 429, 503)) {
             backend.behave(_ -> Response.status(status));
             assertThat(rig.call(Inquiring.probeOf(function("'probeUrl':'ORIGIN/up'")))
                             .error())
-                    .startsWith("The probe failed.");
+                    .startsWith(status == 0 ? "The connection broke" : "The backend answered " + status);
         }
         backend.behave(_ -> {
             new CountDownLatch(1).await();
@@ -280,7 +280,7 @@ class InquiryTest {
         });
         assertThat(rig.call(Inquiring.probeOf(function("'probeUrl':'ORIGIN/up','timeout':'50ms'")))
                         .error())
-                .startsWith("The probe failed. Timed out");
+                .startsWith("Timed out");
     }
 
     /** Calls, and then asks about that call. A null target means that it must not be possible to ask. */
