@@ -15,6 +15,8 @@ public final class CsvFile {
     /** How UTF-16 with no byte-order mark begins when it is read as UTF-8. */
     private static final Pattern MISDECODED = Pattern.compile("(?s).?\\x00");
 
+    private static final Pattern JSON = Pattern.compile("[\\[\\s]*+\\{\\s*+\"[^\"]*+\"\\s*+:");
+
     /** Excel's way to name the delimiter, on a first line that is not a row. */
     private static final Pattern SEP_LINE = Pattern.compile("(?i)\"?sep=([^\"\r\n])\"?[,;\t]*(?=[\r\n])");
 
@@ -61,6 +63,9 @@ public final class CsvFile {
                     1,
                     "has no end, so the file has no rows under a header."
                             + " With curl, use --data-binary: -d removes the line ends.");
+        }
+        if (JSON.matcher(beginning).lookingAt()) {
+            throw atLine(1, "is JSON. For one item a line, send \"Content-Type: application/x-ndjson\".");
         }
         if (MISDECODED.matcher(beginning).lookingAt()) {
             throw atLine(

@@ -15,17 +15,18 @@ final class Damage {
                     + "|#[¡¿]?(?:REF|VALUE|DIV/0|NAME|NUM|NULL|SPILL|CALC|FIELD|BLOCKED|UNKNOWN|CONNECT|BUSY|ERROR|BEZUG|WERT|ZAHL"
                     + "|ÜBERLAUF|VALEUR|NOM|NOMBRE|NUL|VALOR|NOME|NÚM|NULO|RIF|VALORE|VERW|WAARDE|NAAM|GETAL|DEEL/0) ?[!?]");
 
-    private static final Pattern SCIENTIFIC = Pattern.compile("-?[0-9](?:[.,][0-9]++)?[Ee]\\+([0-9]{2,3})");
+    private static final Pattern SCIENTIFIC = Pattern.compile("-?[0-9](?:[.,]([0-9]++))?[Ee]\\+([0-9]{2,3})");
 
     /** Spreadsheets shorten a number by themselves from 12 digits on. */
     private static final int SHORTENED_EXPONENT = 11;
 
     private Damage() {}
 
-    static void check(Row row, Header.Column column, boolean number) {
+    static void check(Row row, Header.Column column, ReadingRules rules) {
         String text = row.cell(column.index());
-        String cause =
-                row.typed(column.index()) instanceof Row.Damaged(String typed) ? typed : causeIn(text.strip(), number);
+        String cause = row.typed(column.index()) instanceof Row.Damaged(String typed)
+                ? typed
+                : causeIn(text.strip(), column.name(), rules);
         if (cause != null) {
             throw atLine(
                     row.line(),
@@ -34,7 +35,7 @@ final class Damage {
         }
     }
 
-    private static @Nullable String causeIn(String text, boolean number) {
+    private static @Nullable String causeIn(String text, String column, ReadingRules rules) {
         if (text.length() < 3 || text.length() > 30) {
             return null;
         }
@@ -43,11 +44,18 @@ final class Damage {
             return "holds the error " + text;
         }
         Matcher scientific = text.indexOf('+') > 0 ? SCIENTIFIC.matcher(text) : null;
-        if (scientific != null
-                && scientific.matches()
-                && (!number || Integer.parseInt(scientific.group(1)) >= SHORTENED_EXPONENT)) {
+        if (scientific != null && scientific.matches() && isShortenedId(scientific, column, rules)) {
             return "is a long number that a spreadsheet has shortened to " + text + ", losing its last digits";
         }
         return null;
+    }
+
+    /** A smaller number may be meant as it is written, unless a template sends it as text or it lacks digits. */
+    private static boolean isShortenedId(Matcher scientific, String column, ReadingRules rules) {
+        int decimals = scientific.group(1) == null ? 0 : scientific.group(1).length();
+        int exponent = Integer.parseInt(scientific.group(2));
+        return exponent >= SHORTENED_EXPONENT
+                || (!rules.isNumber(column)
+                        && (exponent > decimals || rules.names().contains(column)));
     }
 }

@@ -40,6 +40,7 @@ final class ItemWriter {
     }
 
     private final List<ItemField> fields = new ArrayList<>();
+    private final ColumnNames names;
     private final ReadingRules rules;
     private final Spool items;
     private final boolean export;
@@ -49,7 +50,8 @@ final class ItemWriter {
     ItemWriter(Header header, ReadingRules rules, boolean commaSeparated, Spool items) {
         this.rules = rules;
         this.items = items;
-        export = header.names().isExport();
+        names = header.names();
+        export = names.isExport();
         for (Column column : header.columns()) {
             fields.add(new ItemField(
                     column,
@@ -67,7 +69,7 @@ final class ItemWriter {
                 needsMending |= items.count() > 0;
             }
             if (!asIs) {
-                Damage.check(row, field.column, field.numbers != null);
+                Damage.check(row, field.column, rules);
             }
         }
         items.add(row.line(), object(field -> value(row, field, earlier)), source);
@@ -112,7 +114,7 @@ final class ItemWriter {
                             .formatted(stored.digits(), quoted(field.column.name())));
         }
         String digits = field.numbers.read(
-                row.line(), text, number, earlier == null ? null : earlier.decimalOf(field.column.name()));
+                row.line(), text, number, earlier == null ? null : earlier.decimalOf(names.get(index)));
         needsMending |= digits == null;
         return digits == null ? UNSETTLED + text : digits;
     }

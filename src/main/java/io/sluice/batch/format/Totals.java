@@ -66,21 +66,42 @@ final class Totals {
         rows++;
     }
 
-    /** Refuses the row if it looks like the total of those before it. */
+    /** Refuses the row if it looks like the total of those before it, or like a note on them. */
     void requireItem(Row row, boolean last) {
         boolean leavesGap = leavesGap(row);
-        Tally total = leavesGap && rows > 1 ? summedIn(row, false) : null;
+        Tally total = null;
+        if (leavesGap) {
+            // The sum of one row, or a sum of zero, may well be an item, unless the row says what it is.
+            boolean labelled = mentionsLabel(row);
+            total = labelled || rows > 1 ? summedIn(row, labelled) : null;
+        }
         if (total != null) {
             throw refusal(row, last, "holds the sum of the rows above it in the column " + quoted(total.column.name()));
         }
         if (isLabelled(row) && (last ? rows > 0 : leavesGap || summedIn(row, false) != null)) {
             throw refusal(row, last, "begins with " + quoted(row.filled().getFirst()));
         }
+        if (leavesGap && rows > 0) {
+            requireNoNote(row);
+        }
+    }
+
+    /** A workbook, and the CSV saved from it, give a footnote as many cells as an item. */
+    private void requireNoNote(Row row) {
+        List<String> filled = row.filled();
+        if (filled.size() == 1
+                && filled.getFirst().contains(" ")
+                && tallies.stream().filter(tally -> tally.alwaysFilled).count() > 2) {
+            throw atLine(
+                    row.line(),
+                    "looks like a note, since it has only %s. Remove it. If it is an item, add ?asIs=true."
+                            .formatted(quoted(filled.getFirst())));
+        }
     }
 
     /** Refuses the row unless it is the total of those before it, since it is about to be left out. */
     void requireTotals(Row row) {
-        boolean labelled = isLabelled(row);
+        boolean labelled = isLabelled(row) || (leavesGap(row) && mentionsLabel(row));
         boolean addsUp = summedIn(row, labelled) != null
                 && (!amountsAreNamed
                         || tallies.stream()
@@ -137,6 +158,10 @@ final class Totals {
         }
         List<String> filled = row.filled();
         return filled.size() > 1 && (leavesGap(row) || filled.stream().noneMatch(PAYEE.asMatchPredicate()));
+    }
+
+    private boolean mentionsLabel(Row row) {
+        return row.filled().stream().anyMatch(cell -> labels.reset(cell).matches());
     }
 
     private static Numeral number(Row row, Tally tally) {

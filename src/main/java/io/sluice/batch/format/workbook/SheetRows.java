@@ -17,13 +17,14 @@ import org.jspecify.annotations.Nullable;
 
 /** Streams the rows of one sheet. */
 final class SheetRows implements Rows, Closeable {
-    /** Many cells can refer to one long text, and one cell can stand far out, so a small part can make many cells. */
+    /** Many cells can refer to one long text, and empty cells are not stored, so a small part can be a huge sheet. */
     private static final long MAX_CHARS = 2 * Archive.MAX_UNPACKED_BYTES;
 
     private final XmlPart xml;
     private final CellValues values;
     private long line;
     private long chars;
+    private int widest;
 
     SheetRows(InputStream part, CellValues values) {
         xml = new XmlPart(part);
@@ -68,7 +69,7 @@ final class SheetRows implements Rows, Closeable {
                 typed.put(column, cell.typed());
             }
             if (!cell.text().isEmpty()) {
-                chars += cell.text().length() + column - cells.size();
+                chars += cell.text().length();
                 while (cells.size() < column) {
                     cells.add("");
                 }
@@ -79,6 +80,8 @@ final class SheetRows implements Rows, Closeable {
                 throw Refusals.rowTooLarge(line);
             }
         }
+        widest = Math.max(widest, cells.size());
+        chars += filled ? widest : 0;
         if (chars > MAX_CHARS) {
             throw Archive.tooLarge();
         }
