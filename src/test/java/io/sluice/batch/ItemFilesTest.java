@@ -48,6 +48,7 @@ class ItemFilesTest {
                 argumentSet("a padded title", "Payouts,,\n,,\n" + CLEAN),
                 argumentSet("titles over semicolons", "\nPayouts, draft\nMay\n" + CLEAN.replace(',', ';')),
                 argumentSet("spaces after the commas", CLEAN.replace(",", ", ").replace("Zoë", "\"Zoë\"")),
+                argumentSet("spaces below a padded title", "Payouts,,\n" + CLEAN.replace(",", ", ")),
                 argumentSet("bars", CLEAN.replace(',', '|')),
                 argumentSet("a comma after the header", CLEAN.replaceFirst("\n", ",\n")),
                 argumentSet("a comma after one row", CLEAN.replace("12.50", "12.50,")),

@@ -7,9 +7,11 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assertions.assertAll;
 
 import io.sluice.batch.RandomSheet.File;
 import io.sluice.batch.RandomSheet.Payment;
+import io.sluice.json.Json;
 import io.sluice.testing.Answer;
 import io.sluice.testing.Api;
 import io.sluice.testing.Server;
@@ -18,6 +20,7 @@ import io.sluice.testing.Workbook;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
@@ -54,43 +57,52 @@ class RandomSheetsTest {
             "sluice_state,sluice_index,sluice_batch,",
             "Total");
 
+    private int readByTemplates;
+    private int readWithout;
+
     @Test
     void aTableGivesItsOwnCallsOrARefusalHoweverItIsWritten() {
-        int read = 0;
-        int readPlain = 0;
-        for (int seed = 0; seed < SEEDS; seed++) {
-            RandomSheet sheet = new RandomSheet(seed);
-            File file = sheet.file;
-            String shown = "seed %d, %s:%n%s".formatted(seed, file.query(), new String(file.bytes(), UTF_8));
+        assertAll(IntStream.range(0, SEEDS).mapToObj(seed -> () -> check(seed)));
 
-            Answer named = POOL.upload(file.type(), DRY + file.query(), file.bytes());
-            Answer plain = PLAIN.upload(file.type(), DRY + file.query(), file.bytes());
+        assertThat(readByTemplates).isGreaterThan(SEEDS * 3 / 4);
+        assertThat(readWithout).isGreaterThan(SEEDS / 2);
+    }
 
-            assertThat(List.of(named.status(), plain.status())).as(shown).isSubsetOf(200, 400);
-            if (named.status() == 200) {
-                read++;
-                assertThat(named.number("/total")).as(shown).isEqualTo(sheet.payments.size());
-                assertThat(Payouts.calls(named))
-                        .as(shown)
-                        .isEqualTo(sheet.payments.stream()
-                                .map(RandomSheetsTest::call)
-                                .toList());
-            }
-            if (plain.status() == 200) {
-                readPlain++;
-                assertThat(plain.number("/total")).as(shown).isEqualTo(sheet.payments.size());
-                assertThat(plain.json()
-                                .get("calls")
-                                .valueStream()
-                                .map(call -> field(call, "Account") + "|" + field(call, "Name")))
-                        .as(shown)
-                        .isEqualTo(sheet.payments.stream()
-                                .map(it -> it.account() + "|" + it.name())
-                                .toList());
-            }
+    private void check(int seed) {
+        RandomSheet sheet = new RandomSheet(seed);
+        File file = sheet.file;
+        String shown = "seed %d, %s: %s"
+                .formatted(
+                        seed,
+                        file.query(),
+                        file.type().equals(Workbook.TYPE)
+                                ? sheet.payments
+                                : Json.string(new String(file.bytes(), UTF_8)));
+
+        Answer named = POOL.upload(file.type(), DRY + file.query(), file.bytes());
+        Answer plain = PLAIN.upload(file.type(), DRY + file.query(), file.bytes());
+
+        assertThat(List.of(named.status(), plain.status())).as(shown).isSubsetOf(200, 400);
+        if (named.status() == 200) {
+            readByTemplates++;
+            assertThat(named.number("/total")).as(shown).isEqualTo(sheet.payments.size());
+            assertThat(Payouts.calls(named))
+                    .as(shown)
+                    .isEqualTo(
+                            sheet.payments.stream().map(RandomSheetsTest::call).toList());
         }
-        assertThat(read).as("files read by their templates").isGreaterThan(SEEDS * 3 / 4);
-        assertThat(readPlain).as("files read without any").isGreaterThan(SEEDS / 2);
+        if (plain.status() == 200) {
+            readWithout++;
+            assertThat(plain.number("/total")).as("no templates, " + shown).isEqualTo(sheet.payments.size());
+            assertThat(plain.json()
+                            .get("calls")
+                            .valueStream()
+                            .map(call -> field(call, "Account") + "|" + field(call, "Name")))
+                    .as("no templates, " + shown)
+                    .isEqualTo(sheet.payments.stream()
+                            .map(it -> it.account() + "|" + it.name())
+                            .toList());
+        }
     }
 
     @Test

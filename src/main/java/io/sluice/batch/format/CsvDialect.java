@@ -43,6 +43,16 @@ record CsvDialect(char delimiter, boolean commaSeparated, boolean spaced) {
             return rows.get(header).line();
         }
 
+        /** A title can be padded with delimiters to the table's width, and so begin the table. */
+        long lineOfNames() {
+            return rows.stream()
+                    .skip(header)
+                    .filter(row -> named || row.filled().size() > 1)
+                    .findFirst()
+                    .map(Row::line)
+                    .orElse(line());
+        }
+
         /** Bars are common within values, so they count only where the header is not in doubt. */
         boolean hasColumns() {
             return !rows.isEmpty() && isWide(rows.get(header)) && (delimiter != '|' || named || header == 0);
@@ -81,7 +91,8 @@ record CsvDialect(char delimiter, boolean commaSeparated, boolean spaced) {
             throw atLine(line, "has more than one of comma, semicolon and tab. Name the delimiter with ?delimiter=.");
         }
         char delimiter = best.getFirst().delimiter();
-        return new CsvDialect(delimiter, delimiter == ',', isSpaced(beginning, line, delimiter));
+        return new CsvDialect(
+                delimiter, delimiter == ',', isSpaced(beginning, best.getFirst().lineOfNames(), delimiter));
     }
 
     /** Those that pass the test, or all if none does. */

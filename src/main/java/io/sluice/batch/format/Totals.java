@@ -7,7 +7,6 @@ import io.sluice.batch.format.Header.Column;
 import io.sluice.common.Problem;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -16,6 +15,8 @@ final class Totals {
     private static final Pattern LABEL =
             Pattern.compile("(?iu)(?:grand |sub[- ]?|sous-)?(?:totals?|sum)(?: général)? ?:?"
                     + "|(?:zwischen|gesamt|end)?summe:?|gesamt:?");
+
+    private static final String LABEL_INITIALS = "egstz";
 
     /** An account, a reference or a mail address. A row of totals has none of these. */
     private static final Pattern PAYEE = Pattern.compile("0[0-9]{2,}+|[A-Za-z]++[-_]?[0-9][\\w -]*+|[^@ ]++@[^@ ]++");
@@ -39,7 +40,6 @@ final class Totals {
     }
 
     private final List<Tally> tallies = new ArrayList<>();
-    private final Matcher labels = LABEL.matcher("");
     private final boolean amountsAreNamed;
     private long rows;
 
@@ -69,16 +69,13 @@ final class Totals {
     /** Refuses the row if it looks like the total of those before it, or like a note on them. */
     void requireItem(Row row, boolean last) {
         boolean leavesGap = leavesGap(row);
-        Tally total = null;
-        if (leavesGap) {
-            // The sum of one row, or a sum of zero, may well be an item, unless the row says what it is.
-            boolean labelled = mentionsLabel(row);
-            total = labelled || rows > 1 ? summedIn(row, labelled) : null;
-        }
+        boolean labelled = isLabelled(row);
+        // The sum of one row, or a sum of zero, may well be an item, unless the row says what it is.
+        Tally total = labelled || (leavesGap && rows > 1) ? summedIn(row, labelled) : null;
         if (total != null) {
             throw refusal(row, last, "holds the sum of the rows above it in the column " + quoted(total.column.name()));
         }
-        if (isLabelled(row) && (last ? rows > 0 : leavesGap || summedIn(row, false) != null)) {
+        if (labelled && isLabel(row.filled().getFirst()) && (last ? rows > 0 : leavesGap)) {
             throw refusal(row, last, "begins with " + quoted(row.filled().getFirst()));
         }
         if (leavesGap && rows > 0) {
@@ -101,7 +98,7 @@ final class Totals {
 
     /** Refuses the row unless it is the total of those before it, since it is about to be left out. */
     void requireTotals(Row row) {
-        boolean labelled = isLabelled(row) || (leavesGap(row) && mentionsLabel(row));
+        boolean labelled = isLabelled(row);
         boolean addsUp = summedIn(row, labelled) != null
                 && (!amountsAreNamed
                         || tallies.stream()
@@ -148,20 +145,20 @@ final class Totals {
 
     /** A payee may be called Total, so a row that is as full as the others and names an account is an item. */
     private boolean isLabelled(Row row) {
-        int first = 0;
-        while (!row.isFilled(first)) {
-            first++;
+        for (String cell : row.cells()) {
+            if (isLabel(cell.strip())) {
+                List<String> filled = row.filled();
+                return filled.size() > 1 && (leavesGap(row) || filled.stream().noneMatch(PAYEE.asMatchPredicate()));
+            }
         }
-        String label = row.cell(first).strip();
-        if (!Character.isLetter(label.charAt(0)) || !labels.reset(label).matches()) {
-            return false;
-        }
-        List<String> filled = row.filled();
-        return filled.size() > 1 && (leavesGap(row) || filled.stream().noneMatch(PAYEE.asMatchPredicate()));
+        return false;
     }
 
-    private boolean mentionsLabel(Row row) {
-        return row.filled().stream().anyMatch(cell -> labels.reset(cell).matches());
+    /** Looks at the first letter before the pattern, since every cell of a file comes here. */
+    private static boolean isLabel(String text) {
+        return !text.isEmpty()
+                && LABEL_INITIALS.indexOf(Character.toLowerCase(text.charAt(0))) >= 0
+                && LABEL.matcher(text).matches();
     }
 
     private static Numeral number(Row row, Tally tally) {
