@@ -38,7 +38,7 @@ final class HeavyWork {
     static void uploads(Trial trial) {
         Path csv = BatchLife.writeCsv(trial.site().folder(), trial.options().scaled(ROWS));
         try (SluicePool pool = pausedPool(trial)) {
-            measure(trial, "", fourAtOnce(() -> pool.upload(csv)));
+            measure(trial, "", fourAtOnce(() -> pool.upload(csv, "&allowDuplicate=true")));
         }
     }
 
@@ -47,6 +47,22 @@ final class HeavyWork {
         Path csv = BatchLife.writeCsv(trial.site().folder(), rows);
         try (SluicePool pool = pausedPool(trial)) {
             measure(trial, "", fourAtOnce(() -> assertThat(pool.dryRun(csv)).isEqualTo(rows)));
+        }
+    }
+
+    /** Each client pages through the whole batch for its last item. */
+    static void searches(Trial trial) {
+        int rows = trial.options().scaled(ROWS);
+        Api api = trial.sluice().api();
+        try (SluicePool pool = pausedPool(trial)) {
+            String search = pool.upload(BatchLife.writeCsv(trial.site().folder(), rows)) + "/items?q=a" + (rows - 1);
+            measure(trial, "", fourAtOnce(() -> {
+                Answer page = api.get(search).expect(200);
+                while (page.json().hasNonNull("next")) {
+                    page = api.get(search + "&after=" + page.text("/next")).expect(200);
+                }
+                assertThat(page.number("/items/0/index")).isEqualTo(rows - 1);
+            }));
         }
     }
 

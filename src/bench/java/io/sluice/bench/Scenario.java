@@ -75,9 +75,11 @@ record Scenario(String group, String name, Setup setup, Consumer<Trial> work, Li
             heavy("large-outputs", HeavyWork::largeOutputs),
             heavy("many-indexes", HeavyWork::manyIndexes),
             heavy("state-filter", HeavyWork::stateFilter),
+            heavy("searches", HeavyWork::searches),
             heavy("exports", HeavyWork::exports),
             heavy("uploads", HeavyWork::uploads),
             new Scenario("hardships", "confirming", Setup.SMALL_HEAP, BatchLife::allConfirming, EMBEDDED, SLUICE),
+            new Scenario("keys", "item-keys", Setup.SMALL_HEAP, ItemKeys::uploads, SLUICE, SLUICE),
             new Scenario("hardships", "huge", Setup.SMALL_HEAP, BatchLife::inSmallHeap, EMBEDDED, SLUICE));
 
     private static Scenario headline(String name, Consumer<Trial> work, List<Subject> subjects) {

@@ -53,7 +53,11 @@ final class SluicePool implements Deployment.Lane {
     }
 
     String upload(Path csv) {
-        return pathOf(post(csv, ""));
+        return upload(csv, "");
+    }
+
+    String upload(Path csv, String moreQuery) {
+        return pathOf(post(csv, moreQuery));
     }
 
     /** Returns the number of items. */

@@ -36,7 +36,7 @@ enum EndpointGroup {
     static EndpointGroup of(String path, String actuator) {
         if (isUnder(path, "/locks")) {
             return LOCKS;
-        } else if (isUnder(path, "/batches")) {
+        } else if (isUnder(path, "/batches") || path.equals("/items")) {
             return BATCHES;
         } else if (isUnder(path, "/pools")) {
             return POOLS;

@@ -63,7 +63,17 @@ record BatchFields(
 
         @Schema(description = "Refuse the batch unless that field adds up to this.", example = "Amount:1250.00")
         @Nullable
-        String expectSum) {
+        String expectSum,
+
+        @Schema(description = "Send a file though a kept batch came from the same bytes.", defaultValue = "false")
+        @Nullable
+        Boolean allowDuplicate,
+
+        @Schema(
+                description = "`skip` leaves out rows whose itemKey has succeeded with the same values.",
+                defaultValue = "reject")
+        @Nullable
+        OnDuplicate onDuplicate) {
 
     private static final Duration DEFAULT_BLOCK = Duration.ofSeconds(30);
     private static final int DEFAULT_ATTEMPTS = 5;

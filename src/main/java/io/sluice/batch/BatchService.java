@@ -20,6 +20,7 @@ import io.sluice.queue.Indexes;
 import io.sluice.queue.Item;
 import io.sluice.queue.ItemPages;
 import io.sluice.queue.ItemState;
+import io.sluice.queue.KeyLookup;
 import io.sluice.queue.NewBatch;
 import io.sluice.queue.NewItem;
 import io.sluice.queue.PoolRow;
@@ -28,6 +29,7 @@ import io.sluice.queue.QueueStore;
 import io.sluice.queue.Resolution;
 import io.sluice.queue.Resolve;
 import io.sluice.queue.Retry;
+import io.sluice.queue.Safeguards;
 import io.sluice.queue.SlicedChange;
 import io.sluice.queue.Sweeper;
 import io.sluice.queue.Upload;
@@ -35,6 +37,7 @@ import io.sluice.store.Disk;
 import io.sluice.store.Store;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -64,17 +67,20 @@ public record BatchService(
     }
 
     /** Stores the batch whole. If the iterator throws, nothing is stored. */
-    public Batch submit(NewBatch batch, Iterator<NewItem> items) {
-        return new Upload(store, disk, queues, watch, batch).run(items);
+    public Batch submit(NewBatch batch, Iterator<NewItem> items, Safeguards safeguards) {
+        return new Upload(store, disk, queues, watch, batch, safeguards).run(items);
     }
 
     public Batch get(String id) {
+        return find(id).orElseThrow(BatchId::notFound);
+    }
+
+    Optional<Batch> find(String id) {
         return store
                 .read(sql -> BatchLists.numbered(sql, List.of(BatchId.parse(id).number())))
                 .stream()
                 .filter(batch -> batch.id().equals(id))
-                .findFirst()
-                .orElseThrow(BatchId::notFound);
+                .findFirst();
     }
 
     /** Refuses a caller who may not use the batch's pool. */
@@ -123,6 +129,23 @@ public record BatchService(
                         "This batch has %d items, whose indexes begin at 0.".formatted(batch.spec.total()));
             }
             return item;
+        });
+    }
+
+    /** Newest first. A pool without an {@code itemKey} is refused, as an empty list would read as "never sent". */
+    Page<KeyLookup.ItemInBatch> itemsWithKey(String pool, String key, @Nullable String after, int limit) {
+        long before = after == null ? Long.MAX_VALUE : cursor(after);
+        return store.read(sql -> {
+            if (PoolRow.require(PoolTable.find(sql, pool), pool)
+                            .settings()
+                            .keys()
+                            .template()
+                    == null) {
+                throw Problem.badRequest(
+                        "The pool \"%s\" has no itemKey. Search its batches with /batches/{id}/items?q= instead."
+                                .formatted(pool));
+            }
+            return KeyLookup.page(sql, pool, key, before, limit);
         });
     }
 

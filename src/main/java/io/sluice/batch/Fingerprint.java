@@ -3,11 +3,11 @@ package io.sluice.batch;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.sluice.common.Problem;
+import io.sluice.common.Sha256;
 import io.sluice.queue.Idempotency;
 import java.io.InputStream;
 import java.security.DigestInputStream;
 import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
 import java.util.HexFormat;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -19,7 +19,7 @@ final class Fingerprint {
     private static final Pattern KEY = Pattern.compile("(\"?)([ -~]{1,255})\\1");
 
     private final String key;
-    private final MessageDigest digest;
+    private final MessageDigest digest = Sha256.newDigest();
 
     /**
      * Begins the digest.
@@ -33,11 +33,7 @@ final class Fingerprint {
             throw Problem.badRequest(HEADER + " must be 1 to 255 characters of printable ASCII.");
         }
         key = match.group(2);
-        try {
-            digest = MessageDigest.getInstance("SHA-256");
-        } catch (NoSuchAlgorithmException e) {
-            throw new IllegalStateException(e);
-        }
+
         digest.update((request + "\0").getBytes(UTF_8));
     }
 

@@ -1,44 +1,56 @@
 package io.sluice.batch;
 
 import io.sluice.common.Problem;
+import io.sluice.function.template.Template;
 import io.sluice.json.Json;
 import io.sluice.pool.PoolService;
 import io.sluice.queue.Pool;
 import java.io.IOException;
 import java.util.Map;
-import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Caches each pool's function, which saves a submission a read. A stale entry is harmless: the store refuses a batch
- * that was checked against another function, and after any refusal this rereads the function and, if it differs, tries
+ * Caches each pool's function and {@code itemKey}, which saves a submission a read. A stale entry is harmless: the store
+ * refuses a batch that was checked against others, and after any refusal this rereads them and, if they differ, tries
  * again.
  */
 final class PoolFunctions {
     private final PoolService pools;
-    private final Map<String, Optional<Json>> lastSeen = new ConcurrentHashMap<>();
+    private final Map<String, Templates> lastSeen = new ConcurrentHashMap<>();
 
-    interface FunctionUse<T> {
-        T with(@Nullable Json function) throws IOException;
+    /** The settings of a pool that read its items. */
+    record Templates(@Nullable Json function, @Nullable String itemKey) {
+        static Templates of(Pool pool) {
+            return new Templates(pool.function(), pool.itemKey());
+        }
+
+        @Nullable
+        Template itemKeyTemplate() {
+            return itemKey == null ? null : Template.parse("itemKey", itemKey);
+        }
+    }
+
+    interface Use<T> {
+        T with(Templates templates) throws IOException;
     }
 
     PoolFunctions(PoolService pools) {
         this.pools = pools;
     }
 
-    <T> T attempt(String pool, FunctionUse<T> use) throws IOException {
-        Optional<Json> known = lastSeen.get(pool);
-        Optional<Json> function = known == null ? reread(pool) : known;
+    <T> T attempt(String pool, Use<T> use) throws IOException {
+        Templates known = lastSeen.get(pool);
+        Templates templates = known == null ? Templates.of(current(pool)) : known;
         while (true) {
             try {
-                return use.with(function.orElse(null));
+                return use.with(templates);
             } catch (Problem refusal) {
-                Optional<Json> current = refusal.status() < 500 ? reread(pool) : function;
-                if (current.equals(function)) {
+                Templates current = refusal.status() < 500 ? Templates.of(current(pool)) : templates;
+                if (current.equals(templates)) {
                     throw refusal;
                 }
-                function = current;
+                templates = current;
             }
         }
     }
@@ -47,11 +59,7 @@ final class PoolFunctions {
     Pool current(String name) {
         lastSeen.remove(name);
         Pool pool = pools.get(name);
-        lastSeen.put(name, Optional.ofNullable(pool.function()));
+        lastSeen.put(name, Templates.of(pool));
         return pool;
-    }
-
-    private Optional<Json> reread(String pool) {
-        return Optional.ofNullable(current(pool).function());
     }
 }

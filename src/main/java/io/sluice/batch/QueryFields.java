@@ -54,6 +54,8 @@ final class QueryFields implements OperationCustomizer {
     private @Nullable Object convert(RecordComponent field, @Nullable String value) {
         if (field.getType() == WhenFull.class && value != null && !value.isEmpty()) {
             return EnumNames.parse(field.getName(), value, WhenFull.class);
+        } else if (field.getType() == OnDuplicate.class && value != null && !value.isEmpty()) {
+            return EnumNames.parse(field.getName(), value, OnDuplicate.class);
         }
         SimpleTypeConverter converter = new SimpleTypeConverter();
         converter.setConversionService(conversions);

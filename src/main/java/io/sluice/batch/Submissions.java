@@ -10,6 +10,7 @@ import io.sluice.common.Caller;
 import io.sluice.common.ErrorCode;
 import io.sluice.common.LongWork;
 import io.sluice.common.Problem;
+import io.sluice.common.Sha256;
 import io.sluice.function.Field;
 import io.sluice.function.Task;
 import io.sluice.function.run.Functions;
@@ -21,7 +22,6 @@ import io.sluice.queue.Batch;
 import io.sluice.queue.FileSettings;
 import io.sluice.queue.Idempotency;
 import io.sluice.queue.NewBatch;
-import io.sluice.queue.NewItem;
 import io.sluice.queue.Pool;
 import io.sluice.queue.Skipped;
 import io.sluice.store.Disk;
@@ -29,8 +29,10 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.charset.Charset;
+import java.security.DigestInputStream;
+import java.security.MessageDigest;
 import java.time.Duration;
-import java.util.Iterator;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.function.Function;
 import java.util.stream.Stream;
@@ -112,7 +114,9 @@ final class Submissions {
                 key == null ? null : new Fingerprint(key, request.charset() + " " + request.identity());
         try (UploadBody body = new UploadBody(request.body(), request.declaredBytes(), permits, UPLOAD_TIMEOUT);
                 Spool items = new Spool(disk)) {
-            InputStream bytes = fingerprint == null ? body.readAhead() : fingerprint.watch(body.readAhead());
+            InputStream watched = fingerprint == null ? body.readAhead() : fingerprint.watch(body.readAhead());
+            MessageDigest fileDigest = file == null ? null : Sha256.newDigest();
+            InputStream bytes = fileDigest == null ? watched : new DigestInputStream(watched, fileDigest);
             if (file != null && file.kind() == FileKind.XLSX) {
                 body.treatAsLarge();
             }
@@ -126,7 +130,9 @@ final class Submissions {
                     }
                     return new Accepted(findRepeatOfUnread(refusal, fingerprint, bytes), file.fields());
                 }
-                return storeOrFindRepeat(request, definition, items, fingerprint == null ? null : fingerprint.finish());
+                String digest = fileDigest == null ? null : HexFormat.of().formatHex(fileDigest.digest());
+                return storeOrFindRepeat(
+                        request, definition, items, digest, fingerprint == null ? null : fingerprint.finish());
             };
             return body.isLarge() ? LongWork.call(work) : work.call();
         }
@@ -138,14 +144,18 @@ final class Submissions {
         return new ReadingRules(
                 file.options(),
                 requireNonNullElse(pool.file(), FileSettings.NONE),
-                namedFields(task(pool.name(), pool.function(), null, caller), file.fields()),
+                namedFields(
+                        task(pool.name(), pool.function(), null, caller),
+                        PoolFunctions.Templates.of(pool),
+                        file.fields()),
                 sum == null ? null : sum.field(),
                 batches::layout);
     }
 
     /** The fields that any of the batch's templates names. */
-    private static List<Field> namedFields(Task task, BatchFields fields) {
-        Stream<Template> templates = Stream.ofNullable(fields.lockKeyTemplate());
+    private static List<Field> namedFields(Task task, PoolFunctions.Templates pool, BatchFields fields) {
+        Stream<Template> templates =
+                Stream.concat(Stream.ofNullable(fields.lockKeyTemplate()), Stream.ofNullable(pool.itemKeyTemplate()));
         return Stream.concat(task.fields().stream(), templates.flatMap(template -> template.fields().stream()))
                 .distinct()
                 .toList();
@@ -169,26 +179,27 @@ final class Submissions {
     }
 
     private Result storeOrFindRepeat(
-            Submission request, BatchDefinition definition, Spool items, @Nullable Idempotency idempotency)
+            Submission request,
+            BatchDefinition definition,
+            Spool items,
+            @Nullable String fileDigest,
+            @Nullable Idempotency idempotency)
             throws IOException {
         BatchFields fields = definition.fields();
         request.caller().requirePool(fields.poolName());
         try {
             return poolFunctions.attempt(fields.poolName(), pooled -> {
-                Task task = task(fields.poolName(), pooled, definition.function(), request.caller());
-                List<Field> named = namedFields(task, fields);
+                Task task = task(fields.poolName(), pooled.function(), definition.function(), request.caller());
+                List<Field> named = namedFields(task, pooled, fields);
                 if (definition.sheet() != null && !definition.sheet().named().equals(named)) {
                     throw new Problem(
                             ErrorCode.POOL_CHANGED,
                             "The pool's templates changed while this file was being read. Send it again.");
                 }
                 Expectations.check(fields, definition.sheet(), items);
-                Skipped.Builder skipped = definition.skipped();
-                Iterator<NewItem> checked = check(fields, items, task, request.caller());
-                NewBatch batch = fields.toBatch(definition, items.count(), skipped.build(), pooled, idempotency);
-                return request.dryRun()
-                        ? dryRun(batch, task, named, checked)
-                        : new Accepted(batches.submit(batch, checked), fields);
+                check(fields, items, task, request.caller());
+                var checked = new DuplicateChecks.Request(definition, pooled, task, fileDigest, request.caller());
+                return storeOrDryRun(checked, items, request.dryRun(), idempotency);
             });
         } catch (Problem refusal) {
             // A repeat can fail a check that the first request passed, if the pool has changed since.
@@ -201,15 +212,35 @@ final class Submissions {
         }
     }
 
-    private DryRun dryRun(NewBatch batch, Task task, List<Field> named, Iterator<NewItem> items) {
-        if (batch.idempotency() == null || batches.findRepeat(batch.idempotency()) == null) {
-            batches.checkRoom(batch);
+    /** The dry run of a repeat is refused neither for room nor as a duplicate, since the request itself would not be. */
+    private Result storeOrDryRun(
+            DuplicateChecks.Request request, Spool items, boolean dryRun, @Nullable Idempotency idempotency)
+            throws IOException {
+        BatchFields fields = request.fields();
+        boolean dryRunOfRepeat = dryRun && idempotency != null && batches.findRepeat(idempotency) != null;
+        try (DuplicateChecks duplicates = new DuplicateChecks(batches, request, items)) {
+            Skipped.Builder skipped = request.definition().skipped();
+            if (!dryRunOfRepeat) {
+                duplicates.check(dryRun, skipped);
+            }
+            NewBatch batch = fields.toBatch(
+                    request.definition(),
+                    duplicates.total(),
+                    skipped.build(),
+                    request.pool().function(),
+                    idempotency);
+            if (!dryRun) {
+                return new Accepted(duplicates.store(batch), fields);
+            } else if (!dryRunOfRepeat) {
+                batches.checkRoom(batch);
+            }
+            return DryRun.of(
+                    batch, request.task(), namedFields(request.task(), request.pool(), fields), duplicates.newItems());
         }
-        return DryRun.of(batch, task, named, items);
     }
 
-    /** Checks the callback and every item, and then returns the items as they are to be stored. */
-    private Iterator<NewItem> check(BatchFields fields, Spool items, Task task, Caller caller) throws IOException {
+    /** Checks the callback and every item. */
+    private void check(BatchFields fields, Spool items, Task task, Caller caller) throws IOException {
         if (fields.callbackUrl() != null) {
             callbacks.admit(fields.callbackUrl(), caller);
         }
@@ -224,7 +255,6 @@ final class Submissions {
                 throw entry.blame(misfit);
             }
         });
-        return items.pass(entry -> new NewItem(entry.item(), lockKey == null ? null : lockKey.render(entry.item())));
     }
 
     private Task task(String pool, @Nullable Json pooled, @Nullable Json given, Caller caller) {

@@ -29,6 +29,8 @@ final class ConfiguredPools extends Phased {
     /** Property sources may change the case of a name, or hyphenate it. */
     private static final List<String> CAMEL_CASE_FIELDS = List.of(
             "queueCapacity",
+            "itemKey",
+            "itemKeyRetention",
             "retryOn",
             "successWhen",
             "failedWhen",

@@ -34,7 +34,8 @@ public final class CommittedChanges {
 
     void batchChanged(Before before, BatchRow batch, PoolRow pool) {
         Before now = Before.of(batch);
-        if (before.state() == null) {
+        // A batch whose rows were all skipped has ended as soon as it can be seen.
+        if (before.state() == null && !now.ended()) {
             return;
         }
         if (before.state() != now.state() || before.ended() != now.ended()) {

@@ -1,5 +1,6 @@
 package io.sluice.queue;
 
+import io.sluice.common.Problem;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
@@ -34,10 +35,21 @@ final class KeySlices {
         List<NewKey> slice = new ArrayList<>();
         while (ahead != null
                 && (slice.size() < size || ahead.bucket() == slice.getLast().bucket())) {
+            if (slice.size() == 2 * LARGEST_SLICE) {
+                throw crowded(slice);
+            }
             slice.add(ahead);
             ahead = sorted.hasNext() ? sorted.next() : null;
         }
         return slice;
+    }
+
+    /** Only one key over and over, or keys that were chosen for their hashes, can fill a bucket so. */
+    private static Problem crowded(List<NewKey> slice) {
+        Duplicate repeated = Duplicate.firstRepeatedKey(slice);
+        return repeated != null
+                ? repeated
+                : Problem.badRequest("Too many of these keys have nearly the same hash. Split the batch.");
     }
 
     /** Sizes the next slice by what the last one cost. It is smaller while other writes are waiting. */

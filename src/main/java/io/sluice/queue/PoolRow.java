@@ -196,6 +196,8 @@ public final class PoolRow {
                 settings.rateText(),
                 settings.function(),
                 settings.file().equals(FileSettings.NONE) ? null : settings.file(),
+                settings.keys().template(),
+                settings.keys().retentionText(),
                 calls,
                 queued + running - calls,
                 confirming,

@@ -11,7 +11,8 @@ public record PoolSettings(
         long queueCapacity,
         @Nullable Rate rate,
         @Nullable Json function,
-        FileSettings file) {
+        FileSettings file,
+        KeySettings keys) {
     private static final int MAX_LIMIT = 10_000;
     public static final long DEFAULT_QUEUE_CAPACITY = 10_000_000;
     private static final long MAX_QUEUE_CAPACITY = 1_000_000_000_000L;

@@ -6,6 +6,7 @@ import static io.sluice.queue.Moment.orNull;
 import io.sluice.common.EnumNames;
 import io.sluice.store.Bulk;
 import io.sluice.store.Columns;
+import io.sluice.store.Micros;
 import io.sluice.store.Row;
 import io.sluice.store.Sql;
 import java.sql.SQLException;
@@ -47,7 +48,7 @@ public final class PoolTable {
             .add("closed_origins ?text", PoolTable::closedOrigins, PoolTable::readClosedOrigins));
 
     private static final String SELECT =
-            "SELECT name, ordinal, slot_limit, queue_capacity, rate, function, file_settings, configured, "
+            "SELECT name, ordinal, slot_limit, queue_capacity, rate, function, file_settings, item_key, item_key_retention, configured, "
                     + PROGRESS.names() + " FROM pools ";
     private static final Bulk BY_NAME = new Bulk(SELECT + "WHERE name = ?text");
     private static final Bulk UPDATE = new Bulk(
@@ -74,11 +75,13 @@ public final class PoolTable {
     static void writeSettings(Sql sql, PoolRow pool) {
         sql.update(
                 """
-                INSERT INTO pools (name, ordinal, slot_limit, queue_capacity, rate, function, file_settings, configured)
-                VALUES (?, ?, ?, ?, ?, ?, ?, ?)
+                INSERT INTO pools (name, ordinal, slot_limit, queue_capacity, rate, function, file_settings, item_key,
+                                   item_key_retention, configured)
+                VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
                 ON CONFLICT (name) DO UPDATE
                 SET slot_limit = excluded.slot_limit, queue_capacity = excluded.queue_capacity, rate = excluded.rate,
                     function = excluded.function, file_settings = excluded.file_settings,
+                    item_key = excluded.item_key, item_key_retention = excluded.item_key_retention,
                     configured = excluded.configured""",
                 pool.name,
                 pool.ordinal,
@@ -87,6 +90,8 @@ public final class PoolTable {
                 pool.settings.rateText(),
                 Nullables.bytes(pool.settings.function()),
                 Nullables.stored(pool.settings.file(), FileSettings.NONE),
+                pool.settings.keys().template(),
+                Micros.of(pool.settings.keys().retention()),
                 pool.configurationDigest);
     }
 
@@ -138,7 +143,8 @@ public final class PoolTable {
                         row.number(),
                         Nullables.parse(row.textOrNull(), Rate::parse),
                         Nullables.json(row.bytesOrNull()),
-                        Nullables.restored(row.bytesOrNull(), FileSettings.class, FileSettings.NONE)));
+                        Nullables.restored(row.bytesOrNull(), FileSettings.class, FileSettings.NONE),
+                        new KeySettings(row.textOrNull(), Micros.toDuration(row.number()))));
         pool.configurationDigest = row.textOrNull();
         return PROGRESS.read(pool, row);
     }

@@ -25,6 +25,8 @@ public final class QueueTx implements Tx.Part {
     private static final Bulk INSERT_ITEM = new Bulk("""
             INSERT INTO items (id, batch, position, ready_at, lock_key, item, may_change_key)
             VALUES (?number, ?number, ?number, ?number, ?text, ?bytes, TRUE)""");
+    private static final Bulk NOTE_EARLIER_FAILURE =
+            new Bulk("UPDATE items SET failed_before = TRUE WHERE id = ?number");
     private static final Bulk DELETE_BATCH = new Bulk("DELETE FROM batches WHERE number = ?number");
 
     public final Tx tx;
@@ -43,6 +45,7 @@ public final class QueueTx implements Tx.Part {
     private final Map<BatchRow, @Nullable Json> newBatches = new LinkedHashMap<>();
     private final List<Bulk.Values> newItems = new ArrayList<>();
 
+    private final List<Long> newItemsThatFailedBefore = new ArrayList<>();
     private int changeCount;
 
     QueueTx(Tx tx, CommittedChanges changes) {
@@ -200,7 +203,10 @@ public final class QueueTx implements Tx.Part {
         return pool;
     }
 
-    void addItem(BatchRow batch, int position, NewItem item, boolean behindAnother) {
+    void addItem(BatchRow batch, int position, NewItem item, boolean behindAnother, boolean failedBefore) {
+        if (failedBefore) {
+            newItemsThatFailedBefore.add(batch.itemId(position));
+        }
         newItems.add(Bulk.params(
                 batch.itemId(position),
                 batch.number(),
@@ -283,7 +289,9 @@ public final class QueueTx implements Tx.Part {
     /** Makes the items added so far visible to queries. */
     public void writeNewItems() {
         tx.updateEach(INSERT_ITEM, newItems, values -> values);
+        tx.updateEach(NOTE_EARLIER_FAILURE, newItemsThatFailedBefore, Bulk::params);
         newItems.clear();
+        newItemsThatFailedBefore.clear();
     }
 
     /** May be called early, to bring the tables up to date. */

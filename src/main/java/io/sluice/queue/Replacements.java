@@ -56,9 +56,6 @@ final class Replacements {
         }
     }
 
-    /** The item at that position of a new batch replaces that earlier one. */
-    record Link(int position, long earlier) {}
-
     private Replacements() {}
 
     static List<Replacement> of(Sql sql, Collection<Long> items) {
@@ -104,7 +101,7 @@ final class Replacements {
                 .collect(Collectors.toSet());
     }
 
-    static void add(Tx tx, BatchRow batch, List<Link> links) {
+    static void add(Tx tx, BatchRow batch, List<ItemLink> links) {
         tx.updateEach(
                 ADD,
                 links,

@@ -7,7 +7,6 @@ import io.sluice.store.Micros;
 import io.sluice.store.Store;
 import io.sluice.store.StoreUnavailableException;
 import java.security.SecureRandom;
-import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.BitSet;
@@ -15,6 +14,7 @@ import java.util.Iterator;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.SequencedSet;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Stores one batch in slices. It stays hidden until the last of them, so it is there whole or not at all. */
@@ -26,7 +26,6 @@ public final class Upload {
     private static final int SLICE_BYTES = 1 << 20;
     private static final int QUICK_ITEMS = 100;
 
-    private static final Duration ABANDONED_AFTER = Duration.ofMinutes(2);
     private static final SecureRandom SALTS = new SecureRandom();
 
     /**
@@ -40,11 +39,13 @@ public final class Upload {
     private final QueueStore queues;
     private final BatchWatch watch;
     private final NewBatch request;
+    private final DuplicateGuard guard;
     private final long salt = SALTS.nextLong();
     private final SequencedSet<String> recentKeys = new LinkedHashSet<>();
 
-    /** The items of one transaction. {@code id} is null for the first. */
-    private record Slice(@Nullable BatchId id, int position, List<NewItem> items, BitSet behindAnother) {
+    /** The keys and items of one transaction. {@code id} is null for the first. */
+    private record Slice(
+            @Nullable BatchId id, List<NewKey> keys, int position, List<NewItem> items, BitSet behindAnother) {
         int end() {
             return position + items.size();
         }
@@ -53,20 +54,24 @@ public final class Upload {
     /** {@code published} is null until the batch can be seen. */
     private record Progress(BatchId id, @Nullable Batch published) {}
 
-    public Upload(Store store, Disk disk, QueueStore queues, BatchWatch watch, NewBatch request) {
+    public Upload(
+            Store store, Disk disk, QueueStore queues, BatchWatch watch, NewBatch request, Safeguards safeguards) {
         this.store = store;
         this.disk = disk;
         this.queues = queues;
         this.watch = watch;
         this.request = request;
+        guard = new DuplicateGuard(safeguards);
     }
 
     public Batch run(Iterator<NewItem> items) {
         BatchId id = null;
+        List<NewKey> keys = List.of();
         try {
             for (int position = 0; ; ) {
                 disk.requireRoom();
-                Slice slice = nextSlice(id, position, items);
+                keys = guard.nextKeys(keys, store.isInDemand());
+                Slice slice = nextSlice(id, keys, position, items);
                 position = slice.end();
                 var command = queues.command(this::announce, queue -> store(queue, slice));
                 boolean small = position <= QUICK_ITEMS && !items.hasNext();
@@ -86,14 +91,17 @@ public final class Upload {
         }
     }
 
-    private Slice nextSlice(@Nullable BatchId id, int position, Iterator<NewItem> source) {
-        Slice slice = new Slice(id, position, new ArrayList<>(), new BitSet());
-        int most = store.isInDemand() ? SMALL_SLICE : LARGE_SLICE;
+    private Slice nextSlice(@Nullable BatchId id, List<NewKey> keys, int position, Iterator<NewItem> source) {
+        Slice slice = new Slice(id, keys, position, new ArrayList<>(), new BitSet());
+        int most =
+                guard.hasKeysLeft() ? 0 : store.isInDemand() || guard.replacesWholeFile() ? SMALL_SLICE : LARGE_SLICE;
         for (int bytes = 0; source.hasNext() && slice.items.size() < most && bytes < SLICE_BYTES; ) {
             NewItem item = source.next();
             slice.behindAnother.set(slice.items.size(), wasSeenLately(item.lockKey()));
             slice.items.add(item);
             bytes += item.value().bytes().length;
+            // Replacing an item is several times the work of storing one.
+            most = item.replaces() == null ? most : SMALL_SLICE;
         }
         if (source.hasNext() == (slice.end() >= request.total())) {
             throw new IllegalStateException("The items do not number " + request.total());
@@ -160,26 +168,33 @@ public final class Upload {
             queue.tx.afterCommit(() -> watch.forget(BatchId.parse(first.id()).number()));
             return new Progress(BatchId.parse(first.id()), first);
         }
-        Admission.require(queue.pool(request.pool()), request);
-        BatchRow batch = slice.id == null ? create(queue) : findUploading(queue, slice.id);
-        if (batch == null) {
+        PoolRow pool = queue.pool(request.pool());
+        BatchRow begun = slice.id == null ? null : findUploading(queue, slice.id);
+        if (slice.id != null && begun == null) {
             throw new Problem(
                     ErrorCode.UPLOAD_ABANDONED, "Storing this batch stalled, so it was discarded. Send it again.");
         }
+        boolean last = slice.end() >= request.total();
+        Consumer<BatchRow> guarded = guard.check(
+                queue, pool, new DuplicateGuard.Share(slice.id, slice.keys, slice.position, slice.items, last));
+        Admission.require(pool, request);
+        BatchRow batch = begun == null ? create(queue) : begun;
         for (int i = 0; i < slice.items.size(); i++) {
-            queue.addItem(batch, slice.position + i, slice.items.get(i), slice.behindAnother.get(i));
+            int position = slice.position + i;
+            queue.addItem(
+                    batch, position, slice.items.get(i), slice.behindAnother.get(i), guard.hasFailedBefore(position));
         }
         int largest = slice.items.stream()
                 .mapToInt(item -> item.value().bytes().length)
                 .max()
                 .orElse(0);
-        boolean last = slice.end() >= request.total();
         queue.change(batch, it -> {
-            it.uploaded(largest, queue.tx.now() + Micros.of(ABANDONED_AFTER));
+            it.uploaded(largest, queue.tx.now() + Micros.of(BatchRow.UPLOAD_TIMEOUT));
             if (last) {
                 it.publish(request);
             }
         });
+        guarded.accept(batch);
         if (last) {
             queue.tx.afterCommit(() -> watch.submitted(batch.number(), queue.view(batch)));
         }

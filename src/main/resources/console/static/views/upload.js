@@ -116,6 +116,9 @@ const callRow = ({ method, url, body, item, confirm }, index) => [
   h("code", {}, typeof body === "string" ? body : JSON.stringify(url ? (body ?? undefined) : item)),
 ];
 
+const choice = (name, value, label) =>
+  h("label", { class: "check" }, h("input", { type: "checkbox", name, value }), label);
+
 const fields = (pools, chosen) => [
   field(
     "Pool",
@@ -147,6 +150,8 @@ const fields = (pools, chosen) => [
       ),
       field("Attempts", h("input", { type: "number", name: "maxAttempts", min: 1 }), "5 by default."),
       field("Lock key", h("input", { name: "lockKey" }), "Such as accounts/{account}."),
+      choice("onDuplicate", "skip", "Leave out rows that have succeeded before"),
+      choice("allowDuplicate", "true", "Send this file again, though it was sent before"),
       field("Delimiter", h("input", { name: "delimiter" }), "One character, or tab. The header's by default."),
       field(
         "Encoding",

@@ -49,6 +49,7 @@ class EveryEndpointTest {
             GET    /batches/*                   reader batcher
             GET    /batches/*/items             reader batcher
             GET    /batches/*/items/*           reader batcher
+            GET    /items                       reader batcher
             POST   /batches                     batcher
             POST   /batches/*/pause             batcher
             POST   /batches/*/resume            batcher

@@ -6,6 +6,7 @@ import static io.sluice.batch.Batches.NDJSON;
 import static io.sluice.batch.Batches.http;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.sluice.testing.Answer;
 import io.sluice.testing.Api;
 import io.sluice.testing.Backend;
 import io.sluice.testing.Server;
@@ -47,6 +48,35 @@ class RightsTest {
     @BeforeAll
     static void putPool() {
         ADMIN.put("/pools/ours", "{\"limit\":2}").expect(201);
+    }
+
+    @Test
+    void keysAndReplacementsInAnotherPoolStayHidden() {
+        Batches theirs = Batches.inNewPool(ADMIN, ECHO).paused();
+        ADMIN.patch("/pools/" + theirs.pool(), "{\"itemKey\":\"{Ref}\"}").expect(200);
+        String ours = OURS.submit(
+                        "", "\"items\":[{\"Ref\":\"A\"}],\"startAt\":\"2999-01-01T00:00:00Z\",\"function\":" + ECHO)
+                .expect(202)
+                .header("Location");
+        TEAM.post(ours + "/cancel").expect(200);
+        String successor = theirs.upload(Batches.CSV, "&name=theirs", OURS.export(ours + "/items", Batches.CSV))
+                .expect(202)
+                .header("Location");
+        ADMIN.post(successor + "/cancel").expect(200);
+        String theirExport = theirs.export(successor + "/items", Batches.CSV);
+
+        assertThat(successor).endsWith(ADMIN.get(ours + "/items/0").text("/replacedBy/batch"));
+        assertThat(TEAM.get(ours + "/items/0").json().get("replacedBy")).hasToString("{}");
+        assertThat(TEAM.get(ours + "/items").json().at("/items/0/replacedBy")).hasToString("{}");
+        assertThat(TEAM.get("/batches?name=theirs").json().get("batches")).isEmpty();
+        TEAM.get(successor + "/items/0").expect(403);
+        TEAM.get("/items?key=A&pool=" + theirs.pool()).expect(403);
+        TEAM.get("/items?key=A&pool=none").expect(403);
+        ADMIN.patch("/pools/ours", "{\"function\":" + ECHO + "}").expect(200);
+        Answer refusal = OURS.upload(Batches.CSV, "", theirExport);
+        ADMIN.patch("/pools/ours", "{\"function\":null}").expect(200);
+        assertThat(refusal.expectProblem(403, "forbidden", "line 2").body()).doesNotContain(theirs.pool());
+        ADMIN.delete(ours).expect(204);
     }
 
     @Test
@@ -118,6 +148,6 @@ class RightsTest {
                         posted + "/retry answered 200 [states [failed] at any index]",
                         posted + "/cancel answered 200",
                         "team from 127.0.0.1: DELETE " + batch + " answered 204 [had Counts[queued=0, running=0,"
-                                + " succeeded=0, failed=0, unknown=0, cancelled=1]]");
+                                + " confirming=0, succeeded=0, failed=0, unknown=0, cancelled=1]]");
     }
 }

@@ -131,7 +131,9 @@ final class SimulatedNight {
     }
 
     private void changePool(int limit, boolean paused) {
-        sim.pools.patch(sim.pool, old -> new PoolSettings(limit, old.queueCapacity(), old.rate(), null, old.file()));
+        sim.pools.patch(
+                sim.pool,
+                old -> new PoolSettings(limit, old.queueCapacity(), old.rate(), null, old.file(), old.keys()));
         sim.pools.setPaused(sim.pool, paused);
         limits.put(now(), paused ? 0 : limit);
     }

@@ -6,6 +6,7 @@ import io.sluice.json.Json;
 import io.sluice.pool.PoolService;
 import io.sluice.queue.BatchId;
 import io.sluice.queue.FileSettings;
+import io.sluice.queue.KeySettings;
 import io.sluice.queue.Moment;
 import io.sluice.queue.NewBatch;
 import io.sluice.queue.NewItem;
@@ -15,6 +16,7 @@ import io.sluice.queue.PoolTransitions;
 import io.sluice.queue.QueueStore;
 import io.sluice.queue.QueueTx;
 import io.sluice.queue.Rate;
+import io.sluice.queue.Safeguards;
 import io.sluice.queue.Skipped;
 import io.sluice.queue.WhenFull;
 import io.sluice.store.Micros;
@@ -116,7 +118,13 @@ final class Simulation {
         this.backend = backend;
         pools.put(
                 pool,
-                new PoolSettings(limit, 1_000_000, rate == null ? null : Rate.parse(rate), null, FileSettings.NONE),
+                new PoolSettings(
+                        limit,
+                        1_000_000,
+                        rate == null ? null : Rate.parse(rate),
+                        null,
+                        FileSettings.NONE,
+                        KeySettings.NONE),
                 null);
         handOver();
     }
@@ -145,7 +153,7 @@ final class Simulation {
                 Skipped.NONE,
                 null);
         var items = IntStream.range(0, total).mapToObj(i -> new NewItem(Json.of("" + i), lockKey.apply(i)));
-        String id = batches.submit(request, items.iterator()).id();
+        String id = batches.submit(request, items.iterator(), Safeguards.NONE).id();
         wake();
         return id;
     }

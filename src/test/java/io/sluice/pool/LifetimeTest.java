@@ -12,6 +12,7 @@ import io.sluice.function.Task;
 import io.sluice.json.Json;
 import io.sluice.queue.NewBatch;
 import io.sluice.queue.NewItem;
+import io.sluice.queue.Safeguards;
 import io.sluice.queue.Skipped;
 import io.sluice.queue.Sweeper;
 import io.sluice.queue.WhenFull;
@@ -200,7 +201,7 @@ class LifetimeTest {
                 })
                 .iterator();
 
-        assertThatThrownBy(() -> server.bean(BatchService.class).submit(request, stalling))
+        assertThatThrownBy(() -> server.bean(BatchService.class).submit(request, stalling, Safeguards.NONE))
                 .hasMessageContaining("discarded");
 
         assertThat(store.rowsIn("batches") + store.rowsIn("items")).isZero();

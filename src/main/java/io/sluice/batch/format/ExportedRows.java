@@ -50,7 +50,10 @@ final class ExportedRows {
                     "is from an export, but its %s %s and %s %s name no item. Export it again, and keep both as text."
                             .formatted(CsvExport.BATCH, quoted(id), CsvExport.INDEX, quoted(position)));
         }
-        return new ExportedItem(id.isEmpty() ? null : id, Integer.parseInt(position));
+        return new ExportedItem(
+                id.isEmpty() ? null : id,
+                Integer.parseInt(position),
+                cell(row, state).isEmpty());
     }
 
     /** How the row's batch was read; null if it is not known any more. */

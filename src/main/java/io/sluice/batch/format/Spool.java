@@ -38,8 +38,9 @@ public final class Spool implements Closeable {
      * The item that a row of an export was written from.
      *
      * @param batch null if the export has no {@code sluice_batch} column, as those of version 0.1.0
+     * @param forced whether its {@code sluice_state} was emptied, to send it whatever became of that item
      */
-    public record ExportedItem(@Nullable String batch, int index) {}
+    public record ExportedItem(@Nullable String batch, int index, boolean forced) {}
 
     /**
      * An item and the line on which it begins.
@@ -95,6 +96,7 @@ public final class Spool implements Closeable {
         if (source != null) {
             out.writeUTF(Objects.toString(source.batch(), ""));
             out.writeInt(source.index());
+            out.writeBoolean(source.forced());
         }
         count++;
         if (buffer.size() > BUFFER_BYTES) {
@@ -146,7 +148,7 @@ public final class Spool implements Closeable {
             ExportedItem source = null;
             if (in.readBoolean()) {
                 String batch = in.readUTF();
-                source = new ExportedItem(batch.isEmpty() ? null : batch, in.readInt());
+                source = new ExportedItem(batch.isEmpty() ? null : batch, in.readInt(), in.readBoolean());
             }
             return new SpooledItem(index, line, new Json(item), source);
         } catch (IOException e) {

@@ -1,0 +1,247 @@
+package io.sluice.batch;
+
+import io.sluice.batch.format.Sheet;
+import io.sluice.batch.format.Spool;
+import io.sluice.common.Caller;
+import io.sluice.common.Problem;
+import io.sluice.common.Sha256;
+import io.sluice.common.Text;
+import io.sluice.function.Task;
+import io.sluice.function.template.Template;
+import io.sluice.json.Json;
+import io.sluice.queue.Batch;
+import io.sluice.queue.ComparedFields;
+import io.sluice.queue.Duplicate;
+import io.sluice.queue.DuplicateSurvey;
+import io.sluice.queue.KeyHash;
+import io.sluice.queue.NewBatch;
+import io.sluice.queue.NewItem;
+import io.sluice.queue.NewKey;
+import io.sluice.queue.RivalUpload;
+import io.sluice.queue.Safeguards;
+import io.sluice.queue.Skipped;
+import java.io.Closeable;
+import java.io.IOException;
+import java.security.MessageDigest;
+import java.util.BitSet;
+import java.util.Iterator;
+import java.util.Objects;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** Takes the checked items of one request past the guards against paying twice, and words their refusals by line. */
+final class DuplicateChecks implements Closeable {
+    private static final int MOST_TRIES = 20;
+
+    private final BatchService batches;
+    private final Request request;
+    private final Spool items;
+    private final DuplicateSurvey survey;
+    private final ExportLinks exports;
+    private final SortedKeys keys;
+    private final @Nullable Template itemKey;
+    private ComparedFields compared = ComparedFields.WHOLE_ITEM;
+    private BitSet skipped = new BitSet();
+
+    /**
+     * What the checks depend on.
+     *
+     * @param fileDigest null for a JSON body
+     */
+    record Request(
+            BatchDefinition definition,
+            PoolFunctions.Templates pool,
+            Task task,
+            @Nullable String fileDigest,
+            Caller caller) {
+        BatchFields fields() {
+            return definition.fields();
+        }
+
+        boolean skips() {
+            return fields().onDuplicate() == OnDuplicate.SKIP;
+        }
+
+        boolean refusesSameFile() {
+            Json function = pool.function();
+            return fileDigest != null
+                    && function != null
+                    && !Boolean.TRUE.equals(fields().allowDuplicate())
+                    && SamePayment.harmsIfRepeated(function, task);
+        }
+    }
+
+    DuplicateChecks(BatchService batches, Request request, Spool items) {
+        this.batches = batches;
+        this.request = request;
+        this.items = items;
+        survey = new DuplicateSurvey(batches.store(), request.fields().poolName());
+        exports = new ExportLinks(batches, survey, request.caller());
+        keys = new SortedKeys(batches.disk());
+        itemKey = request.pool().itemKeyTemplate();
+    }
+
+    /** Refuses what a read can tell, and adds the rows that are left out to the list. Only a dry run must read every key. */
+    void check(boolean dryRun, Skipped.Builder leftOut) throws IOException {
+        if (itemKey == null && request.skips()) {
+            throw Problem.badRequest(
+                    "onDuplicate=skip needs a pool with an itemKey. Ask an admin to set one, or leave it out.");
+        }
+        requireNewFile();
+        try {
+            Sheet sheet = request.definition().sheet();
+            if (sheet != null && sheet.export()) {
+                exports.check(rows());
+            }
+            if (itemKey != null) {
+                compared = SamePayment.fields(request.task(), rows().next().item());
+                sortKeys(itemKey, request.skips());
+                if (dryRun || request.skips()) {
+                    skip(itemKey, survey.checkKeys(keys.iterator(), request.skips() ? compared : null), leftOut);
+                }
+            }
+        } catch (Duplicate duplicate) {
+            throw worded(duplicate);
+        }
+    }
+
+    private void requireNewFile() {
+        if (request.fileDigest() != null && request.refusesSameFile()) {
+            survey.requireNewFile(request.fileDigest(), itemKey != null);
+        }
+    }
+
+    private void sortKeys(Template template, boolean withValues) throws IOException {
+        keys.close();
+        MessageDigest sha256 = Sha256.newDigest();
+        int position = 0;
+        for (Iterator<Spool.SpooledItem> rows = rows(); rows.hasNext(); position++) {
+            Spool.SpooledItem row = rows.next();
+            keys.add(new NewKey(
+                    KeyHash.of(keyOf(template, row), sha256), position, withValues ? compared.digest(row.item()) : 0));
+        }
+    }
+
+    private static String keyOf(Template template, Spool.SpooledItem row) {
+        try {
+            String key = KeyHash.stripped(template.render(row.item()));
+            if (key.isEmpty()) {
+                throw Problem.badRequest("its itemKey is empty, so it cannot be told from other payments. Fill it in.");
+            }
+            return key;
+        } catch (Problem misfit) {
+            throw row.blame(misfit);
+        }
+    }
+
+    private void skip(Template template, DuplicateSurvey.Paid paid, Skipped.Builder leftOut) throws IOException {
+        if (paid.positions().isEmpty()) {
+            return;
+        }
+        rows().forEachRemaining(row -> {
+            if (paid.positions().get(row.index())) {
+                String earlier = paid.earlier().get(row.index());
+                leftOut.add(
+                        row.line(),
+                        earlier == null
+                                ? ""
+                                : "Already succeeded as %s, with the key %s."
+                                        .formatted(earlier, quoted(keyOf(template, row))));
+            }
+        });
+        skipped = paid.positions();
+        // The rows that are left have new positions.
+        sortKeys(template, false);
+    }
+
+    int total() {
+        return items.count() - skipped.cardinality();
+    }
+
+    /** The items as they are to be stored. */
+    Iterator<NewItem> newItems() throws IOException {
+        Template lockKey = request.fields().lockKeyTemplate();
+        Iterator<Spool.SpooledItem> rows = rows();
+        return IntStream.range(0, total())
+                .mapToObj(_ -> rows.next())
+                .map(row -> new NewItem(
+                        row.item(), lockKey == null ? null : lockKey.render(row.item()), exports.itemReplacedBy(row)))
+                .iterator();
+    }
+
+    Batch store(NewBatch batch) throws IOException {
+        Safeguards safeguards = new Safeguards(
+                request.fileDigest(), request.refusesSameFile(), request.pool().itemKey(), compared, keys);
+        for (int tries = 1; ; tries++) {
+            try {
+                return batches.submit(batch, newItems(), safeguards);
+            } catch (Duplicate duplicate) {
+                throw worded(duplicate.kind == Duplicate.Kind.EXPORTED_ROW ? duplicate : firstByLine(duplicate));
+            } catch (RivalUpload rival) {
+                if (tries == MOST_TRIES) {
+                    throw rival;
+                }
+                rival.awaitEnd(batches.store(), batches.queues());
+                requireNewFile();
+            }
+        }
+    }
+
+    /** Keys are stored in the order of their hashes, so the one that was met is rarely the first in the file. */
+    private Duplicate firstByLine(Duplicate met) {
+        try {
+            survey.checkKeys(keys.iterator(), null);
+            return met;
+        } catch (Duplicate first) {
+            return first;
+        }
+    }
+
+    private Problem worded(Duplicate duplicate) throws IOException {
+        Spool.SpooledItem row = rowAt(duplicate.position);
+        Spool.ExportedItem source = row.source();
+        if (duplicate.kind == Duplicate.Kind.EXPORTED_ROW && source != null && source.batch() != null) {
+            String detail = "it was exported from item %d of batch %s, %s"
+                    .formatted(source.index(), source.batch(), duplicate.detail());
+            return row.blame(duplicate.reworded(detail)).with("batch", source.batch());
+        }
+        String key = keyOf(Objects.requireNonNull(itemKey), row);
+        String cause = duplicate.kind == Duplicate.Kind.REPEATED_KEY
+                ? "is also on line %d. %s"
+                        .formatted(rowAt(duplicate.firstPosition).line(), duplicate.detail())
+                : duplicate.detail();
+        Problem problem = row.blame(duplicate.reworded("its key %s %s".formatted(quoted(key), cause)));
+        duplicate.members().forEach(problem::with);
+        return problem.with("key", Text.line(key, 1_000));
+    }
+
+    private static String quoted(String key) {
+        return '"' + Text.line(key, 100) + '"';
+    }
+
+    private Spool.SpooledItem rowAt(int position) throws IOException {
+        Iterator<Spool.SpooledItem> rows = rows();
+        for (int passed = 0; passed < position; passed++) {
+            rows.next();
+        }
+        return rows.next();
+    }
+
+    /** The rows that are not skipped. An earlier pass stops working. */
+    private Iterator<Spool.SpooledItem> rows() throws IOException {
+        Iterator<Spool.SpooledItem> all = items.pass(Function.identity());
+        BitSet leftOut = skipped;
+        return leftOut.isEmpty()
+                ? all
+                : IntStream.range(0, items.count())
+                        .mapToObj(_ -> all.next())
+                        .filter(row -> !leftOut.get(row.index()))
+                        .iterator();
+    }
+
+    @Override
+    public void close() throws IOException {
+        keys.close();
+    }
+}
