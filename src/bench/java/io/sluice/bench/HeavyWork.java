@@ -6,6 +6,9 @@ import io.sluice.testing.Answer;
 import io.sluice.testing.Api;
 import io.sluice.testing.Backend;
 import io.sluice.testing.Programs;
+import io.sluice.testing.Workbook;
+import java.io.BufferedOutputStream;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Base64;
 import java.util.List;
@@ -13,6 +16,7 @@ import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import tools.jackson.databind.json.JsonMapper;
 
@@ -63,6 +67,24 @@ final class HeavyWork {
                 }
                 assertThat(page.number("/items/0/index")).isEqualTo(rows - 1);
             }));
+        }
+    }
+
+    /** Every account and name is a shared string of its own, so together they would not fit in the small heap. */
+    static void workbook(Trial trial) {
+        int rows = trial.options().scaled(ROWS);
+        Path file = trial.site().folder().resolve("items.xlsx");
+        Workbook book = new Workbook()
+                .formats("#,##0.00")
+                .sharedStrings(() -> IntStream.range(0, 2 * rows).mapToObj(Items::sharedString))
+                .sheet(
+                        "Payouts",
+                        () -> Stream.concat(
+                                Stream.of(Workbook.textRow(Items.CSV_HEADER.split(",", -1))),
+                                IntStream.range(0, rows).mapToObj(Items::workbookRow)));
+        Unchecked.run(() -> book.writeTo(new BufferedOutputStream(Files.newOutputStream(file))));
+        try (SluicePool pool = pausedPool(trial)) {
+            measure(trial, "", () -> expectCount(trial.sluice().api().get(pool.upload(file)), "queued", rows));
         }
     }
 

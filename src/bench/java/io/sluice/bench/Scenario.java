@@ -78,6 +78,7 @@ record Scenario(String group, String name, Setup setup, Consumer<Trial> work, Li
             heavy("searches", HeavyWork::searches),
             heavy("exports", HeavyWork::exports),
             heavy("uploads", HeavyWork::uploads),
+            new Scenario("heavy", "workbook", Setup.SMALL_HEAP, HeavyWork::workbook, SLUICE, SLUICE),
             new Scenario("hardships", "confirming", Setup.SMALL_HEAP, BatchLife::allConfirming, EMBEDDED, SLUICE),
             new Scenario("keys", "item-keys", Setup.SMALL_HEAP, ItemKeys::uploads, SLUICE, SLUICE),
             new Scenario("hardships", "huge", Setup.SMALL_HEAP, BatchLife::inSmallHeap, EMBEDDED, SLUICE));

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sluice.testing.Answer;
 import io.sluice.testing.Api;
+import io.sluice.testing.Workbook;
 import java.net.http.HttpRequest.BodyPublishers;
 import java.nio.file.Path;
 import java.util.concurrent.CompletableFuture;
@@ -52,12 +53,12 @@ final class SluicePool implements Deployment.Lane {
         return pathOf(api.post("/batches", batch(name, fields, items)));
     }
 
-    String upload(Path csv) {
-        return upload(csv, "");
+    String upload(Path file) {
+        return upload(file, "");
     }
 
-    String upload(Path csv, String moreQuery) {
-        return pathOf(post(csv, moreQuery));
+    String upload(Path file, String moreQuery) {
+        return pathOf(post(file, moreQuery));
     }
 
     /** Returns the number of items. */
@@ -65,9 +66,9 @@ final class SluicePool implements Deployment.Lane {
         return post(csv, "&dryRun=true").expect(200).number("/total");
     }
 
-    private Answer post(Path csv, String moreQuery) {
-        return api.with("Content-Type", "text/csv")
-                .send("POST", "/batches?pool=" + name + moreQuery, Unchecked.get(() -> BodyPublishers.ofFile(csv)));
+    private Answer post(Path file, String moreQuery) {
+        return api.with("Content-Type", file.toString().endsWith(".xlsx") ? Workbook.TYPE : "text/csv")
+                .send("POST", "/batches?pool=" + name + moreQuery, Unchecked.get(() -> BodyPublishers.ofFile(file)));
     }
 
     private static String pathOf(Answer accepted) {

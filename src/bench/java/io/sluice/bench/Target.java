@@ -41,6 +41,7 @@ record Target(Row row, boolean atLeast, double bound, List<Row> rivals) {
                     quickMeanwhile("exports", ""),
                     quickMeanwhile("uploads", ""),
                     quickMeanwhile("dry-runs", ""),
+                    quickMeanwhile("workbook", ""),
                     quickMeanwhile("large-outputs", HeavyWork.RETRY),
                     quickMeanwhile("large-outputs", HeavyWork.DELETE),
                     quickMeanwhile("many-indexes", HeavyWork.RESOLVE),

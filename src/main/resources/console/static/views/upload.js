@@ -7,6 +7,11 @@ import { actions, callout, empty, failure, field, heading, link, option, route, 
 
 const CHARSETS = ["UTF-8", "windows-1252", "UTF-16"];
 
+const WORKBOOK = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet";
+
+const mediaType = ({ name }) =>
+  /\.xlsx$/i.test(name) ? WORKBOOK : /\.(ndjson|jsonl)$/i.test(name) ? "application/x-ndjson" : "text/csv";
+
 const SENT_BEFORE = { message: "It went to another pool or with other options. Look for it under Batches." };
 
 const identity = (file) => `sluice-upload ${file.size} ${file.lastModified} ${file.name}`;
@@ -46,12 +51,11 @@ function uploader(pools, chosen) {
     result.replaceChildren();
   }
 
-  function post({ file, charset, ...parameters }, dryRun) {
-    const type = /\.(ndjson|jsonl)$/i.test(file.name) ? "application/x-ndjson" : "text/csv";
+  function post({ file, ...parameters }, dryRun) {
     return call(withQuery("batches", { ...parameters, name: parameters.name || file.name, dryRun }), {
       method: "POST",
       body: file,
-      headers: { "Content-Type": `${type}; charset=${charset}`, "Idempotency-Key": keyOf(file) },
+      headers: { "Content-Type": mediaType(file), "Idempotency-Key": keyOf(file) },
     });
   }
 
@@ -67,7 +71,7 @@ function uploader(pools, chosen) {
     if (current === upload) result.replaceChildren(...shown);
   }
 
-  function preview({ total, calls }, upload) {
+  function preview({ total, calls, sums, skipped, skippedCount }, upload) {
     const problem = h("div", {});
     const label = `Send ${plural(total, "item")} to ${upload.pool}`;
     const start = h("button", { type: "button", class: "primary", onclick: send }, label);
@@ -97,6 +101,8 @@ function uploader(pools, chosen) {
     return [
       callout({ tone: "succeeded", title: `Dry run: ${plural(total, "item")}, all valid.`, text }),
       table("calls", ["Index", "Call", "Body"], calls.map(callRow)),
+      ...Object.entries(sums).map(([name, sum]) => h("p", {}, `${name} adds up to ${JSON.stringify(sum)}.`)),
+      ...(skippedCount > 0 ? leftOut(skipped, skippedCount) : []),
       problem,
       actions(start),
     ];
@@ -104,6 +110,15 @@ function uploader(pools, chosen) {
 
   return h("div", { class: "content", "data-key": "uploader" }, form, result);
 }
+
+const leftOut = (lines, count) => [
+  h("p", {}, `${plural(count, "line")} of the file will be left out:`),
+  table(
+    "skipped",
+    ["Line", "Why"],
+    lines.map(({ line, reason }) => [line, line, reason]),
+  ),
+];
 
 /** The body is shown whole, since this is the last look before it goes. */
 const callRow = ({ method, url, body, item, confirm }, index) => [
@@ -119,6 +134,18 @@ const callRow = ({ method, url, body, item, confirm }, index) => [
 const choice = (name, value, label) =>
   h("label", { class: "check" }, h("input", { type: "checkbox", name, value }), label);
 
+/** Left at its default, it sends no parameter, so the pool's own setting applies. */
+const dropDown = (label, name, values) =>
+  field(
+    label,
+    h(
+      "select",
+      { name },
+      option("", "Default"),
+      values.map(([value, text]) => option(value, text)),
+    ),
+  );
+
 const fields = (pools, chosen) => [
   field(
     "Pool",
@@ -131,8 +158,8 @@ const fields = (pools, chosen) => [
   ),
   field(
     "File",
-    h("input", { type: "file", name: "file", required: true, accept: ".csv,.tsv,.txt,.ndjson,.jsonl" }),
-    "CSV with a header line, or NDJSON (.ndjson, .jsonl).",
+    h("input", { type: "file", name: "file", required: true, accept: ".csv,.tsv,.txt,.xlsx,.ndjson,.jsonl" }),
+    "CSV or a workbook (.xlsx) with a header, or NDJSON (.ndjson, .jsonl).",
   ),
   h(
     "details",
@@ -153,14 +180,13 @@ const fields = (pools, chosen) => [
       choice("onDuplicate", "skip", "Leave out rows that have succeeded before"),
       choice("allowDuplicate", "true", "Send this file again, though it was sent before"),
       field("Delimiter", h("input", { name: "delimiter" }), "One character, or tab. The header's by default."),
-      field(
-        "Encoding",
-        h(
-          "select",
-          { name: "charset" },
-          CHARSETS.map((name) => option(name, name)),
-        ),
-      ),
+      dropDown("Encoding", "charset", CHARSETS.map((name) => [name, name])),
+      dropDown("Decimal mark", "decimal", [[".", "Point: 1,250.00"], [",", "Comma: 1.250,00"]]),
+      field("Sheet", h("input", { name: "sheet" }), "For a workbook with several filled sheets."),
+      field("Header line", h("input", { type: "number", name: "headerLine", min: 1 }), "Lines above it are left out."),
+      dropDown("Totals row", "totalsRow", [["true", "Check it and leave it out"], ["false", "There is none"]]),
+      dropDown("Totals, damaged cells, hidden rows", "asIs", [["true", "Send them as they are"]]),
+      dropDown("Cells of several lines", "multilineCells", [["true", "Allow them all"]]),
     ),
   ),
   actions(h("button", {}, "Check the file")),

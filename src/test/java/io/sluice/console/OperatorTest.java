@@ -1,5 +1,6 @@
 package io.sluice.console;
 
+import static io.sluice.testing.Workbook.textRow;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -9,6 +10,7 @@ import io.sluice.testing.Answer;
 import io.sluice.testing.Backend.Request;
 import io.sluice.testing.Backend.Response;
 import io.sluice.testing.Scratch;
+import io.sluice.testing.Workbook;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -49,6 +51,24 @@ class OperatorTest extends InBrowser {
         button(dialog(), "Send again").click();
         see(page.locator("h1")).containsText("Succeeded");
         assertThat(backend.requests()).map(Request::index).containsExactly(0, 1, 2, 1);
+    }
+
+    @Test
+    void checksAWorkbookAndSeesItsSumAndWhatIsLeftOut() {
+        api.put("/pools/books", """
+                        {"limit": 1, "function": {"type": "http", "url": "%s/pay", "body": "{number:amount}"}}""".formatted(backend.url())).expect(201);
+        byte[] book = new Workbook()
+                .sheet("May", textRow("<b>Draft</b>"), textRow("name", "amount"), textRow("Eva", "1.250"))
+                .bytes();
+        open("upload?pool=books");
+
+        page.locator("[type=file]").setInputFiles(new FilePayload("pay.xlsx", Workbook.TYPE, book));
+        page.getByText("More options").click();
+        page.locator("[name=decimal]").selectOption(",");
+        button(main(), "Check the file").click();
+
+        see(main()).containsText("amount adds up to 1250.");
+        see(row("Above the header")).containsText("<b>Draft</b>");
     }
 
     @Test

@@ -77,7 +77,9 @@ class LifetimeTest {
             "--sluice.pools.nightly.function.probe-url=http://127.0.0.1:1/up",
             "--sluice.pools.nightly.function.confirm.url=http://127.0.0.1:1/{id}",
             "--sluice.pools.nightly.function.confirm.not-found-after=5m",
-            "--sluice.pools.nightly.function.confirm.success-when.status=200"
+            "--sluice.pools.nightly.function.confirm.success-when.status=200",
+            "--sluice.pools.nightly.file.decimal=,",
+            "--sluice.pools.nightly.file.totals-row=true"
         };
         Server first = new Server(store, configured);
         TestPool busy = new TestPool(first.api()).put("\"limit\": 3").holdCalls();
@@ -113,6 +115,7 @@ class LifetimeTest {
             Answer nightly = api.get("/pools/nightly");
             assertThat(nightly.number("/limit")).isEqualTo(9);
             assertThat(nightly.number("/queueCapacity")).isEqualTo(50);
+            assertThat(nightly.json().get("file")).hasToString("{\"decimal\":\",\",\"totalsRow\":true}");
             assertThat(nightly.text("/paused")).isEqualTo("true");
             assertThat(nightly.json().at("/function/retryOn").toString()).isEqualTo("[503,409]");
             assertThat(nightly.json().at("/function/successWhen/in").toString()).isEqualTo("[\"00\"]");

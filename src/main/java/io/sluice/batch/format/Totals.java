@@ -70,13 +70,13 @@ final class Totals {
     void requireItem(Row row, boolean last) {
         boolean leavesGap = leavesGap(row);
         boolean labelled = isLabelled(row);
+        if (labelled && isLabel(row.filled().getFirst()) && (last ? rows > 0 : leavesGap)) {
+            throw refusal(row, last, "begins with " + quoted(row.filled().getFirst()));
+        }
         // The sum of one row, or a sum of zero, may well be an item, unless the row says what it is.
         Tally total = labelled || (leavesGap && rows > 1) ? summedIn(row, labelled) : null;
         if (total != null) {
             throw refusal(row, last, "holds the sum of the rows above it in the column " + quoted(total.column.name()));
-        }
-        if (labelled && isLabel(row.filled().getFirst()) && (last ? rows > 0 : leavesGap)) {
-            throw refusal(row, last, "begins with " + quoted(row.filled().getFirst()));
         }
         if (leavesGap && rows > 0) {
             requireNoNote(row);
