@@ -10,6 +10,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Random;
 import java.util.function.IntFunction;
+import org.HdrHistogram.Histogram;
 
 /** What an {@code itemKey} costs, and how quickly a payment is found. */
 final class ItemKeys {

@@ -241,7 +241,7 @@ class BatchController {
                 caller);
     }
 
-    private Object answer(Submissions.Result result, @Nullable Duration timeout) {
+    private Object answer(Submissions.Result result, Duration timeout) {
         return switch (result) {
             case DryRun preview ->
                 ResponseEntity.ok().contentType(MediaType.APPLICATION_JSON).body(preview);

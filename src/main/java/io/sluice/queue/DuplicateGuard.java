@@ -90,10 +90,10 @@ final class DuplicateGuard {
         }
         queue.flush();
         SameFile found = SameFile.requireNoneApplied(queue.tx, pool.name, digest);
-        if (safeguards.itemKey() != null) {
-            // Its keys tell which items it replaces, even where rows were skipped.
-            return;
-        } else if (share.id() == null) {
+        if (found != null && !found.isReplacedByPosition(safeguards.itemKey() != null)) {
+            found = null;
+        }
+        if (share.id() == null) {
             sameFile = found;
         } else if (found != null && !found.equals(sameFile)) {
             throw new RivalUpload(found.batch().number());

@@ -41,12 +41,12 @@ public record DuplicateSurvey(Store store, String pool) {
         }
     }
 
-    /** Without an {@code itemKey}, nothing else would stop a row that has been sent anew from an export. */
+    /** Without keys, nothing else would stop a row that has been sent anew from an export. */
     public void requireNewFile(String digest, boolean poolHasItemKey) {
         store.read(sql -> {
             SameFile same = SameFile.requireNoneApplied(sql, pool, digest);
             if (same != null
-                    && !poolHasItemKey
+                    && same.isReplacedByPosition(poolHasItemKey)
                     && Replacements.anyInForce(sql, same.batch().number())) {
                 throw same.refusal();
             }

@@ -90,9 +90,15 @@ public final class ItemPages {
     private static List<Item> load(Sql sql, BatchRow batch, List<Run> runs) {
         Function<Run, Bulk.Values> ends = run -> params(batch.itemId(run.first()), batch.itemId(run.last()));
         Map<Integer, Item.Successor> successors = new HashMap<>();
-        Replacements.between(sql, runs, ends).stream()
-                .filter(Replacements.Replacement::isInForce)
-                .forEach(it -> successors.putIfAbsent(ItemIds.position(it.item()), it.successor()));
+        if (!runs.isEmpty()
+                && Replacements.anyBetween(
+                        sql,
+                        batch.itemId(runs.getFirst().first()),
+                        batch.itemId(runs.getLast().last()))) {
+            Replacements.between(sql, runs, ends).stream()
+                    .filter(Replacements.Replacement::isInForce)
+                    .forEach(it -> successors.putIfAbsent(ItemIds.position(it.item()), it.successor()));
+        }
         return sql.listEach(LOAD, runs, ends, row -> item(row, batch.isCancelled(), successors));
     }
 

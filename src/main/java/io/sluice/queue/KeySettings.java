@@ -13,13 +13,13 @@ import org.jspecify.annotations.Nullable;
  * @param retention how long a key stays taken after its item has succeeded
  */
 public record KeySettings(@Nullable String template, Duration retention) {
-    private static final Duration LONGEST_RETENTION = Duration.ofDays(36_500);
+    private static final Duration LONGEST_RETENTION = Duration.ofDays(3_650);
 
     public static final KeySettings NONE = new KeySettings(null, Duration.ofDays(90));
 
     public KeySettings {
         if (retention.toSeconds() < 1 || retention.compareTo(LONGEST_RETENTION) > 0) {
-            throw Problem.badRequest("itemKeyRetention must be from 1s to 36500d.");
+            throw Problem.badRequest("itemKeyRetention must be from 1s to 3650d.");
         }
     }
 

@@ -8,6 +8,7 @@ import io.sluice.store.Sql;
 import io.sluice.store.Tx;
 import java.sql.SQLException;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Function;
@@ -24,6 +25,8 @@ final class Replacements {
                       FROM batches WHERE number = by_item / 16777216), 'FINAL')""";
     private static final Bulk BETWEEN = new Bulk("SELECT item, by_item, by_salt, by_pool, " + STANDING
             + " FROM replacements WHERE item >= ?number AND item <= ?number");
+    private static final String ANY =
+            "SELECT item FROM replacements WHERE item >= ? AND item <= ? ORDER BY item LIMIT 1";
     private static final String ANY_IN_FORCE = "SELECT item FROM replacements WHERE item >= ? AND item < ? AND "
             + STANDING + " IN ('REVOCABLE', 'FINAL') LIMIT 1";
     private static final Bulk ADD =
@@ -59,7 +62,14 @@ final class Replacements {
     private Replacements() {}
 
     static List<Replacement> of(Sql sql, Collection<Long> items) {
-        return between(sql, items, item -> params(item, item));
+        return items.isEmpty() || !anyBetween(sql, Collections.min(items), Collections.max(items))
+                ? List.of()
+                : between(sql, items, item -> params(item, item));
+    }
+
+    /** Most batches have no replacement at all, which this shows in one look. */
+    static boolean anyBetween(Sql sql, long first, long last) {
+        return !sql.list(ANY, Row::number, first, last).isEmpty();
     }
 
     /** For ranges of ids, each given by its first and its last. */

@@ -13,11 +13,12 @@ import org.jspecify.annotations.Nullable;
  * A kept batch of the same pool that came from a file with the same bytes.
  *
  * @param applied whether any of its items is or may yet be applied
+ * @param keyed whether its items have keys
  */
-record SameFile(BatchId batch, int total, boolean applied) {
+record SameFile(BatchId batch, int total, boolean keyed, boolean applied) {
     /** The pool is compared as an expression, so that neither engine takes an index of pools for this. */
     private static final String FIND = """
-            SELECT number, salt, total,
+            SELECT number, salt, total, (SELECT batch FROM keyed_batches WHERE batch = number) IS NOT NULL,
                    succeeded + unknown + running + doubted + confirming > 0 OR (queued > 0 AND cancel IS NULL) AS applied
             FROM batches WHERE file_digest = ? AND pool || '' = ? AND presence = 'VISIBLE'
             ORDER BY applied DESC, number + 0 DESC LIMIT 1""";
@@ -28,7 +29,7 @@ record SameFile(BatchId batch, int total, boolean applied) {
     static @Nullable SameFile requireNoneApplied(Sql sql, String pool, String digest) {
         SameFile found = sql.first(
                 FIND,
-                row -> new SameFile(new BatchId(row.number(), row.number()), row.integer(), row.flag()),
+                row -> new SameFile(new BatchId(row.number(), row.number()), row.integer(), row.flag(), row.flag()),
                 digest,
                 pool);
         if (found != null && found.applied) {
@@ -40,6 +41,11 @@ record SameFile(BatchId batch, int total, boolean applied) {
     static void note(QueueTx queue, BatchRow batch, String digest) {
         queue.flush();
         queue.tx.updateEach(NOTE, List.of(batch.number()), number -> params(digest, number));
+    }
+
+    /** Keys tell which items an upload replaces even where rows were skipped, so positions serve only without them. */
+    boolean isReplacedByPosition(boolean uploadHasKeys) {
+        return !keyed || !uploadHasKeys;
     }
 
     Problem refusal() {

@@ -163,9 +163,10 @@ class ItemKeyTest extends BankContract {
 
     @Test
     void aRunningOrConfirmingItemTakesItsKeyThoughItsBatchIsCancelled() {
-        String confirm =
-                "\"confirm\": {\"url\": \"%s/ask/{Ref}\", \"every\": \"1h\", \"successWhen\": {\"status\": [200]}}";
-        open(KEYED, confirm.formatted(pool.backend.url()));
+        open(
+                KEYED,
+                "\"confirm\": {\"url\": \"%s/ask/{Ref}\", \"every\": \"1h\", \"successWhen\": {\"status\": [200]}}"
+                        .formatted(pool.backend.url()));
         String confirming = upload("", csv("C,202")).expect(202).header("Location");
         eventually(() -> item(confirming, 0).text("/state").equals("confirming"));
         upload("", csv("C,10")).expectProblem(409, "duplicate-item", "confirming");

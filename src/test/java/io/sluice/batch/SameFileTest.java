@@ -69,6 +69,8 @@ class SameFileTest extends BankContract {
         String first = run("", file);
         String second = run("", file);
         pool.backend.behave(this::bank);
+        // The earlier items have no keys, so they are still known only by their place.
+        api.patch(pool.path, "{\"itemKey\": \"{Ref}\"}").expect(200);
         String third = run("", file);
 
         assertThat(item(first, 1).text("/replacedBy/batch")).isEqualTo(id(second));
