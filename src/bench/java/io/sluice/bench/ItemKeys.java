@@ -14,6 +14,11 @@ import org.HdrHistogram.Histogram;
 
 /** What an {@code itemKey} costs, and how quickly a payment is found. */
 final class ItemKeys {
+    static final String NONE_KEPT = "no keys kept: ";
+    static final String MANY_KEPT = "ten times as many kept: ";
+    static final String RATIO = "with itemKey / without";
+    static final String LOOK_UP = "look-up by key, median, ms";
+
     private static final int ROWS = 1_000_000;
     private static final int KEPT_BATCHES = 10;
     private static final int LOOK_UPS = 300;
@@ -42,11 +47,11 @@ final class ItemKeys {
                 warm.upload(file(rows / 5, Items.CSV_HEADER, Items::csvRow));
             }
             int firstKey = nextId;
-            compare("no keys kept: ", plain, keyed);
+            compare(NONE_KEPT, plain, keyed);
             for (int kept = 1; kept < KEPT_BATCHES; kept++) {
                 keyed.upload(file(rows, "id", Integer::toString));
             }
-            compare("%,d keys kept: ".formatted((long) KEPT_BATCHES * rows), plain, keyed);
+            compare(MANY_KEPT, plain, keyed);
             timeLookUps(keyed, firstKey + rows);
         }
     }
@@ -56,7 +61,7 @@ final class ItemKeys {
         double with = timeUpload(keyed);
         trial.record(prefix + "upload without itemKey, s", without);
         trial.record(prefix + "upload with itemKey, s", with);
-        trial.record(prefix + "with / without", with / without);
+        trial.record(prefix + RATIO, with / without);
     }
 
     private double timeUpload(SluicePool pool) {
@@ -79,7 +84,7 @@ final class ItemKeys {
             }
             assertThat(found.expect(200).json().get("items")).hasSize(1);
         }
-        trial.record("look-up by key, median, ms", Load.millisAt(nanos, 50));
+        trial.record(LOOK_UP, Load.millisAt(nanos, 50));
         trial.record("look-up by key, p99, ms", Load.millisAt(nanos, 99));
     }
 

@@ -66,7 +66,7 @@ final class DuplicateGuard {
         }
         checkFile(queue, pool, share);
         List<ItemLink> links = new ArrayList<>();
-        KeyIndex index = share.keys().isEmpty() ? null : checkKeys(queue, pool, share.keys(), links);
+        KeyIndex index = share.keys().isEmpty() ? null : checkKeys(queue, pool, share, links);
         checkNamedItems(queue, share, links);
         return batch -> {
             if (index != null) {
@@ -100,7 +100,8 @@ final class DuplicateGuard {
         }
     }
 
-    private KeyIndex checkKeys(QueueTx queue, PoolRow pool, List<NewKey> keys, List<ItemLink> links) {
+    private KeyIndex checkKeys(QueueTx queue, PoolRow pool, Share share, List<ItemLink> links) {
+        List<NewKey> keys = share.keys();
         Duplicate repeated = Duplicate.firstRepeatedKey(keys);
         if (repeated != null) {
             throw repeated;
@@ -111,13 +112,15 @@ final class DuplicateGuard {
             return index;
         }
         queue.flush();
+        List<KeyIndex.Hit> hits = Replacements.withSuccessors(queue.tx, pool.name, index.hits());
         Map<Long, EarlierItem> earlier = EarlierItems.withIds(
-                queue.tx, index.hits().stream().map(KeyIndex.Hit::item).toList());
+                queue.tx, hits.stream().map(KeyIndex.Hit::item).toList());
         List<ItemLink> freed = new ArrayList<>();
-        for (KeyIndex.Hit hit : index.hits()) {
+
+        for (KeyIndex.Hit hit : hits) {
             EarlierItem item = earlier.get(hit.item());
             int position = hit.key().position();
-            if (item == null) {
+            if (item == null || item.batch().equals(share.id())) {
                 continue;
             } else if (item.isBeingUploaded()) {
                 throw new RivalUpload(item.batch().number());
@@ -125,6 +128,7 @@ final class DuplicateGuard {
                 throw Duplicate.takenKey(position, item);
             }
             noteTried(position, item.tried());
+
             if (item.isVisible()) {
                 freed.add(new ItemLink(position, item.id()));
             }

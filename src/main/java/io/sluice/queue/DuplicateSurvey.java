@@ -86,7 +86,9 @@ public record DuplicateSurvey(Store store, String pool) {
                     .toList();
             if (!hits.isEmpty()) {
                 first = earlierOf(
-                        first, store.<@Nullable Duplicate>read(sql -> judge(sql, hits, retainedSince, skipping, paid)));
+                        first,
+                        store.<@Nullable Duplicate>read(sql -> judge(
+                                sql, Replacements.withSuccessors(sql, pool, hits), retainedSince, skipping, paid)));
             }
             slices.adapt(keys, index.cost(), false);
         }

@@ -33,7 +33,9 @@ public record KeptKeys(Store store, Chores chores, Replicas replicas) {
             new Bulk("SELECT batch, compared_fields FROM keyed_batches WHERE batch = ?number");
     private static final Bulk WORTH_KEEPING = new Bulk("""
             SELECT id, stage, finished_at, item FROM items
-            WHERE id >= ?number AND id < ?number AND (attempts > 0 OR failed_before OR stage + 0 NOT IN (0, 6))""");
+            WHERE id >= ?number AND id < ?number
+              AND (attempts > 0 OR failed_before OR stage + 0 NOT IN (0, 6)
+                   OR (SELECT by_item FROM replacements WHERE replacements.item = items.id LIMIT 1) IS NOT NULL)""");
     private static final Bulk KEEP = new Bulk("INSERT INTO kept_items VALUES (?number, ?number, ?number, ?number)");
     private static final Bulk NOTE_SWEPT =
             new Bulk("UPDATE keyed_batches SET swept_at = ?number WHERE batch = ?number");
@@ -41,7 +43,7 @@ public record KeptKeys(Store store, Chores chores, Replicas replicas) {
             "SELECT batch FROM keyed_batches WHERE pool = ? AND swept_at <= ? ORDER BY swept_at LIMIT ?";
     private static final Bulk SOME_KEPT =
             new Bulk("SELECT id FROM kept_items WHERE id >= ?number AND id < ?number ORDER BY id LIMIT ?number");
-    private static final Bulk FORGET_ITEMS = new Bulk("DELETE FROM kept_items WHERE id >= ?number AND id <= ?number");
+    private static final Bulk FORGET_ITEMS = new Bulk("DELETE FROM kept_items WHERE id >= ?number AND id < ?number");
     private static final Bulk FORGET_BATCH = new Bulk("DELETE FROM keyed_batches WHERE batch = ?number");
 
     /** The positions of a deleted or discarded batch that one slice sweeps. */
@@ -67,7 +69,7 @@ public record KeptKeys(Store store, Chores chores, Replicas replicas) {
                 spec -> params(spec.id().number(), spec.id().salt(), spec.pool(), fields.toStore()));
     }
 
-    /** Call it before those items are deleted. */
+    /** Call it before those items are deleted. What replaced an item with a key is kept for as long as that key. */
     static void keep(Tx tx, List<Swept> swept) {
         Map<Long, ComparedFields> fields = new HashMap<>();
         tx.listEach(FIELDS, swept, it -> params(it.batch().number()), row -> Map.entry(row.number(), row.bytes()))
@@ -81,6 +83,12 @@ public record KeptKeys(Store store, Chores chores, Replicas replicas) {
                 Swept::ids,
                 row -> kept(row, fields, tx.now()));
         tx.updateEach(KEEP, kept, values -> values);
+        Replacements.forget(
+                tx,
+                swept.stream()
+                        .filter(it -> !fields.containsKey(it.batch().number()))
+                        .map(Swept::ids)
+                        .toList());
         tx.updateEach(
                 NOTE_SWEPT,
                 keyed.stream().filter(Swept::isLast).toList(),
@@ -141,7 +149,9 @@ public record KeptKeys(Store store, Chores chores, Replicas replicas) {
                     it -> params(ItemIds.of(it, 0), ItemIds.of(it + 1, 0), most),
                     Row::number);
             if (!ids.isEmpty()) {
-                tx.updateEach(FORGET_ITEMS, List.of(ids), it -> params(it.getFirst(), it.getLast()));
+                List<Bulk.Values> range = List.of(params(ids.getFirst(), ids.getLast() + 1));
+                tx.updateEach(FORGET_ITEMS, range, it -> it);
+                Replacements.forget(tx, range);
             }
             gone += ids.size() < most ? 1 : 0;
             // Each batch costs a round trip, which is worth many rows.

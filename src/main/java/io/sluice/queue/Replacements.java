@@ -7,9 +7,12 @@ import io.sluice.store.Row;
 import io.sluice.store.Sql;
 import io.sluice.store.Tx;
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Collectors;
@@ -77,6 +80,31 @@ final class Replacements {
         return sql.listEach(BETWEEN, ranges, ends, Replacement::read);
     }
 
+    /**
+     * Those hits, and the items of the same pool that replace them, however often. A row that was sent anew under another
+     * key is still the same payment, so its old key must not come free.
+     */
+    static List<KeyIndex.Hit> withSuccessors(Sql sql, String pool, List<KeyIndex.Hit> hits) {
+        Set<KeyIndex.Hit> all = new LinkedHashSet<>(hits);
+        for (List<KeyIndex.Hit> latest = hits; !latest.isEmpty(); ) {
+            Map<Long, List<Replacement>> byItem =
+                    of(sql, latest.stream().map(KeyIndex.Hit::item).distinct().toList()).stream()
+                            .filter(replacement -> replacement.byPool().equals(pool))
+                            .collect(Collectors.groupingBy(Replacement::item));
+            List<KeyIndex.Hit> next = new ArrayList<>();
+            for (KeyIndex.Hit hit : latest) {
+                for (Replacement replacement : byItem.getOrDefault(hit.item(), List.of())) {
+                    KeyIndex.Hit successor = new KeyIndex.Hit(hit.key(), replacement.byItem());
+                    if (all.add(successor)) {
+                        next.add(successor);
+                    }
+                }
+            }
+            latest = next;
+        }
+        return List.copyOf(all);
+    }
+
     static boolean anyInForce(Sql sql, long batch) {
         return !sql.list(ANY_IN_FORCE, Row::number, ItemIds.of(batch, 0), ItemIds.of(batch + 1, 0))
                 .isEmpty();
@@ -122,9 +150,13 @@ final class Replacements {
                         batch.spec.pool()));
     }
 
-    /** For the items that are being swept, and for those among them that never ran. Each range excludes its end. */
-    static void sweep(Tx tx, List<Bulk.Values> swept, List<Bulk.Values> discarded) {
-        tx.updateEach(DELETE_OF, swept, range -> range);
-        tx.updateEach(DELETE_BY, discarded, range -> range);
+    /** Forgets what replaced the items in those ranges of ids, each of which excludes its end. */
+    static void forget(Tx tx, List<Bulk.Values> ranges) {
+        tx.updateEach(DELETE_OF, ranges, range -> range);
+    }
+
+    /** Forgets what the discarded items in those ranges were to replace. */
+    static void undo(Tx tx, List<Bulk.Values> ranges) {
+        tx.updateEach(DELETE_BY, ranges, range -> range);
     }
 }

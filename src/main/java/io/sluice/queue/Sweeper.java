@@ -119,9 +119,8 @@ public final class Sweeper extends Phased {
                 .map(it -> it.batch().number())
                 .toList();
         KeptKeys.keep(queue.tx, swept);
-        Replacements.sweep(
+        Replacements.undo(
                 queue.tx,
-                ranges,
                 swept.stream()
                         .filter(KeptKeys.Swept::neverRan)
                         .map(KeptKeys.Swept::ids)

@@ -142,6 +142,24 @@ class ReplacementTest extends BankContract {
     }
 
     @Test
+    void aRowThatIsSentAnewUnderAnotherKeyKeepsItsOldOneTaken() {
+        open(KEYED);
+        String first = hold(csv("A,0", "B,0"));
+        api.post(first + "/cancel").expect(200);
+        String second =
+                run("", export(first, "cancelled").replace("A,0", "A2,10").replace("B,0", "B2,0"));
+        deleteAndSweep(first);
+
+        for (String query : List.of("", "&dryRun=true")) {
+            upload(query, csv("A,10")).expectProblem(409, "duplicate-item", id(second), "has succeeded");
+        }
+        String third = runRows("B,10");
+        assertThat(item(second, 1).text("/replacedBy/batch")).isEqualTo(id(third));
+        upload("", csv("B2,10")).expectProblem(409, "duplicate-item", id(third));
+        assertThat(paid).containsExactly("A2", "B");
+    }
+
+    @Test
     void aWithdrawnBatchTakesNoKeyAndReplacesNothing() {
         open(KEYED);
         String first = runRows("A,0");
@@ -160,8 +178,10 @@ class ReplacementTest extends BankContract {
         open(KEYED);
         String first = runRows("A,0");
         api.post(pool.path + "/pause").expect(200);
-        String renamed = export(first, "failed").replace("A,0", "Z,10");
-        CompletableFuture<Answer> blocked = api.async(_ -> upload("&whenFull=block&blockFor=1s", renamed));
+        String corrected = export(first, "failed").replace("A,0", "A,10");
+        Batches other = Batches.inNewPool(api, Batches.ECHO).paused();
+        CompletableFuture<Answer> blocked =
+                api.async(_ -> other.upload(Batches.CSV, "&whenFull=block&blockFor=1s", corrected));
         eventually(() -> blocked.isDone() || item(first, 0).json().has("replacedBy"));
         String second = hold(csv("A,10"));
         blocked.join().expectProblem(429, "pool-full");
