@@ -104,7 +104,42 @@ public final class JsonView {
         return members;
     }
 
+    /**
+     * Splits an object of strings that has no escapes or white space, as a sheet's rows are, at its quotes. That is much
+     * quicker than a parser. Null for any other value.
+     */
+    private @Nullable Map<String, JsonView> splitPlainStrings() {
+        Map<String, JsonView> found = new LinkedHashMap<>();
+        for (int key = start + 1; key < end; ) {
+            int colon = afterPlainString(key);
+            int after = colon > 0 && bytes[colon] == ':' ? afterPlainString(colon + 1) : -1;
+            if (after < 0 || (bytes[after] != ',' && bytes[after] != '}')) {
+                return null;
+            }
+            JsonView member = new JsonView(bytes, colon + 1, after);
+            member.repeated = found.put(new String(bytes, key + 1, colon - key - 2, UTF_8), member) != null;
+            key = after + 1;
+        }
+        return found;
+    }
+
+    /** The offset after the string that begins here, or -1 if none does or it has an escape. */
+    private int afterPlainString(int quote) {
+        if (bytes[quote] != '"') {
+            return -1;
+        }
+        int at = quote + 1;
+        while (bytes[at] != '"' && bytes[at] != '\\') {
+            at++;
+        }
+        return bytes[at] == '"' ? at + 1 : -1;
+    }
+
     private Map<String, JsonView> readMembers() {
+        Map<String, JsonView> plain = splitPlainStrings();
+        if (plain != null) {
+            return plain;
+        }
         Map<String, JsonView> found = new LinkedHashMap<>();
         try (VerbatimReader reader = new VerbatimReader(bytes, start, end)) {
             reader.next();

@@ -5,6 +5,7 @@ import static io.sluice.batch.format.Refusals.atLine;
 import java.io.Reader;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JsonParser;
 import tools.jackson.core.JsonToken;
@@ -39,7 +40,8 @@ final class CsvRows implements Rows, AutoCloseable {
         try {
             for (; parser.nextToken() == JsonToken.START_ARRAY; line = nextLine) {
                 nextLine++;
-                Row row = new Row(line, readCells(line));
+                List<String> cells = readCells(line);
+                Row row = new Row(line, nextLine > line + 1, cells, Map.of(), false);
                 if (row.width() > 0) {
                     return row;
                 }
@@ -70,7 +72,10 @@ final class CsvRows implements Rows, AutoCloseable {
                 throw atLine(line, "has more than 16,384 cells. Check the file's line ends.");
             }
             for (int i = 0; i < cell.length(); i++) {
-                nextLine += UploadText.endsLine(i == 0 ? '"' : cell.charAt(i - 1), cell.charAt(i)) ? 1 : 0;
+                char c = cell.charAt(i);
+                if (c <= '\r' && UploadText.endsLine(i == 0 ? '"' : cell.charAt(i - 1), c)) {
+                    nextLine++;
+                }
             }
         }
         return cells;

@@ -90,7 +90,7 @@ final class CsvShape {
 
     /** Two stray quotes make one cell of all between them, and join the start of one row to the end of another. */
     private void requireNoSwallowedRows(Row row, boolean allowedBefore) {
-        if (multilineCells || allowedBefore || !hasLineEnd(row)) {
+        if (multilineCells || allowedBefore || !row.spansLines()) {
             return;
         }
         List<String> lines = String.join(String.valueOf(csv.delimiter()), row.cells())
@@ -108,14 +108,5 @@ final class CsvShape {
 
     private boolean looksLikeRow(String line) {
         return line.chars().filter(c -> c == csv.delimiter()).count() + 1 >= width;
-    }
-
-    private static boolean hasLineEnd(Row row) {
-        for (String cell : row.cells()) {
-            if (cell.indexOf('\n') >= 0 || cell.indexOf('\r') >= 0) {
-                return true;
-            }
-        }
-        return false;
     }
 }

@@ -136,13 +136,25 @@ final class ItemWriter {
         });
     }
 
+    /** Most cells need no escape, and copying one whole is much quicker than going by characters. */
+    private void appendEscaped(String text) {
+        for (int i = 0; i < text.length(); i++) {
+            char c = text.charAt(i);
+            if (c < ' ' || c == '"' || c == '\\') {
+                JsonStringEncoder.getInstance().quoteAsString(text, json);
+                return;
+            }
+        }
+        json.append(text);
+    }
+
     private String object(Function<ItemField, String> values) {
         json.setLength(0);
         json.append('{');
         for (ItemField field : fields) {
             if (field.inUse) {
                 json.append(json.length() > 1 ? "," : "").append(field.key);
-                JsonStringEncoder.getInstance().quoteAsString(values.apply(field), json);
+                appendEscaped(values.apply(field));
                 json.append('"');
             }
         }

@@ -8,9 +8,10 @@ import org.jspecify.annotations.Nullable;
  * One row of a CSV file or a workbook, with at least one filled cell.
  *
  * @param line where it begins in a CSV file, or its number in a workbook
+ * @param spansLines whether a quoted line end carries it over several lines of a CSV file
  * @param typed what a workbook knows of some cells besides their text, by column
  */
-public record Row(long line, List<String> cells, Map<Integer, Typed> typed, boolean hidden) {
+public record Row(long line, boolean spansLines, List<String> cells, Map<Integer, Typed> typed, boolean hidden) {
     /** The number of columns in an Excel sheet. */
     public static final int MAX_CELLS = 16_384;
 
@@ -29,10 +30,6 @@ public record Row(long line, List<String> cells, Map<Integer, Typed> typed, bool
     /** A cell whose value is lost. The cause continues the sentence "The cell ...". */
     public record Damaged(String cause) implements Typed {}
 
-    Row(long line, List<String> cells) {
-        this(line, cells, Map.of(), false);
-    }
-
     /** The cell's text, which is empty past the row's end. */
     String cell(int column) {
         return column < cells.size() ? cells.get(column) : "";
@@ -50,7 +47,8 @@ public record Row(long line, List<String> cells, Map<Integer, Typed> typed, bool
     }
 
     boolean isFilled(int column) {
-        return !cell(column).isBlank();
+        String cell = cell(column);
+        return !cell.isEmpty() && (!Character.isWhitespace(cell.charAt(0)) || !cell.isBlank());
     }
 
     /** The filled cells, without the spaces around them. */

@@ -17,6 +17,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
 import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
 import java.util.Iterator;
@@ -33,6 +34,9 @@ public final class Spool implements Closeable {
     private static final long MAX_BYTES = 8L << 30;
 
     private static final int BUFFER_BYTES = 32 * 1024;
+
+    /** An item's line, its length, and whether it has a source. Each use of a stream takes a lock, so they go as one. */
+    private static final int HEAD_BYTES = Long.BYTES + Integer.BYTES + 1;
 
     /**
      * The item that a row of an export was written from.
@@ -89,10 +93,12 @@ public final class Spool implements Closeable {
                     "A batch holds at most 10,000,000 items, and 8 GiB of them as JSON. Split it into several.");
         }
         disk.requireRoom();
-        out.writeLong(line);
-        out.writeInt(item.length);
-        out.write(item);
-        out.writeBoolean(source != null);
+        out.write(ByteBuffer.allocate(HEAD_BYTES + item.length)
+                .putLong(line)
+                .putInt(item.length)
+                .put((byte) (source == null ? 0 : 1))
+                .put(item)
+                .array());
         if (source != null) {
             out.writeUTF(Objects.toString(source.batch(), ""));
             out.writeInt(source.index());
@@ -142,11 +148,13 @@ public final class Spool implements Closeable {
 
     private static SpooledItem read(DataInputStream in, int index) {
         try {
-            long line = in.readLong();
-            byte[] item = new byte[in.readInt()];
+            ByteBuffer head = ByteBuffer.allocate(HEAD_BYTES);
+            in.readFully(head.array());
+            long line = head.getLong();
+            byte[] item = new byte[head.getInt()];
             in.readFully(item);
             ExportedItem source = null;
-            if (in.readBoolean()) {
+            if (head.get() != 0) {
                 String batch = in.readUTF();
                 source = new ExportedItem(batch.isEmpty() ? null : batch, in.readInt(), in.readBoolean());
             }

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sluice.json.Json;
+import io.sluice.json.JsonView;
 import io.sluice.json.VerbatimReader;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
@@ -58,6 +59,32 @@ class VerbatimPropertiesTest {
 
         assertThat(Formulas.undoGuard(guarded)).isEqualTo(cell);
         assertThat(guarded.strip()).matches("(?s)|[^-+=@].*|[-+][0-9]+(\\.[0-9]+)?");
+    }
+
+    /** A space after the brace keeps an object from the quick way of splitting it. */
+    @Property(tries = 500, seed = "1")
+    void anObjectHasTheSameMembersHoweverItIsSplit(@ForAll("members") List<String> members) {
+        String body = String.join(",", members) + "}";
+
+        assertThat(membersOf("{" + body)).isEqualTo(membersOf("{ " + body));
+    }
+
+    private static List<String> membersOf(String json) {
+        return JsonView.of(Json.of(json)).members().entrySet().stream()
+                .map(member -> member.getKey() + "=" + member.getValue().json()
+                        + member.getValue().isAmbiguous())
+                .toList();
+    }
+
+    @Provide
+    Arbitrary<List<String>> members() {
+        Arbitrary<String> strings = Arbitraries.of("", "a", "a", "é", ",", "}", ":", "\"", "\\")
+                .map(text -> Json.string(text).toString());
+        Arbitrary<String> values =
+                Arbitraries.oneOf(strings, strings, strings, Arbitraries.of("1", "{\"a\":\"b\"}", "[\"a\"]"));
+        return strings.flatMap(key -> values.map(value -> key + ":" + value))
+                .list()
+                .ofMaxSize(4);
     }
 
     @Provide

@@ -89,7 +89,7 @@ final class SheetRows implements Rows, Closeable {
             throw Refusals.atLine(
                     line, "has only formulas that were never calculated. Open the file in a spreadsheet, and save it.");
         }
-        return filled ? new Row(line, cells, typed, hidden) : null;
+        return filled ? new Row(line, false, cells, typed, hidden) : null;
     }
 
     private Cell readCell() {
