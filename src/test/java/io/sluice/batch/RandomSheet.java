@@ -22,6 +22,7 @@ import java.util.stream.Stream;
 final class RandomSheet {
     record Payment(String account, String name, BigDecimal amount, String written) {}
 
+    @SuppressWarnings("ArrayRecordComponent") // Files are only sent, never compared.
     record File(String type, String query, byte[] bytes) {}
 
     final List<Payment> payments = new ArrayList<>();
