@@ -5,7 +5,7 @@ ALTER TABLE items ADD COLUMN inquiry_claim BIGINT;
 -- The purpose of its next inquiry, and its pool's version when the last control question was claimed.
 ALTER TABLE items ADD COLUMN next_inquiry TEXT;
 ALTER TABLE items ADD COLUMN control_version BIGINT;
--- The backend that got its last call, if its function can ask about calls.
+-- Who got its last call, if its function can ask about calls.
 ALTER TABLE items ADD COLUMN sent_to TEXT;
 -- An answer other than the one in "status" was a 2xx, so the backend has certainly heard of the item.
 ALTER TABLE items ADD COLUMN accepted BOOLEAN NOT NULL DEFAULT FALSE;

@@ -8,6 +8,7 @@ import io.sluice.function.Slot;
 import io.sluice.function.Task;
 import io.sluice.function.Terms;
 import io.sluice.function.run.Inquiring;
+import io.sluice.function.run.Inquiry;
 import io.sluice.json.Json;
 import io.sluice.lock.ItemLockResult;
 import io.sluice.queue.BatchRow;
@@ -149,7 +150,10 @@ final class Claimer {
     }
 
     private void inquire(Target batch, Ready item) {
-        Question question = inquiries.claim(batch, item, backend(batch.task).window() == 0);
+        Question question = inquiries.claim(
+                batch,
+                item,
+                slots.of(batch.row) + slotClaims.size() < backend(batch.task).mostInquiries());
         if (question != null) {
             claimSlot(batch.row, batch.task, item.id(), batch.claimNumber, question);
         }
@@ -237,6 +241,7 @@ final class Claimer {
         int index = ItemIds.position(item.id());
         String key = batch.id + "-" + index + (item.keyBase() == 0 ? "" : "-" + item.keyBase());
         Call call = new Call(batch.id, index, claim.attempt(), item.item(), fence, key, Slot.UNGOVERNED);
+        Inquiry inquiry = Inquiring.inquiryOf(batch.task);
         claimed.add(params(
                 claim.attempt(),
                 claim.number(),
@@ -247,7 +252,7 @@ final class Claimer {
                 claim.cooldown(),
                 tx.now(),
                 ClaimRules.keySentAt(item, tx.now()),
-                Inquiring.inquiryOf(batch.task) == null ? null : batch.task.backend(),
+                inquiry == null ? null : inquiry.recipient(),
                 claim.item()));
         if (claim.attemptBase() != item.attemptBase()) {
             spared.add(item.id());

@@ -39,7 +39,7 @@ final class Findings {
     /** An item that was in doubt keeps its Idempotency-Key. One that only got a 202 must not, as that would be replayed. */
     private static final Bulk LEAVE = new Bulk("""
             UPDATE items
-            SET stage = ?number, ready_at = ?number, finished_at = ?number, error = ?text,
+            SET stage = ?number, ready_at = ?number, finished_at = ?number, retried_at = ?number, error = ?text,
                 may_change_key = may_change_key AND NOT repeats, repeats = FALSE, claim = NULL, inquiry_claim = NULL
             WHERE id = ?number""");
 
@@ -119,7 +119,7 @@ final class Findings {
 
     private void leave(Doubt doubt, Stage stage, @Nullable String error, BatchTransitions batch) {
         boolean ends = !stage.isWaiting();
-        left.add(params(stage.code, ends ? null : tx.now(), ends ? tx.now() : null, error, doubt.item()));
+        left.add(params(stage.code, ends ? null : tx.now(), ends ? tx.now() : null, tx.now(), error, doubt.item()));
         batch.move(Stage.CONFIRMING, stage, 1);
         batch.noteReady(ends ? Moment.NEVER : tx.now());
         batch.noteError(error);

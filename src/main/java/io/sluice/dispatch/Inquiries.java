@@ -66,23 +66,24 @@ final class Inquiries {
 
     /** Null if nothing is to be asked now. The item has then ended, or has been given a later time. */
     @Nullable
-    Question claim(Claimer.Target batch, Ready item, boolean backendIsDown) {
+    Question claim(Claimer.Target batch, Ready item, boolean hasRoom) {
         Stored found = Objects.requireNonNull(stored.get(item.id()));
         Doubt doubt = found.doubt();
         Inquiry inquiry = Inquiring.inquiryOf(batch.task());
-        if (inquiry == null || !batch.task().backend().equals(doubt.sentTo())) {
+        if (inquiry == null || !doubt.sentTo().startsWith(batch.task().backend() + " ")) {
             return giveUp(
                     batch,
                     doubt,
                     "It may have been applied, and its pool's function can no longer ask the backend that got it.");
         } else if (!inquiry.canAskAbout(found.answer())) {
-            return giveUp(batch, doubt, "It may have been applied, and its answer lacks what confirm asks by.");
-        } else if (backendIsDown && InquiryRules.isOverdue(doubt, inquiry, tx.now())) {
-            return giveUp(batch, doubt, "No inquiry settled it within giveUpAfter, and the backend is down.");
+            return giveUp(batch, doubt, "It may have been applied. " + InquiryRules.NOTHING_TO_ASK_BY);
+        } else if (!hasRoom) {
+            findings.apply(doubt, InquiryRules.skipped(doubt, inquiry, tx.now()), false, batch.change());
+            return null;
         }
         Purpose purpose = InquiryRules.purpose(doubt, pool.version());
         Call call = purpose == Purpose.CONTROL
-                ? witnesses.find(batch.row(), inquiry, item, doubt.inquiries())
+                ? witnesses.find(batch.row(), inquiry, item, doubt)
                 : new Call(batch.id(), ItemIds.position(item.id()), item.attempts(), item.item(), null);
         if (call == null) {
             findings.apply(doubt, InquiryRules.withoutWitness(doubt, inquiry, tx.now()), false, batch.change());

@@ -23,6 +23,8 @@ import java.util.stream.IntStream;
  * again, three inquiries in a row must agree: it is not found, a payment that succeeded is, and it is still not found.
  */
 final class InquiryRules {
+    static final String NOTHING_TO_ASK_BY = "The backend cannot be asked, as the answer lacks what confirm asks by.";
+
     private static final double GROWTH = 1.5;
     private static final int LONGEST_INTERVAL_IN_FIRSTS = 60;
     private static final String NO_RECORD = "The backend has no record of the call, so it was not applied.";
@@ -61,13 +63,14 @@ final class InquiryRules {
                 : doubt.next();
     }
 
-    static boolean isOverdue(Doubt doubt, Inquiry inquiry, long now) {
-        return now >= giveUpAt(doubt, inquiry);
+    static Finding skipped(Doubt doubt, Inquiry inquiry, long now) {
+        return later(doubt, inquiry, "Inquiries keep failing, so fewer are being sent.", true, now);
     }
 
     /**
-     * Whether finding the witness shows that the item would be found too. A backend may fail on a slash, a dot or a space in
-     * a reference, or cut a long one, so each of the witness's values must be at least as awkward as the item's.
+     * Whether finding the witness shows that the item would be found too. A backend may fail on a slash, a dot or a
+     * space in a reference, put it in capitals, or cut a long one. So each of the witness's values must be at least as
+     * awkward as the item's.
      */
     static boolean vouchesFor(List<String> witness, List<String> item) {
         return IntStream.range(0, item.size())
@@ -78,10 +81,15 @@ final class InquiryRules {
     private static boolean isAsAwkward(String witness, String item) {
         return item.length() <= Math.max(SHORTEST_CUT, witness.length())
                 && item.chars()
-                        .allMatch(c -> (c < 128 && Character.isLetterOrDigit(c))
-                                || c == '-'
-                                || c == '_'
-                                || witness.indexOf(c) >= 0);
+                        .allMatch(c -> isPlain(c)
+                                || witness.indexOf(c) >= 0
+                                || (Character.isLowerCase(c)
+                                        && witness.chars().anyMatch(Character::isLowerCase)
+                                        && c < 128));
+    }
+
+    private static boolean isPlain(int c) {
+        return (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9') || c == '-' || c == '_';
     }
 
     static Finding withoutWitness(Doubt doubt, Inquiry inquiry, long now) {
@@ -107,7 +115,9 @@ final class InquiryRules {
             return decision(doubt, inquiry, outcome);
         } else if (notFound && Objects.requireNonNull(ending.startedAt()) >= absenceCountsFrom(doubt, inquiry)) {
             return purpose == Purpose.RECHECK
-                    ? new Concluded(doubt.attempts() < maxAttempts ? Stage.QUEUED : Stage.FAILED, NO_RECORD)
+                    ? new Concluded(
+                            doubt.attempts() < maxAttempts && !doubt.wasRefused() ? Stage.DOUBTED : Stage.FAILED,
+                            NO_RECORD)
                     : atOnce(Purpose.CONTROL);
         }
         return later(
@@ -136,7 +146,7 @@ final class InquiryRules {
     }
 
     private static Finding later(Doubt doubt, Inquiry inquiry, String error, boolean counts, long now) {
-        if (isOverdue(doubt, inquiry, now)) {
+        if (now >= giveUpAt(doubt, inquiry)) {
             return new Concluded(Stage.UNKNOWN, "giveUpAfter has passed. " + error);
         }
         Duration every = inquiry.schedule().every();
@@ -148,7 +158,7 @@ final class InquiryRules {
     }
 
     private static long absenceCountsFrom(Doubt doubt, Inquiry inquiry) {
-        return canShowAbsence(inquiry) && !doubt.accepted()
+        return canShowAbsence(inquiry) && !doubt.isKnownToTheBackend()
                 ? doubt.callEndedAt()
                         + Micros.of(Objects.requireNonNull(inquiry.schedule().notFoundAfter()))
                 : Moment.NEVER;

@@ -16,11 +16,16 @@ final class Probes {
     private boolean itemsMayBeToBlame;
     private boolean passed;
 
+    /** Whether any other request would have fared the same. */
+    static boolean blamesTheOrigin(Outcome outcome) {
+        return outcome instanceof Outcome.NeverSent
+                || Objects.equals(outcome.reply().status(), 429);
+    }
+
     /** Every call under way has failed. */
     void roundFailed(Outcome last, long now) {
         rounds++;
-        itemsMayBeToBlame = !(last instanceof Outcome.NeverSent)
-                && !Objects.equals(last.reply().status(), 429);
+        itemsMayBeToBlame = !blamesTheOrigin(last);
         nextAt = Math.max(nextAt, now + BACKOFF.after(rounds).toNanos());
     }
 

@@ -216,7 +216,11 @@ final class Recorder {
         Outcome outcome = ending.outcome();
         Reply reply = outcome.reply();
         Long readyAt = verdict.stage().isWaiting() ? readyAt(ending, verdict) : null;
-        String error = fit(outcome.error());
+        Inquiry inquiry = Inquiring.inquiryOf(ending.function());
+        String error = fit(
+                verdict.stage() == Stage.UNKNOWN && inquiry != null
+                        ? outcome.error() + " " + InquiryRules.NOTHING_TO_ASK_BY
+                        : outcome.error());
         batch.move(from, verdict.stage(), 1);
         batch.noteReady(readyAt == null ? Moment.NEVER : readyAt);
         batch.noteError(verdict.stage() == Stage.CONFIRMING && reply.is2xx() ? null : error);
@@ -240,7 +244,8 @@ final class Recorder {
         }
         if (verdict.stage() == Stage.CONFIRMING) {
             writes.findings.begin(claim.item(), Objects.requireNonNull(readyAt), ending.callEndedBy(), claim.inDoubt());
-        } else if (outcome instanceof Outcome.NotApplied refusal && !refusal.overloaded()) {
+        } else if (outcome instanceof Outcome.NotApplied refusal
+                && (!refusal.overloaded() || (inquiry != null && inquiry.mayRemember(reply)))) {
             // The backend has looked at this attempt, so a later inquiry may be told of its failure.
             writes.refused.add(claim.item());
         }

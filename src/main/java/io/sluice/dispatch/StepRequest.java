@@ -43,11 +43,26 @@ record StepRequest(
      * @param window how many calls the backend is thought to bear at once; 0 while it is taken to be down
      * @param downFor for how long it has been down
      * @param probePassed whether {@code probeUrl} has just answered, so that one item may go
+     * @param mostInquiries how many may be under way at once; an item that is due beyond that misses its turn
      */
     record Backend(
-            int claims, int mostClaims, int window, long downFor, Streaks streaks, Pick pick, boolean probePassed) {
-        static final Backend HEALTHY =
-                new Backend(0, Throttle.UNLIMITED, Throttle.UNLIMITED, 0, Streaks.NONE, Pick.RETRIES_FIRST, false);
+            int claims,
+            int mostClaims,
+            int window,
+            long downFor,
+            Streaks streaks,
+            Pick pick,
+            boolean probePassed,
+            int mostInquiries) {
+        static final Backend HEALTHY = new Backend(
+                0,
+                Throttle.UNLIMITED,
+                Throttle.UNLIMITED,
+                0,
+                Streaks.NONE,
+                Pick.RETRIES_FIRST,
+                false,
+                Throttle.UNLIMITED);
 
         boolean isThrottled() {
             return window != Throttle.UNLIMITED;
@@ -59,7 +74,7 @@ record StepRequest(
         }
 
         Backend closed() {
-            return new Backend(claims, 0, 0, downFor, streaks, pick, false);
+            return new Backend(claims, 0, 0, downFor, streaks, pick, false, 0);
         }
     }
 

@@ -35,6 +35,7 @@ final class Throttle {
 
     private final Breaker breaker = new Breaker();
     private final Probes probes = new Probes();
+    private final InquiryBackoff inquiries = new InquiryBackoff();
 
     private int claimed;
     private int inFlight;
@@ -113,13 +114,18 @@ final class Throttle {
         }
     }
 
-    /** An inquiry shows whether the backend is overloaded, but not whether it handles items well. */
+    /** Look-ups can be broken while calls work, so a failed inquiry holds calls back only if it speaks for the whole origin. */
     private void inquiryEnded(CallResult result) {
-        boolean failed = result.retryAfter() > 0 || showsOverload(result.outcome());
-        boolean answered = !(result.outcome() instanceof Outcome.MaybeApplied) && result.startedAt() >= troubleSince;
-        if (failed || (answered && !breaker.isBroken())) {
-            adjust(result, failed);
+        Outcome outcome = result.outcome();
+        if (result.retryAfter() > 0 || Probes.blamesTheOrigin(outcome)) {
+            adjust(result, true);
+        } else if (result.startedAt() >= troubleSince
+                && !breaker.isBroken()
+                && !showsOverload(outcome)
+                && !(outcome instanceof Outcome.MaybeApplied)) {
+            adjust(result, false);
         }
+        inquiries.note(result.retryAfter() > 0 || showsOverload(outcome), Math.max(result.endedAt(), closedUntil()));
     }
 
     private void callEnded(CallResult result) {
@@ -288,6 +294,7 @@ final class Throttle {
     /** Forgets all trouble, as an operator has asked. */
     void reset() {
         breaker.reset();
+        inquiries.note(false, 0);
         probes.end();
         askedToWaitUntil = troubleSince = freshFirstUntil = fromTheEndUntil = Long.MIN_VALUE;
         streaks = Streaks.NONE;
@@ -307,7 +314,7 @@ final class Throttle {
                 : now < freshFirstUntil ? Pick.FRESH_FIRST : Pick.RETRIES_FIRST;
         long downFor = window == 0 ? now - troubleSince : 0;
         return now < closedUntil()
-                ? new StepRequest.Backend(claimed, 0, 0, downFor, streaks, usual, false)
+                ? new StepRequest.Backend(claimed, 0, 0, downFor, streaks, usual, false, 0)
                 : new StepRequest.Backend(
                         claimed,
                         Math.max(window, 1),
@@ -315,7 +322,8 @@ final class Throttle {
                         downFor,
                         streaks,
                         window == 0 ? probes.pick() : usual,
-                        probes.hasPassed());
+                        probes.hasPassed(),
+                        inquiries.mostAtOnce(now));
     }
 
     boolean isDown() {
@@ -339,7 +347,9 @@ final class Throttle {
             return false;
         }
         long quiet = now - Math.max(lastHeard, closedUntil());
-        if (probes.hasPassed()) {
+        if (inquiries.remembersTrouble() && quiet <= FORGOTTEN_AFTER) {
+            return false;
+        } else if (probes.hasPassed()) {
             // Under a low rate the admitted item goes long after its probe.
             return quiet > BAD_CALLS_FORGOTTEN_AFTER;
         } else if (breaker.remembersTrouble()) {

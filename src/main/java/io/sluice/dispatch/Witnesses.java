@@ -22,12 +22,12 @@ import java.util.Map;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Finds items that have succeeded, for control questions. Succeeded items have no index, so each search is bounded. */
+/** Finds items that have succeeded, for control questions. Only one that went to the same recipient as the item in doubt will do. Succeeded items have no index, so each search is bounded. */
 final class Witnesses {
     private static final int ROWS_SEARCHED = 2_000;
     private static final int MOST = 100;
     private static final Bulk SUCCEEDED = new Bulk("""
-            SELECT position, item FROM items WHERE id >= ?number AND id < ?number AND stage + 0 = 3
+            SELECT position, item FROM items WHERE id >= ?number AND id < ?number AND stage + 0 = 3 AND sent_to = ?text
             ORDER BY id DESC LIMIT ?number""");
 
     /** Only batches with the same function count, so that no caller's items go to another caller's backend. */
@@ -38,7 +38,7 @@ final class Witnesses {
             WHERE succeeded > 0 AND function IS NOT DISTINCT FROM ?bytes ORDER BY number DESC LIMIT 1""");
 
     private final Tx tx;
-    private final Map<BatchRow, List<Witness>> found = new HashMap<>();
+    private final Map<Map.Entry<BatchRow, String>, List<Witness>> found = new HashMap<>();
 
     /** The rows of a batch before {@code end} are searched. */
     private record Place(BatchId batch, int end, int largestItem) {}
@@ -51,15 +51,18 @@ final class Witnesses {
 
     /** It takes turns among a few, since the backend may have forgotten one. Null if there is none. */
     @Nullable
-    Call find(BatchRow batch, Inquiry inquiry, Ready item, int turn) {
+    Call find(BatchRow batch, Inquiry inquiry, Ready item, Doubt doubt) {
         List<String> askedBy = inquiry.askedBy(item.item());
-        List<Witness> fitting =
-                found
-                        .computeIfAbsent(batch, _ -> witnesses(inquiry, search(batch, ItemIds.position(item.id()))))
-                        .stream()
-                        .filter(witness -> askedBy != null && InquiryRules.vouchesFor(witness.askedBy(), askedBy))
-                        .toList();
-        return fitting.isEmpty() ? null : fitting.get(turn % fitting.size()).call();
+        List<Witness> fitting = found
+                .computeIfAbsent(
+                        Map.entry(batch, doubt.sentTo()),
+                        _ -> witnesses(inquiry, search(batch, doubt.sentTo(), ItemIds.position(item.id()))))
+                .stream()
+                .filter(witness -> askedBy != null && InquiryRules.vouchesFor(witness.askedBy(), askedBy))
+                .toList();
+        return fitting.isEmpty()
+                ? null
+                : fitting.get(doubt.inquiries() % fitting.size()).call();
     }
 
     private static List<Witness> witnesses(Inquiry inquiry, List<Call> succeeded) {
@@ -73,12 +76,15 @@ final class Witnesses {
         return witnesses;
     }
 
-    private List<Call> search(BatchRow batch, int near) {
+    private List<Call> search(BatchRow batch, String sentTo, int near) {
         List<Call> own = batch.count(Stage.SUCCEEDED) == 0
                 ? List.of()
-                : firstFound(Stream.of(near + ROWS_SEARCHED / 2, batch.cursor().nextPosition(), ROWS_SEARCHED)
-                        .map(end -> new Place(batch.spec.id(), Math.min(end, batch.spec.total()), batch.largestItem()))
-                        .toList());
+                : firstFound(
+                        sentTo,
+                        Stream.of(near + ROWS_SEARCHED / 2, batch.cursor().nextPosition(), ROWS_SEARCHED)
+                                .map(end -> new Place(
+                                        batch.spec.id(), Math.min(end, batch.spec.total()), batch.largestItem()))
+                                .toList());
         if (!own.isEmpty()) {
             return own;
         }
@@ -88,10 +94,10 @@ final class Witnesses {
                 state -> params(batch.spec.pool(), state.name(), Nullables.bytes(batch.spec.function())),
                 row -> new Place(new BatchId(row.number(), row.number()), row.integer(), row.integer()));
         others.sort(Comparator.comparingLong(place -> -place.batch().number()));
-        return firstFound(others);
+        return firstFound(sentTo, others);
     }
 
-    private List<Call> firstFound(List<Place> places) {
+    private List<Call> firstFound(String sentTo, List<Place> places) {
         for (Place place : places) {
             long number = place.batch().number();
             int most = Math.clamp(StepRequest.MOST_BYTES / (place.largestItem() + 1), 1, MOST);
@@ -101,6 +107,7 @@ final class Witnesses {
                     _ -> params(
                             ItemIds.of(number, Math.max(0, place.end() - ROWS_SEARCHED)),
                             ItemIds.of(number, place.end()),
+                            sentTo,
                             most),
                     row -> new Call(place.batch().toString(), row.integer(), 1, new Json(row.bytes()), null));
             if (!calls.isEmpty()) {

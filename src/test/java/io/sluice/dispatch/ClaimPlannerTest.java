@@ -54,7 +54,7 @@ class ClaimPlannerTest {
 
     @Test
     void aThrottledBackendLeavesItsSlotsToOthers() {
-        backends = Map.of("a", new StepRequest.Backend(0, 1, 0, 0, Streaks.NONE, Pick.RETRIES_FIRST, false));
+        backends = Map.of("a", new StepRequest.Backend(0, 1, 0, 0, Streaks.NONE, Pick.RETRIES_FIRST, false, 1));
 
         assertThat(share(8, batch(1, 1, 8, "a"), batch(2, 0, 8, "b"))).isEqualTo(Map.of(1L, 1, 2L, 7));
     }

@@ -21,6 +21,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import tools.jackson.databind.json.JsonMapper;
 
@@ -180,11 +181,11 @@ class ConfirmTest extends PoolContract {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"INV/2030/1", "a-reference-that-the-bank-cuts"})
+    @ValueSource(strings = {"INV/2030/1", "P-REFERENCE-THAT-THE-BANK-CUTS", "p1"})
     void a404CountsOnlyOnceAReferenceLikeItHasBeenFound(String reference) {
         put(BY_REFERENCE, SOON + ", \"giveUpAfter\": \"150ms\"");
-        pool.backend.behave(
-                call -> call.target().matches("/payouts/(.*%2F.*|.{20,})") ? Response.status(404) : bank.answer(call));
+        pool.backend.behave(call ->
+                call.target().matches("/payouts/(.*%2F.*|.{20,}|p1)") ? Response.status(404) : bank.answer(call));
 
         String batch = pool.submit(items("SETTLED", "ANSWER_LOST").replace("P1", reference));
 
@@ -314,6 +315,99 @@ class ConfirmTest extends PoolContract {
             assertThat(endings(batch)).containsExactly("unknown after 1");
             assertThat(other.requests()).isEmpty();
         }
+    }
+
+    @Test
+    void aPaymentMadeUnderOtherCredentialsDoesNotVouchForIt() {
+        put(BY_REFERENCE, "\"every\": \"1m\"");
+        String batch = pool.submit(items("ANSWER_LOST"));
+        awaitConfirming(batch, 1);
+        patch(
+                pool.backend.url(),
+                "\"headers\": {\"Tenant\": \"b\"}, " + function(BY_REFERENCE, SOON + ", \"giveUpAfter\": \"1m\""));
+        pool.backend.behave(new Bank(_ -> Fate.SETTLED));
+        pool.outcome(pool.submit("[{\"reference\": \"P9\"}]"));
+
+        server.store().advanceClock(Duration.ofMinutes(1));
+
+        assertThat(endings(batch)).containsExactly("unknown after 1");
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "409, ANSWER_LOST, succeeded",
+        "400, ANSWER_LOST, succeeded",
+        "400, REQUEST_LOST, failed",
+        "409, REQUEST_LOST, unknown"
+    })
+    void aRefusalOfTheRepeatIsAskedAboutToo(int status, String fate, String state) {
+        put(BY_REFERENCE, SOON + (state.equals("unknown") ? ", \"giveUpAfter\": \"1s\"" : ""));
+        AtomicBoolean repeated = new AtomicBoolean();
+        pool.backend.behave(call -> {
+            if (call.method().equals("POST") && call.attempt() > 1) {
+                repeated.set(true);
+                return Response.status(status);
+            }
+            return call.target().endsWith("P1") && !repeated.get() ? Response.status(404) : bank.answer(call);
+        });
+
+        assertThat(endings(pool.submit(items("SETTLED", fate), "\"concurrency\": 1"))
+                        .getLast())
+                .isEqualTo(state + " after 2");
+    }
+
+    @Test
+    void aRejectionThatAskedForARetryMayBeStaleToo() {
+        put(BY_REFERENCE, SOON);
+        pool.backend.behave(call -> {
+            Response answer = bank.answer(call);
+            return call.method().equals("POST") && call.attempt() == 1
+                    ? new Response(429, Map.of(), answer.body())
+                    : answer;
+        });
+
+        assertThat(endings(pool.submit(items("REJECTED REQUEST_LOST")))).containsExactly("unknown after 2");
+    }
+
+    @Test
+    void failedWhenOverrulesARuleOfStatuses() {
+        pool.put(
+                "\"limit\": 1",
+                function(BY_REFERENCE, SOON)
+                        .replace("{\"path\": \"/status\", \"in\": [\"SETTLED\"]}", "{\"status\": [200]}"));
+        pool.backend.behave(call -> Response.json(
+                call.method().equals("POST") ? 500 : 200,
+                call.target().endsWith("P0") ? "{\"status\": \"REJECTED\"}" : "{}"));
+
+        assertThat(endings(pool.submit(items("", "")))).containsExactly("failed after 1", "succeeded after 1");
+    }
+
+    @Test
+    void aRefusalWhoseBodySaysPaidAndARedirectToSignInAreInDoubt() {
+        pool.put(
+                "\"limit\": 1",
+                "\"successWhen\": {\"path\": \"/status\", \"in\": [\"SETTLED\"]}",
+                function("{answer:Location}", SOON));
+        pool.backend.behave(call -> call.index() == 0
+                ? Response.json(409, "{\"status\": \"SETTLED\"}")
+                : new Response(302, Map.of("Location", "/sign-in"), new byte[0]));
+
+        String batch = pool.submit(items("", ""));
+
+        assertThat(endings(batch)).containsOnly("unknown after 1");
+        assertThat(pool.items(batch).getLast().get("error").asString()).contains("302", "cannot be asked");
+    }
+
+    @Test
+    void anInquiryThatNamesNoPaymentOrMakesOneIsRefused() {
+        String function = "\"function\": {\"type\": \"http\", \"url\": \"%s/pay\", %s}";
+        api.put(
+                        pool.path,
+                        "{\"limit\": 1, " + function.formatted(pool.backend.url(), function("/payouts/P0", SOON)) + "}")
+                .expectProblem(400, "invalid-request", "function.confirm.url", "name the payment");
+
+        put("/pay", "\"method\": \"POST\", \"body\": {\"b\": \"{b}\", \"a\": \"{a}\"}");
+        pool.offer("[{\"a\": 1, \"b\": 2}]").expectProblem(400, "invalid-request", "would repeat the call");
     }
 
     @Test

@@ -11,11 +11,13 @@ import io.sluice.function.Outcome;
 import io.sluice.function.Reply;
 import io.sluice.function.http.Answers;
 import io.sluice.queue.BatchState;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class ProbeSimulationTest {
     private static final String FUNCTION =
@@ -112,5 +114,36 @@ class ProbeSimulationTest {
                 sim.sent.stream().collect(groupingBy(sent -> sent.job().call().index()));
         assertThat(byItem.get(0).get(1).at() - byItem.get(0).get(0).at())
                 .isBetween(Simulation.COOLDOWN, 2 * Simulation.COOLDOWN);
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void brokenLookUpsAreThinnedOutAndLeaveRoomForCalls(boolean hang) {
+        Outcome broken = hang
+                ? new Outcome.MaybeApplied(Reply.NONE, "timed out", true, true)
+                : new Outcome.NotApplied(new Reply(503, null, false), "503", true, Duration.ofSeconds(5));
+        Simulation sim =
+                new Simulation(1, 2, null, (job, _) -> switch (job.claim().purpose()) {
+                    case PROBE -> new Reaction(answers.judge(200, ""), MS);
+                    case CALL, ADMITTED_CALL ->
+                        new Reaction(
+                                toCalls == 202
+                                        ? new Outcome.Undecided(new Reply(202, null, false), "202")
+                                        : answers.judge(200, ""),
+                                MS);
+                    default -> new Reaction(broken, hang ? SECOND : MS);
+                });
+        String function = Simulation.confirmingFunction(1, false).replace("\"3s\"", "\"1h\"");
+        toCalls = 202;
+        sim.submit(200, function);
+        sim.runFor(30 * SECOND);
+        toCalls = 200;
+        int before = sim.sent.size();
+
+        String batch = sim.submit(20, function);
+        sim.runFor(30 * SECOND);
+
+        assertThat(sim.batches.get(batch).counts().succeeded()).isEqualTo(20);
+        assertThat(sim.sent.size() - before).isLessThan(20 + 20);
     }
 }

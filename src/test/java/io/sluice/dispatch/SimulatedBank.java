@@ -33,6 +33,7 @@ final class SimulatedBank implements Simulation.FakeBackend {
     private final Map<Long, Integer> payments = new HashMap<>();
     private final Set<Long> answeredUnclearly = new HashSet<>();
     private final Map<String, Long> busyWithKeyUntil = new HashMap<>();
+    private final Set<String> rejectedKeys = new HashSet<>();
     private final Set<Long> rejected = new HashSet<>();
     private final Map<Long, Long> pendingUntil = new HashMap<>();
     private long findsNothingUntil;
@@ -65,6 +66,9 @@ final class SimulatedBank implements Simulation.FakeBackend {
         Long busyUntil = busyWithKeyUntil.get(job.call().idempotencyKey());
         if (busyUntil != null && job.claim().effect() == Terms.Effect.IDEMPOTENT) {
             return new Reaction(now() < busyUntil ? answer(409, "") : answer(200, "SETTLED"), time);
+        }
+        if (rejectedKeys.contains(job.call().idempotencyKey()) && job.claim().effect() == Terms.Effect.IDEMPOTENT) {
+            return new Reaction(answer(200, "REJECTED"), time);
         }
         long goesOn = time / 2 + COOLDOWN * 2 / 3 - 1;
         if (Inquiring.inquiryOf(job.function()) != null && random.nextInt(5) == 0) {
@@ -114,6 +118,7 @@ final class SimulatedBank implements Simulation.FakeBackend {
 
     private Reaction reject(Job job, Reaction reaction) {
         rejected.add(job.claim().item());
+        rejectedKeys.add(job.call().idempotencyKey());
         return reaction;
     }
 

@@ -5,10 +5,12 @@ import io.sluice.function.http.client.Unsendable;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.apache.hc.core5.http.HttpStatus;
 import org.jspecify.annotations.Nullable;
 
@@ -18,12 +20,17 @@ import org.jspecify.annotations.Nullable;
  */
 final class AccessTokens {
     private static final Duration BETWEEN_403_RENEWALS = Duration.ofMinutes(1);
+    private static final int TOKENS_HIDDEN = 3;
 
     record Issued(String value, Duration lifetime) {}
 
     /** Compared by identity, since an issuer may hand out the same value again. */
     final class Token {
         final String value;
+
+        /** This value and a few before it. An inquiry's answer may quote the token that the call was made with. */
+        final List<String> toHide;
+
         private final Instant renewAt;
         private boolean rejected;
 
@@ -32,6 +39,10 @@ final class AccessTokens {
 
         private Token(Issued issued, Instant askedAt) {
             value = issued.value();
+            toHide = Stream.concat(Stream.of(value), issuedLately.stream())
+                    .limit(TOKENS_HIDDEN)
+                    .toList();
+            issuedLately = toHide;
             renewAt = askedAt.plus(issued.lifetime().dividedBy(10).multipliedBy(9));
         }
 
@@ -46,6 +57,7 @@ final class AccessTokens {
     private final Supplier<Issued> endpoint;
     private final InstantSource clock;
     private @Nullable Future<Token> latest;
+    private volatile List<String> issuedLately = List.of();
     private Instant next403Renewal = Instant.MIN;
 
     AccessTokens(Supplier<Issued> endpoint, InstantSource clock) {

@@ -1,6 +1,8 @@
 package io.sluice.function.http;
 
 import io.sluice.function.http.client.BackendAnswer;
+import io.sluice.json.Json;
+import io.sluice.json.JsonView;
 import org.jspecify.annotations.Nullable;
 import org.w3c.dom.Document;
 import tools.jackson.core.JacksonException;
@@ -32,6 +34,14 @@ final class AnswerBody {
         status = answer.status();
         text = answer.text().stripLeading();
         whole = answer.isWhole() && answer.bodyBytes() <= MOST_BYTES;
+    }
+
+    /** An answer as an item keeps it. */
+    AnswerBody(int status, Json output) {
+        this.status = status;
+        JsonView value = JsonView.of(output);
+        text = (value.isString() ? value.text() : output.toString()).stripLeading();
+        whole = true;
     }
 
     int status() {

@@ -12,6 +12,7 @@ import java.net.URISyntaxException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.regex.Pattern;
 import javax.xml.xpath.XPathExpressionException;
 import org.apache.hc.core5.http.HttpHeaders;
@@ -65,6 +66,9 @@ final class AnswerValues {
         JsonView header = intact(KeptHeaders.find(answer, HttpHeaders.LOCATION));
         // Bytes beyond ASCII have no one reading in a header, so following them could ask about something else.
         if (header == null || !HeaderTemplate.isSendable(header.text())) {
+            return null;
+        } else if (Objects.equals(answer.status(), 302)) {
+            // Gateways answer so to send a caller to their sign-in page, which must not pass for the payment.
             return null;
         }
         try {

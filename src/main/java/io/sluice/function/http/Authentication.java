@@ -153,7 +153,7 @@ final class Authentication {
         toHide.addAll(keyring.proxyCredentials());
         headers.stream().flatMap(HeaderTemplate::fixedCredentials).forEach(toHide::add);
         if (token != null) {
-            toHide.add(token.value);
+            toHide.addAll(token.toHide);
         }
         if (basicAuth != null) {
             basicAuth.fixedCredentials().forEach(toHide::add);

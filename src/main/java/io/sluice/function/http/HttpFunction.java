@@ -1,5 +1,8 @@
 package io.sluice.function.http;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
+
 import io.sluice.common.Origin;
 import io.sluice.common.Require;
 import io.sluice.function.Task;
@@ -14,6 +17,7 @@ import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Component;
 import tools.jackson.databind.JsonNode;
@@ -62,8 +66,15 @@ class HttpFunction implements BuiltIn {
                 classifier,
                 confirm == null || inquiry == null
                         ? null
-                        : new HttpInquiry(confirm, sender, call, inquiry, classifier.forInquiry(confirm)),
+                        : new HttpInquiry(confirm, sender, call, inquiry, classifier, recipient(origin, settings)),
                 probe == null ? null : new HttpProbe(sender, probe, classifier.byStatusAlone()));
+    }
+
+    private static String recipient(Origin origin, JsonNode settings) {
+        String naming = Stream.of("url", "headers", "basicAuth", "oauth2", "sslBundle")
+                .map(field -> settings.path(field).toString())
+                .collect(joining("\n"));
+        return origin + " " + FilledRequest.sha256(naming.getBytes(UTF_8)).substring(0, 12);
     }
 
     private static Terms terms(HttpFields fields, String method) {

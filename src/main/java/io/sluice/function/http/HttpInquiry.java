@@ -34,6 +34,8 @@ final class HttpInquiry implements Inquiry {
     private final RequestTemplate callTemplate;
     private final RequestTemplate template;
     private final ResponseClassifier classifier;
+    private final ResponseClassifier callClassifier;
+    private final String recipient;
     private final Schedule schedule;
     private final boolean followsLocation;
     private final List<Template> needingAnswer;
@@ -44,11 +46,14 @@ final class HttpInquiry implements Inquiry {
             HttpSender sender,
             RequestTemplate callTemplate,
             RequestTemplate template,
-            ResponseClassifier classifier) {
+            ResponseClassifier callClassifier,
+            String recipient) {
         this.sender = sender;
         this.callTemplate = callTemplate;
         this.template = template;
-        this.classifier = classifier;
+        this.callClassifier = callClassifier;
+        this.recipient = recipient;
+        classifier = callClassifier.forInquiry(confirm);
         schedule = new Schedule(
                 FunctionFields.duration("confirm.every", confirm.every(), Duration.ofSeconds(5), SHORTEST),
                 within("giveUpAfter", requireNonNullElse(confirm.giveUpAfter(), Duration.ofHours(24))),
@@ -68,6 +73,25 @@ final class HttpInquiry implements Inquiry {
     @Override
     public Schedule schedule() {
         return schedule;
+    }
+
+    @Override
+    public String recipient() {
+        return recipient;
+    }
+
+    @Override
+    public boolean mayRemember(Reply refusal) {
+        return callClassifier.saysFailed(refusal) || classifier.saysFailed(refusal);
+    }
+
+    /** An inquiry that is the same for every item would give each the state of one payment. */
+    void requireNamingThePayment() {
+        if (!usesAnswer() && template.templates().noneMatch(Template::readsItem)) {
+            throw FunctionFields.wrong(
+                    "confirm.url",
+                    "or its body must name the payment, with a placeholder such as {Reference} or {answer:/id}");
+        }
     }
 
     @Override

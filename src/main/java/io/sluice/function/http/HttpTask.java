@@ -19,6 +19,7 @@ final class HttpTask implements SendingTask, Inquiring {
     private final ResponseClassifier classifier;
     private final @Nullable HttpInquiry inquiry;
     private final @Nullable Task probe;
+    private final boolean asksWhereItCalls;
 
     /** The requests that an item might not fit. If there are none, items need not be parsed. */
     private final List<RequestTemplate> checked;
@@ -35,6 +36,9 @@ final class HttpTask implements SendingTask, Inquiring {
         this.classifier = classifier;
         this.inquiry = inquiry;
         this.probe = probe;
+        asksWhereItCalls = inquiry != null
+                && sender.terms().effect().applies()
+                && requests.get(1).method().equals(requests.getFirst().method());
         checked = requests.stream().filter(HttpTask::dependsOnItem).toList();
     }
 
@@ -70,6 +74,9 @@ final class HttpTask implements SendingTask, Inquiring {
         caller.requireTarget(requests.getFirst().url().base());
         sender.authentication().admit(caller);
         requests.forEach(RequestTemplate::requireFittingContentType);
+        if (inquiry != null) {
+            inquiry.requireNamingThePayment();
+        }
     }
 
     @Override
@@ -84,6 +91,9 @@ final class HttpTask implements SendingTask, Inquiring {
     @Override
     public void check(Json item) {
         checked.forEach(request -> FilledRequest.unsent(request, item));
+        if (asksWhereItCalls) {
+            requests.get(1).requireUnlike(requests.getFirst(), item);
+        }
     }
 
     @Override

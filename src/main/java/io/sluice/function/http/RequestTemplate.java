@@ -1,6 +1,9 @@
 package io.sluice.function.http;
 
+import static java.util.Objects.requireNonNullElse;
+
 import com.fasterxml.jackson.annotation.JsonInclude;
+import io.sluice.common.Problem;
 import io.sluice.function.run.FunctionFields;
 import io.sluice.function.template.BasicAuthTemplate;
 import io.sluice.function.template.BodyType;
@@ -8,11 +11,14 @@ import io.sluice.function.template.HeaderTemplate;
 import io.sluice.function.template.Template;
 import io.sluice.function.template.UrlTemplate;
 import io.sluice.json.Json;
+import java.util.HashSet;
 import java.util.List;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.apache.hc.core5.http.HttpHeaders;
 import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.json.JsonMapper;
 
 /**
  * One of the HTTP requests that a function makes. {@link RequestTemplates} reads them, and {@link FilledRequest} fills
@@ -87,10 +93,31 @@ public record RequestTemplate(
     /** Inquiries and probes are sent freely, so one that is the call itself would pay again each time. */
     void requireUnlike(RequestTemplate call) {
         if (shape().equals(call.shape())) {
-            throw FunctionFields.wrong(
-                    purpose == Purpose.PROBE ? "probeUrl" : "confirm.url",
-                    "would repeat the call itself. Name a request that changes nothing");
+            throw repeatsTheCall();
         }
+    }
+
+    /** Templates that are written differently can still give the same request for an item. */
+    void requireUnlike(RequestTemplate call, Json item) {
+        if (meaning(item).equals(call.meaning(item))) {
+            throw repeatsTheCall();
+        }
+    }
+
+    /** The URL and the body, without the order of the body's fields. */
+    private List<Object> meaning(Json item) {
+        Preview filled = FilledRequest.unsent(this, item).preview(null);
+        JsonNode content = JsonMapper.shared()
+                .readTree(requireNonNullElse(filled.body(), Json.NULL).bytes());
+        return List.of(
+                filled.url(),
+                content.isString() ? new HashSet<>(List.of(content.stringValue().split("&"))) : content);
+    }
+
+    private Problem repeatsTheCall() {
+        return FunctionFields.wrong(
+                purpose == Purpose.PROBE ? "probeUrl" : "confirm.url",
+                "would repeat the call itself. Name a request that changes nothing");
     }
 
     private List<String> shape() {

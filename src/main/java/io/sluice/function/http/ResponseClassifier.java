@@ -97,7 +97,12 @@ record ResponseClassifier(
         }
         // 302 and 303 are how many backends say "done, see the result over there".
         boolean refusal = status / 100 == 4 ? !timedOut : status / 100 == 3 && status != 302 && status != 303;
-        if (refusal) {
+        if (refusal
+                && subject != Subject.INQUIRY
+                && successWhen != null
+                && matches(successWhen.read(new AnswerBody(answer)))) {
+            return new Outcome.MaybeApplied(reply, error(reply, "but successWhen matches its body"), false, false);
+        } else if (refusal) {
             return new Outcome.Refused(reply, error);
         } else if (failedWhen != null
                 && subject != Subject.INQUIRY
@@ -119,7 +124,8 @@ record ResponseClassifier(
         } else if (success != null && success.verdict() == Verdict.UNCLEAR) {
             cause = success.reason().get();
         } else if (failedWhen != null && matches(failure)) {
-            if (!matches(success)) {
+            // A rule of statuses says only that the payment was found, so failedWhen overrules it.
+            if (!matches(success) || successWhen instanceof AnswerRule.InStatus) {
                 return new Outcome.Refused(
                         reply, error(reply, "and failedWhen matches the value at " + failedWhen.place()));
             }
@@ -133,6 +139,12 @@ record ResponseClassifier(
         }
         String error = error(reply, "but " + cause);
         return mayStayOpen ? new Outcome.Undecided(reply, error) : new Outcome.MaybeApplied(reply, error, false, false);
+    }
+
+    boolean saysFailed(Reply reply) {
+        return failedWhen != null
+                && reply.output() != null
+                && matches(failedWhen.read(new AnswerBody(0, reply.output())));
     }
 
     private static boolean matches(@Nullable Reading reading) {

@@ -21,6 +21,12 @@ public interface Inquiry {
 
     Schedule schedule();
 
+    /** Whom the function's calls go to: its backend, a space, and a digest of its path and credentials. */
+    String recipient();
+
+    /** Whether an answer that asks for a retry also names a failure, which later inquiries may be told of. */
+    boolean mayRemember(Reply refusal);
+
     /** Whether it names the call by something in the call's own answer, and so asks about that one attempt. */
     boolean usesAnswer();
 

@@ -167,6 +167,15 @@ class CredentialsTest {
     }
 
     @Test
+    void theTokenBeforeThisOneIsHiddenToo() {
+        backend.behave(call -> call.header("Authorization").equals("Bearer token-1")
+                ? Response.status(401)
+                : Response.json(200, "\"token-1 token-2\""));
+
+        assertThat(rig.call(withOauth2()).reply().output()).isEqualTo(json("'[hidden] [hidden]'"));
+    }
+
+    @Test
     void aSecond401IsARefusal() {
         backend.behave(_ -> Response.status(401));
 

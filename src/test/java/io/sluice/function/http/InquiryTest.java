@@ -50,8 +50,8 @@ class InquiryTest {
     void a202ThatNoRuleDecidesIsLeftOpen(int status, String body, String withRules, String without) {
         answer(status, body);
 
-        assertThat(kind(rig.call(function(confirm("ORIGIN/s"), RULES)))).isEqualTo(withRules);
-        assertThat(kind(rig.call(function(confirm("ORIGIN/s"))))).isEqualTo(without);
+        assertThat(kind(rig.call(function(confirm("ORIGIN/s/{ref}"), RULES)))).isEqualTo(withRules);
+        assertThat(kind(rig.call(function(confirm("ORIGIN/s/{ref}"))))).isEqualTo(without);
         assertThat(kind(rig.call(function()))).isEqualTo("Succeeded");
     }
 
@@ -221,7 +221,7 @@ class InquiryTest {
                         .toString());
         assertThat(Inquiring.inquiryOf(task).schedule())
                 .isEqualTo(new Inquiry.Schedule(Duration.ofSeconds(5), Duration.ofHours(24), null));
-        assertThat(Inquiring.inquiryOf(function(confirm("ORIGIN/s"))).usesAnswer())
+        assertThat(Inquiring.inquiryOf(function(confirm("ORIGIN/s/{ref}"))).usesAnswer())
                 .isFalse();
     }
 
