@@ -32,7 +32,8 @@ final class BatchLife {
         int size = trial.options().scaled(1_000_000);
         Api api = trial.sluice().api();
         String url = trial.site().nginx().url();
-        String confirm = "\"confirm\":{\"url\":\"" + url + "\",\"every\":\"1m\",\"successWhen\":{\"status\":[%d]}},";
+        String confirm =
+                "\"confirm\":{\"url\":\"" + url + "?id={id}\",\"every\":\"1m\",\"successWhen\":{\"status\":[%d]}},";
         try (SluicePool pool =
                 new SluicePool(trial.sluice(), Headline.CLIENTS, url + "accepted", confirm.formatted(201))) {
             String batch = pool.upload(writeCsv(trial.site().folder(), size));

@@ -4,8 +4,8 @@ import io.sluice.function.Outcome;
 import io.sluice.function.run.Inquiring;
 
 /**
- * Tells when a backend is broken: it answers, but nearly every call is left in doubt or turned away for a reason that no
- * item is to blame for. Sending on would only spoil the rest of the queue.
+ * Tells when a backend is broken: it answers, but nearly every call is left in doubt or turned away for a reason that
+ * no item is to blame for. Sending on would only spoil the rest of the queue.
  */
 final class Breaker {
     private static final long LAST_FORTY = (1L << 40) - 1;

@@ -60,8 +60,8 @@ final class ClaimRules {
     }
 
     /**
-     * An item that has been offered a lock key goes first, since the key is kept for it only for a moment. So do inquiries,
-     * unless the backend is down and must be tested with other items too.
+     * An item that has been offered a lock key goes first, since the key is kept for it only for a moment. So do
+     * inquiries, unless the backend is down and must be tested with other items too.
      */
     static Pick pick(BatchRow batch, StepRequest.Backend backend) {
         boolean hasInquiries = batch.count(Stage.CONFIRMING) > 0 && backend.window() > 0;

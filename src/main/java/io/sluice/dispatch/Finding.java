@@ -17,6 +17,9 @@ sealed interface Finding {
     /** It ends, with the inquiry's answer as its output. */
     record Answered(Stage stage, Reply reply, @Nullable String error) implements Finding {}
 
-    /** It keeps its call's answer. One that is to be sent again stays {@link Stage#DOUBTED}, so that a refusal of the repeat as a duplicate is asked about too. */
+    /**
+     * It keeps its call's answer. One that is to be sent again stays {@link Stage#DOUBTED}, so that a refusal of the
+     * repeat as a duplicate is asked about too.
+     */
     record Concluded(Stage stage, String error) implements Finding {}
 }

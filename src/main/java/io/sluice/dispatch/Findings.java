@@ -21,7 +21,10 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** Stores the beginning of items' confirming, and what is then found out about them. Nothing is written until {@link #write}. */
+/**
+ * Stores the beginning of items' confirming, and what is then found out about them. Nothing is written until
+ * {@link #write}.
+ */
 final class Findings {
     private static final Bulk ASKED = new Bulk("SELECT inquiry_claim, " + Doubt.COLUMNS
             + " FROM items WHERE id = ?number AND stage + 0 = 7 AND inquiry_claim = ?number");
@@ -36,7 +39,9 @@ final class Findings {
                 accepted = accepted OR ?flag, inquiry_claim = NULL
             WHERE id = ?number""");
 
-    /** An item that was in doubt keeps its Idempotency-Key. One that only got a 202 must not, as that would be replayed. */
+    /**
+     * An item that was in doubt keeps its Idempotency-Key. One that only got a 202 must not, as that would be replayed.
+     */
     private static final Bulk LEAVE = new Bulk("""
             UPDATE items
             SET stage = ?number, ready_at = ?number, finished_at = ?number, retried_at = ?number, error = ?text,

@@ -4,8 +4,8 @@ import io.sluice.common.Backoff;
 import java.time.Duration;
 
 /**
- * Thins out the inquiries to a backend whose look-ups keep timing out or being turned away. That spares the backend, and
- * leaves the slots to calls, which may work well. Times are on the runner's clock.
+ * Thins out the inquiries to a backend whose look-ups keep timing out or being turned away. That spares the backend,
+ * and leaves the slots to calls, which may work well. Times are on the runner's clock.
  */
 final class InquiryBackoff {
     private static final int TOO_MANY_IN_A_ROW = 3;

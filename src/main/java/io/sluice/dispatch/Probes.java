@@ -6,7 +6,9 @@ import io.sluice.queue.Pick;
 import java.time.Duration;
 import java.util.Objects;
 
-/** When the next single call goes to a backend that seems down, and with which item. Times are on the runner's clock. */
+/**
+ * When the next single call goes to a backend that seems down, and with which item. Times are on the runner's clock.
+ */
 final class Probes {
     private static final Backoff BACKOFF = new Backoff(Duration.ofMillis(100), 1.5, Duration.ofSeconds(6));
     private static final long COSTLY_DELAY = Duration.ofMinutes(1).toNanos();

@@ -15,8 +15,8 @@ import java.util.Map;
 import java.util.Set;
 
 /**
- * One pool's claims that send no item, during one step. Inquiries and probes are stored apart from the items, so that an
- * item can be resolved, cancelled or deleted while its inquiry still counts against the limit.
+ * One pool's claims that send no item, during one step. Inquiries and probes are stored apart from the items, so that
+ * an item can be resolved, cancelled or deleted while its inquiry still counts against the limit.
  */
 final class SlotClaims {
     private static final String OF_POOL =

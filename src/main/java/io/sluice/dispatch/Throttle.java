@@ -114,7 +114,10 @@ final class Throttle {
         }
     }
 
-    /** Look-ups can be broken while calls work, so a failed inquiry holds calls back only if it speaks for the whole origin. */
+    /**
+     * Look-ups can be broken while calls work, so a failed inquiry holds calls back only if it speaks for the whole
+     * origin.
+     */
     private void inquiryEnded(CallResult result) {
         Outcome outcome = result.outcome();
         if (result.retryAfter() > 0 || Probes.blamesTheOrigin(outcome)) {

@@ -22,7 +22,10 @@ import java.util.Map;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Finds items that have succeeded, for control questions. Only one that went to the same recipient as the item in doubt will do. Succeeded items have no index, so each search is bounded. */
+/**
+ * Finds items that have succeeded, for control questions. Only one that went to the same recipient as the item in doubt
+ * will do. Succeeded items have no index, so each search is bounded.
+ */
 final class Witnesses {
     private static final int ROWS_SEARCHED = 2_000;
     private static final int MOST = 100;

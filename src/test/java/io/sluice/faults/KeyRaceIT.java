@@ -23,8 +23,8 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
 /**
- * Three replicas take uploads that share keys, and one is killed while it stores its own. {@code -DkeyRaces=30} makes it
- * run that many rounds, each of which starts the killed replica again.
+ * Three replicas take uploads that share keys, and one is killed while it stores its own. {@code -DkeyRaces=30} makes
+ * it run that many rounds, each of which starts the killed replica again.
  */
 class KeyRaceIT {
     private static final int ROUNDS = Integer.getInteger("keyRaces", 1);

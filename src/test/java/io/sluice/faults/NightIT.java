@@ -32,8 +32,9 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
 
 /**
- * A night of payouts with nobody watching, judged by the bank's own record. The bank loses requests and answers, decides
- * late and goes down, while Sluice is killed again and again. {@code -Dnight=full} runs it at full size on each deployment.
+ * A night of payouts with nobody watching, judged by the bank's own record. The bank loses requests and answers,
+ * decides late and goes down, while Sluice is killed again and again. {@code -Dnight=full} runs it at full size on each
+ * deployment.
  */
 class NightIT {
     private static final boolean FULL = "full".equals(System.getProperty("night"));

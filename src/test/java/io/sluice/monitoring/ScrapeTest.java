@@ -83,7 +83,7 @@ class ScrapeTest {
         pool("slow", 2);
         replicas.getFirst().put("/pools/asking", """
         {"limit": 1, "function": {"type": "http", "url": "%1$s",
-         "confirm": {"url": "%1$s/ask", "successWhen": {"status": [201]}, "every": "10ms"}}}""".formatted(backend.url())).expect(201);
+         "confirm": {"url": "%1$s/ask/{item}", "successWhen": {"status": [201]}, "every": "10ms"}}}""".formatted(backend.url())).expect(201);
         submit(replicas.getFirst(), "asking", "[\"accept\"]", "0s");
         // A rate needs a sample from before the work.
         expect("count(sluice_call_duration_seconds_count{pool=~'bank|crm|slow'})", 6);

@@ -57,7 +57,10 @@ public final class Scratch {
         }
     }
 
-    /** The system never hands these ports out by itself, so no outgoing connection can take one before its server starts. */
+    /**
+     * The system never hands these ports out by itself, so no outgoing connection can take one before its server
+     * starts.
+     */
     public static int freePort() {
         while (true) {
             int port = FIRST_PORT + NEXT_PORT.getAndIncrement() % PORTS;

@@ -10,7 +10,9 @@ import javax.xml.stream.XMLStreamException;
 import javax.xml.stream.XMLStreamReader;
 import org.springframework.web.util.HtmlUtils;
 
-/** Makes a template of an XML document. Values can stand only in text and in attributes, where escapes keep them data. */
+/**
+ * Makes a template of an XML document. Values can stand only in text and in attributes, where escapes keep them data.
+ */
 final class XmlBodyTemplate {
     /** A character that no real document has. A parser expands a reference to it only in text and in attributes. */
     private static final int MARK = 0x10FFFD;

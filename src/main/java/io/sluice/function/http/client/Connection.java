@@ -43,7 +43,9 @@ public final class Connection {
     private boolean everAnswered;
     private boolean reusable;
 
-    /** The socket is the channel's own, or TLS on top of it. If relayed, it leads to a proxy that reads each request. */
+    /**
+     * The socket is the channel's own, or TLS on top of it. If relayed, it leads to a proxy that reads each request.
+     */
     Connection(SocketChannel channel, Socket socket, boolean relayed) throws IOException {
         this.channel = channel;
         this.socket = socket;

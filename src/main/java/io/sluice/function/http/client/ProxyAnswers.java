@@ -7,8 +7,9 @@ import org.apache.hc.core5.http.HttpResponse;
 
 /**
  * Keeps a proxy's own answers to a plain http call from being judged as the backend's. A proxy can answer with an error
- * after the backend has applied the call, and neither its 403 nor a 503 in {@code retryOn} would then mean "not applied".
- * HTTP has no reliable mark for such answers, so this goes by the status and by the marks of Squid and Tinyproxy.
+ * after the backend has applied the call, and neither its 403 nor a 503 in {@code retryOn} would then mean "not
+ * applied". HTTP has no reliable mark for such answers, so this goes by the status and by the marks of Squid and
+ * Tinyproxy.
  */
 final class ProxyAnswers {
     private ProxyAnswers() {}
