@@ -1,8 +1,10 @@
 ALTER TABLE pools ADD COLUMN item_key TEXT;
 ALTER TABLE pools ADD COLUMN item_key_retention BIGINT NOT NULL DEFAULT 7776000000000; -- 90 days
 
--- The SHA-256 of the file that a batch came from.
+-- The SHA-256 of the file that a batch came from, and for a workbook the name of the sheet.
 ALTER TABLE batches ADD COLUMN file_digest ${text};
+-- The line of its first item, or 0 if rows between its items were skipped.
+ALTER TABLE batches ADD COLUMN file_first_line BIGINT;
 CREATE INDEX batches_by_file ON batches (file_digest) WHERE file_digest IS NOT NULL;
 CREATE INDEX batches_by_name ON batches (name, pool, (number + 0)) WHERE name IS NOT NULL;
 CREATE INDEX batches_with_unknown ON batches (pool, (number + 0))
@@ -30,6 +32,7 @@ CREATE TABLE key_blocks (
 );
 
 -- The batches that have entries in key_blocks. A row outlasts its batch, until those entries are removed.
+-- A batch without keys that replaced items gets a row when it is swept.
 CREATE TABLE keyed_batches (
     batch           ${id} PRIMARY KEY,
     salt            BIGINT   NOT NULL,

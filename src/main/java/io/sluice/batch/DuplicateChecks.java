@@ -1,5 +1,6 @@
 package io.sluice.batch;
 
+import io.sluice.batch.format.ExportedCells;
 import io.sluice.batch.format.Sheet;
 import io.sluice.batch.format.Spool;
 import io.sluice.common.Caller;
@@ -20,14 +21,19 @@ import io.sluice.queue.NewKey;
 import io.sluice.queue.RivalUpload;
 import io.sluice.queue.Safeguards;
 import io.sluice.queue.Skipped;
+import io.sluice.queue.SourceFile;
 import java.io.Closeable;
 import java.io.IOException;
 import java.security.MessageDigest;
 import java.util.BitSet;
+import java.util.HashMap;
 import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.function.Function;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Takes the checked items of one request past the guards against paying twice, and words their refusals by line. */
@@ -63,12 +69,14 @@ final class DuplicateChecks implements Closeable {
             return fields().onDuplicate() == OnDuplicate.SKIP;
         }
 
-        boolean refusesSameFile() {
+        SourceFile.Repeat repeat() {
             Json function = pool.function();
-            return fileDigest != null
-                    && function != null
-                    && !Boolean.TRUE.equals(fields().allowDuplicate())
-                    && SamePayment.harmsIfRepeated(function, task);
+            if (function == null || !SamePayment.harmsIfRepeated(function, task)) {
+                return SourceFile.Repeat.HARMLESS;
+            }
+            return Boolean.TRUE.equals(fields().allowDuplicate())
+                    ? SourceFile.Repeat.ALLOWED
+                    : SourceFile.Repeat.REFUSED;
         }
     }
 
@@ -76,7 +84,7 @@ final class DuplicateChecks implements Closeable {
         this.batches = batches;
         this.request = request;
         this.items = items;
-        survey = new DuplicateSurvey(batches.store(), request.fields().poolName());
+        survey = new DuplicateSurvey(batches.store(), request.fields().poolName(), request.caller());
         exports = new ExportLinks(batches, survey, request.caller());
         keys = new SortedKeys(batches.disk());
         itemKey = request.pool().itemKeyTemplate();
@@ -92,7 +100,7 @@ final class DuplicateChecks implements Closeable {
         try {
             Sheet sheet = request.definition().sheet();
             if (sheet != null && sheet.export()) {
-                exports.check(rows());
+                exports.check(rows(), new ExportedCells(sheet));
             }
             if (itemKey != null) {
                 compared = SamePayment.fields(request.task(), rows().next().item());
@@ -107,9 +115,23 @@ final class DuplicateChecks implements Closeable {
     }
 
     private void requireNewFile() {
-        if (request.fileDigest() != null && request.refusesSameFile()) {
-            survey.requireNewFile(request.fileDigest(), itemKey != null);
+        SourceFile file = file();
+        if (file != null && file.repeat() != SourceFile.Repeat.HARMLESS) {
+            survey.requireNewFile(file, itemKey != null);
         }
+    }
+
+    /** Each sheet of a workbook is a file of its own. */
+    private @Nullable SourceFile file() {
+        if (request.fileDigest() == null) {
+            return null;
+        }
+        Sheet sheet = request.definition().sheet();
+        return new SourceFile(
+                request.fileDigest() + (sheet == null || sheet.tab() == null ? "" : "/" + sheet.tab()),
+                skipped.isEmpty() ? items.firstLine() : SourceFile.WITH_GAPS,
+                total(),
+                request.repeat());
     }
 
     private void sortKeys(Template template, boolean withValues) throws IOException {
@@ -152,6 +174,7 @@ final class DuplicateChecks implements Closeable {
         });
         skipped = paid.positions();
         // The rows that are left have new positions.
+        requireNewFile();
         sortKeys(template, false);
     }
 
@@ -171,8 +194,7 @@ final class DuplicateChecks implements Closeable {
     }
 
     Batch store(NewBatch batch) throws IOException {
-        Safeguards safeguards = new Safeguards(
-                request.fileDigest(), request.refusesSameFile(), request.pool().itemKey(), compared, keys);
+        Safeguards safeguards = new Safeguards(file(), request.pool().itemKey(), compared, keys);
         for (int tries = 1; ; tries++) {
             try {
                 return batches.submit(batch, newItems(), safeguards);
@@ -198,7 +220,9 @@ final class DuplicateChecks implements Closeable {
         }
     }
 
-    private Problem worded(Duplicate duplicate) throws IOException {
+    private Problem worded(Duplicate found) throws IOException {
+        boolean hidden = found.taker != null && !request.caller().mayUsePool(found.taker.pool());
+        Duplicate duplicate = hidden ? found.withoutTaker() : found;
         Spool.SpooledItem row = rowAt(duplicate.position);
         Spool.ExportedItem source = row.source();
         if (duplicate.kind == Duplicate.Kind.EXPORTED_ROW && source != null && source.batch() != null) {
@@ -210,10 +234,23 @@ final class DuplicateChecks implements Closeable {
         String cause = duplicate.kind == Duplicate.Kind.REPEATED_KEY
                 ? "is also on line %d. %s"
                         .formatted(rowAt(duplicate.firstPosition).line(), duplicate.detail())
-                : duplicate.detail();
+                : duplicate.detail() + difference(duplicate.taker, row);
         Problem problem = row.blame(duplicate.reworded("its key %s %s".formatted(quoted(key), cause)));
         duplicate.members().forEach(problem::with);
         return problem.with("key", Text.line(key, 1_000));
+    }
+
+    /** Says why a row was not skipped, if the item that takes its key is still there to compare. */
+    private String difference(Duplicate.@Nullable Taker taker, Spool.SpooledItem row) {
+        Map<Long, Json> earlier = new HashMap<>();
+        if (taker != null && taker.succeeded() && request.skips()) {
+            survey.forEachValue(List.of(taker.item()), earlier::put);
+        }
+        return earlier.values().stream()
+                .flatMap(value -> Stream.ofNullable(compared.firstDifference(row.item(), value)))
+                .map(field -> " This row differs in %s.".formatted(quoted(field)))
+                .findFirst()
+                .orElse("");
     }
 
     private static String quoted(String key) {

@@ -1,5 +1,6 @@
 package io.sluice.batch;
 
+import io.sluice.batch.format.ExportedCells;
 import io.sluice.batch.format.Spool;
 import io.sluice.common.Caller;
 import io.sluice.common.Problem;
@@ -21,6 +22,7 @@ import org.jspecify.annotations.Nullable;
 /** Finds the items that the rows of an uploaded export replace, and refuses a row whose item cannot be replaced. */
 final class ExportLinks {
     private static final int CHECKED_AT_ONCE = 1_000;
+    private static final int BYTES_AT_ONCE = 1 << 20;
 
     private final BatchService batches;
     private final DuplicateSurvey survey;
@@ -34,6 +36,8 @@ final class ExportLinks {
 
     private final BitSet forced = new BitSet();
     private final List<ItemLink> unchecked = new ArrayList<>();
+    private final List<Spool.SpooledItem> uncompared = new ArrayList<>();
+    private int uncomparedBytes;
 
     /** A batch that rows were exported from, and which of its items they have named so far. */
     private record Source(long number, int total, BitSet named) {}
@@ -44,19 +48,45 @@ final class ExportLinks {
         this.caller = caller;
     }
 
-    /** Throws a {@link Duplicate} whose position is the row's index. */
-    void check(Iterator<Spool.SpooledItem> rows) {
+    /** Throws a {@link Duplicate} whose position is the row's index, or what {@code cells} refuses. */
+    void check(Iterator<Spool.SpooledItem> rows, ExportedCells cells) {
         rows.forEachRemaining(row -> {
             Spool.ExportedItem from = row.source();
             if (from != null && from.batch() != null) {
                 forced.set(row.index(), from.forced());
                 add(row, from.batch(), from.index());
+                uncompared.add(row);
+                uncomparedBytes += row.item().bytes().length;
             }
-            if (unchecked.size() == CHECKED_AT_ONCE) {
+            if (uncompared.size() == CHECKED_AT_ONCE || uncomparedBytes >= BYTES_AT_ONCE) {
                 checkStates();
+                compare(cells);
             }
         });
         checkStates();
+        compare(cells);
+    }
+
+    private void compare(ExportedCells cells) {
+        Map<Long, List<Spool.SpooledItem>> byItem = new HashMap<>();
+        for (Spool.SpooledItem row : uncompared) {
+            Long item = itemNamedBy(row);
+            if (item != null) {
+                byItem.computeIfAbsent(item, _ -> new ArrayList<>()).add(row);
+            }
+        }
+        Map<Integer, Optional<Problem>> verdicts = new HashMap<>();
+        survey.forEachValue(byItem.keySet(), (item, value) -> {
+            byItem.getOrDefault(item, List.of()).forEach(row -> verdicts.put(row.index(), cells.refusal(row, value)));
+        });
+        for (Spool.SpooledItem row : uncompared) {
+            Optional<Problem> refusal = verdicts.computeIfAbsent(row.index(), _ -> cells.refusal(row, null));
+            if (refusal.isPresent()) {
+                throw refusal.get();
+            }
+        }
+        uncompared.clear();
+        uncomparedBytes = 0;
     }
 
     private void add(Spool.SpooledItem row, String batch, int index) {
@@ -101,11 +131,16 @@ final class ExportLinks {
     /** The id of the item that a checked row replaces, if any. */
     @Nullable
     Long itemReplacedBy(Spool.SpooledItem row) {
+        return unlinked.get(row.index()) ? null : itemNamedBy(row);
+    }
+
+    private @Nullable Long itemNamedBy(Spool.SpooledItem row) {
         Spool.ExportedItem from = row.source();
-        if (from == null || from.batch() == null || unlinked.get(row.index())) {
+        if (from == null || from.batch() == null) {
             return null;
         }
         return sources.getOrDefault(from.batch(), Optional.empty())
+                .filter(source -> from.index() < source.total())
                 .map(source -> ItemIds.of(source.number(), from.index()))
                 .orElse(null);
     }

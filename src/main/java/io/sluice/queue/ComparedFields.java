@@ -8,9 +8,13 @@ import io.sluice.json.Json;
 import io.sluice.json.JsonView;
 import java.nio.ByteBuffer;
 import java.security.MessageDigest;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JacksonException;
 
 /**
@@ -45,6 +49,19 @@ public record ComparedFields(List<String> paths) {
         values.forEach((name, value) ->
                 digest.update((name.length() + ":" + name + value.length() + ":" + value).getBytes(UTF_8)));
         return ByteBuffer.wrap(digest.digest()).getLong();
+    }
+
+    /** The first field in which the two differ; null if there is none, or they have no fields to compare. */
+    public @Nullable String firstDifference(Json one, Json other) {
+        Map<String, String> these = valuesOf(JsonView.of(one));
+        Map<String, String> those = valuesOf(JsonView.of(other));
+        return these.isEmpty() || those.isEmpty()
+                ? null
+                : Stream.of(paths, these.keySet(), those.keySet())
+                        .flatMap(Collection::stream)
+                        .filter(path -> !Objects.equals(these.get(path), those.get(path)))
+                        .findFirst()
+                        .orElse(null);
     }
 
     /** Empty if the item has no such fields to tell apart, so that only its bytes can be compared. */

@@ -26,14 +26,21 @@ public final class Duplicate extends Problem {
     /** For a repeated key, where it first comes. */
     public final int firstPosition;
 
-    private Duplicate(Kind kind, int position, int firstPosition, String detail) {
+    /** For a taken key, the item that takes it. */
+    public final transient @Nullable Taker taker;
+
+    public record Taker(long item, String pool, boolean succeeded) {}
+
+    private Duplicate(Kind kind, int position, int firstPosition, @Nullable Taker taker, String detail) {
         super(ErrorCode.DUPLICATE_ITEM, detail);
         this.kind = kind;
         this.position = position;
         this.firstPosition = firstPosition;
+        this.taker = taker;
     }
 
-    static Duplicate takenKey(int position, EarlierItem earlier) {
+    static Duplicate takenKey(KeyIndex.Hit hit, EarlierItem earlier) {
+        int position = hit.key().position();
         String wayOut = switch (earlier.state()) {
             case SUCCEEDED ->
                 "Remove the row, or give it a new key if it is another payment."
@@ -49,9 +56,16 @@ public final class Duplicate extends Problem {
                 Kind.TAKEN_KEY,
                 position,
                 position,
+                new Taker(earlier.id(), hit.pool(), earlier.state() == ItemState.SUCCEEDED),
                 "is taken by %s, which %s. %s".formatted(earlier.describe(), state, wayOut));
         duplicate.with("batch", earlier.batch().toString());
         return duplicate;
+    }
+
+    /** The same refusal for a caller who may not use the pool of the item that takes the key. */
+    public Duplicate withoutTaker() {
+        String detail = "is taken: its item was sent anew in a pool that this token may not use. Remove the row.";
+        return new Duplicate(kind, position, firstPosition, null, detail);
     }
 
     /** The earliest item whose key is also that of one before it. The keys must be sorted. */
@@ -69,11 +83,12 @@ public final class Duplicate extends Problem {
                         Kind.REPEATED_KEY,
                         keys.get(found).position(),
                         keys.get(found - 1).position(),
+                        null,
                         "Remove one of the two, or give each its own key.");
     }
 
     /** {@code cause} says what stands in the way of replacing the item that the row was exported from. */
     public static Duplicate exportedRow(int position, String cause) {
-        return new Duplicate(Kind.EXPORTED_ROW, position, position, cause + ". Remove the row." + TO_SEND_ANYWAY);
+        return new Duplicate(Kind.EXPORTED_ROW, position, position, null, cause + ". Remove the row." + TO_SEND_ANYWAY);
     }
 }

@@ -26,6 +26,7 @@ final class DuplicateGuard {
     private final BitSet failedBefore = new BitSet();
 
     private @Nullable SameFile sameFile;
+    private boolean replacesInPart;
     private int costOfKeys;
 
     /** One write's share of an upload. {@code id} is null for the first, and {@code position} is that of its first item. */
@@ -76,25 +77,24 @@ final class DuplicateGuard {
                 index.add(queue.tx, batch);
             }
             Replacements.add(queue.tx, batch, links);
-            if (share.last() && safeguards.fileDigest() != null) {
-                SameFile.note(queue, batch, safeguards.fileDigest());
+            if (share.last() && safeguards.file() != null) {
+                SameFile.note(queue, batch, safeguards.file());
             }
         };
     }
 
     /** It looks again in the last write, so of two uploads of one file only the first to end is stored. */
     private void checkFile(QueueTx queue, PoolRow pool, Share share) {
-        String digest = safeguards.fileDigest();
-        if (digest == null || !safeguards.refusesSameFile() || (share.id() != null && !share.last())) {
+        SourceFile file = safeguards.file();
+        if (file == null || file.repeat() == SourceFile.Repeat.HARMLESS || (share.id() != null && !share.last())) {
             return;
         }
         queue.flush();
-        SameFile found = SameFile.requireNoneApplied(queue.tx, pool.name, digest);
-        if (found != null && !found.isReplacedByPosition(safeguards.itemKey() != null)) {
-            found = null;
-        }
+        boolean hasKeys = safeguards.itemKey() != null;
+        SameFile found = SameFile.toReplace(queue.tx, pool.name, file, hasKeys);
         if (share.id() == null) {
             sameFile = found;
+            replacesInPart = found != null && found.mayBeReplacedInPart(file, hasKeys);
         } else if (found != null && !found.equals(sameFile)) {
             throw new RivalUpload(found.batch().number());
         }
@@ -112,7 +112,7 @@ final class DuplicateGuard {
             return index;
         }
         queue.flush();
-        List<KeyIndex.Hit> hits = Replacements.withSuccessors(queue.tx, pool.name, index.hits());
+        List<KeyIndex.Hit> hits = Replacements.withSuccessors(queue.tx, index.hits());
         Map<Long, EarlierItem> earlier = EarlierItems.withIds(
                 queue.tx, hits.stream().map(KeyIndex.Hit::item).toList());
         List<ItemLink> freed = new ArrayList<>();
@@ -125,7 +125,7 @@ final class DuplicateGuard {
             } else if (item.isBeingUploaded()) {
                 throw new RivalUpload(item.batch().number());
             } else if (item.takesItsKey(pool.settings.keys().retainedSince(queue.tx.now()))) {
-                throw Duplicate.takenKey(position, item);
+                throw Duplicate.takenKey(hit, item);
             }
             noteTried(position, item.tried());
 
@@ -153,7 +153,7 @@ final class DuplicateGuard {
             if (exportedFrom != null) {
                 named.add(new ItemLink(position, exportedFrom));
             }
-            if (sameFile != null && position < sameFile.total()) {
+            if (sameFile != null) {
                 named.add(new ItemLink(position, ItemIds.of(sameFile.batch().number(), position)));
             }
         }
@@ -164,15 +164,17 @@ final class DuplicateGuard {
         ReplaceableItems earlier = new ReplaceableItems(queue.tx, named);
         for (ItemLink link : named) {
             Duplicate refusal = earlier.refusal(link);
-            if (refusal != null) {
-                boolean ofSameFile = sameFile != null && sameFile.batch().number() == ItemIds.batch(link.earlier());
+            boolean ofSameFile = sameFile != null && sameFile.batch().number() == ItemIds.batch(link.earlier());
+            if (refusal != null && !(ofSameFile && replacesInPart)) {
                 // Starting again tells a batch that was retried meanwhile from one that was deleted.
                 throw ofSameFile ? new RivalUpload(ItemIds.batch(link.earlier())) : refusal;
             }
             noteTried(link.position(), earlier.wasTried(link));
+            if (earlier.mayComeBack(link)) {
+                links.add(link);
+            }
         }
         earlier.requireNoRival(share.id() == null ? NO_BATCH : share.id().number());
-        links.addAll(named);
     }
 
     private void noteTried(int position, boolean tried) {

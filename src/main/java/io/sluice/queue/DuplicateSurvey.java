@@ -1,14 +1,18 @@
 package io.sluice.queue;
 
+import io.sluice.common.Caller;
+import io.sluice.json.Json;
 import io.sluice.store.Sql;
 import io.sluice.store.Store;
 import java.util.BitSet;
+import java.util.Collection;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Objects;
 import java.util.TreeMap;
+import java.util.function.BiConsumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -16,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  * Looks for an upload's duplicates by reads alone: for a dry run, to find rows to skip, and to name the first line that is
  * at fault. It decides nothing, since {@link DuplicateGuard} checks again as the upload is stored.
  */
-public record DuplicateSurvey(Store store, String pool) {
+public record DuplicateSurvey(Store store, String pool, Caller caller) {
     /** As many as a batch's {@code skipped} lists. */
     private static final int MOST_NAMED = 200;
 
@@ -42,14 +46,22 @@ public record DuplicateSurvey(Store store, String pool) {
     }
 
     /** Without keys, nothing else would stop a row that has been sent anew from an export. */
-    public void requireNewFile(String digest, boolean poolHasItemKey) {
+    public void requireNewFile(SourceFile file, boolean poolHasItemKey) {
         store.read(sql -> {
-            SameFile same = SameFile.requireNoneApplied(sql, pool, digest);
+            SameFile same = SameFile.toReplace(sql, pool, file, poolHasItemKey);
             if (same != null
-                    && same.isReplacedByPosition(poolHasItemKey)
+                    && !same.mayBeReplacedInPart(file, poolHasItemKey)
                     && Replacements.anyInForce(sql, same.batch().number())) {
-                throw same.refusal();
+                throw same.refusal("some of whose items were sent again since");
             }
+            return true;
+        });
+    }
+
+    /** Gives the id and the value of each of those items that is still stored. The action may be run again. */
+    public void forEachValue(Collection<Long> ids, BiConsumer<Long, Json> action) {
+        store.read(sql -> {
+            EarlierItems.forEachValue(sql, EarlierItems.withIds(sql, ids).values(), action);
             return true;
         });
     }
@@ -87,8 +99,8 @@ public record DuplicateSurvey(Store store, String pool) {
             if (!hits.isEmpty()) {
                 first = earlierOf(
                         first,
-                        store.<@Nullable Duplicate>read(sql -> judge(
-                                sql, Replacements.withSuccessors(sql, pool, hits), retainedSince, skipping, paid)));
+                        store.<@Nullable Duplicate>read(sql ->
+                                judge(sql, Replacements.withSuccessors(sql, hits), retainedSince, skipping, paid)));
             }
             slices.adapt(keys, index.cost(), false);
         }
@@ -98,7 +110,7 @@ public record DuplicateSurvey(Store store, String pool) {
         return paid;
     }
 
-    private static @Nullable Duplicate judge(
+    private @Nullable Duplicate judge(
             Sql sql, List<KeyIndex.Hit> hits, long retainedSince, @Nullable ComparedFields skipping, Paid paid) {
         Map<Long, EarlierItem> takers =
                 EarlierItems.withIds(sql, hits.stream().map(KeyIndex.Hit::item).toList());
@@ -111,11 +123,13 @@ public record DuplicateSurvey(Store store, String pool) {
         for (KeyIndex.Hit hit : hits) {
             EarlierItem taker = takers.get(hit.item());
             int position = hit.key().position();
+            // Skipping would tell the caller the state and the values of an item that it may not see.
             if (taker != null
+                    && caller.mayUsePool(hit.pool())
                     && Objects.equals(values.get(hit.item()), hit.key().values())) {
                 paid.add(position, taker);
             } else if (taker != null && (first == null || position < first.position)) {
-                first = Duplicate.takenKey(position, taker);
+                first = Duplicate.takenKey(hit, taker);
             }
         }
         return first;

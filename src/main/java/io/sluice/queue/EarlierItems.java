@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.TreeSet;
+import java.util.function.BiConsumer;
 
 /** Reads {@link EarlierItem}s. Within a write, flush the batches first. */
 final class EarlierItems {
@@ -78,25 +79,25 @@ final class EarlierItems {
     /** The digest of each item's values, by its id. One that has just been swept is left out. */
     static Map<Long, Long> digests(Sql sql, List<EarlierItem> items, ComparedFields fields) {
         Map<Long, Long> digests = new HashMap<>();
-        List<EarlierItem> left = new ArrayList<>();
-        for (EarlierItem item : items) {
-            if (item.keptValues() == null) {
-                left.add(item);
-            } else {
+        items.forEach(item -> {
+            if (item.keptValues() != null) {
                 digests.put(item.id(), item.keptValues());
             }
-        }
+        });
+        forEachValue(sql, items, (id, value) -> digests.put(id, fields.digest(value)));
+        return digests;
+    }
+
+    /** Gives the id and the value of each that still has its value, holding only a few in the heap at once. */
+    static void forEachValue(Sql sql, Collection<EarlierItem> items, BiConsumer<Long, Json> action) {
+        List<EarlierItem> left =
+                items.stream().filter(item -> item.keptValues() == null).toList();
         for (int from = 0; from < left.size(); ) {
             List<EarlierItem> some =
                     SliceSize.fit(left.subList(from, left.size()), EarlierItem::bytes, VALUE_BYTES_AT_ONCE);
-            sql.listEach(
-                            VALUE,
-                            some,
-                            item -> params(item.id()),
-                            row -> Map.entry(row.number(), fields.digest(new Json(row.bytes()))))
-                    .forEach(digest -> digests.put(digest.getKey(), digest.getValue()));
+            sql.listEach(VALUE, some, item -> params(item.id()), row -> Map.entry(row.number(), new Json(row.bytes())))
+                    .forEach(value -> action.accept(value.getKey(), value.getValue()));
             from += some.size();
         }
-        return digests;
     }
 }

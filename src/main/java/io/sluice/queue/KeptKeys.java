@@ -31,6 +31,9 @@ public record KeptKeys(Store store, Chores chores, Replicas replicas) {
             INSERT INTO keyed_batches (batch, salt, pool, compared_fields) VALUES (?number, ?number, ?text, ?bytes)""");
     private static final Bulk FIELDS =
             new Bulk("SELECT batch, compared_fields FROM keyed_batches WHERE batch = ?number");
+    private static final Bulk REPLACES_ANY = new Bulk("""
+            SELECT by_item FROM replacements WHERE by_item >= ?number AND by_item < ?number
+            ORDER BY by_item LIMIT 1""");
     private static final Bulk WORTH_KEEPING = new Bulk("""
             SELECT id, stage, finished_at, item FROM items
             WHERE id >= ?number AND id < ?number
@@ -74,6 +77,7 @@ public record KeptKeys(Store store, Chores chores, Replicas replicas) {
         Map<Long, ComparedFields> fields = new HashMap<>();
         tx.listEach(FIELDS, swept, it -> params(it.batch().number()), row -> Map.entry(row.number(), row.bytes()))
                 .forEach(found -> fields.put(found.getKey(), ComparedFields.read(found.getValue())));
+        noteSuccessors(tx, swept, fields);
         List<Swept> keyed = swept.stream()
                 .filter(it -> fields.containsKey(it.batch().number()))
                 .toList();
@@ -93,6 +97,21 @@ public record KeptKeys(Store store, Chores chores, Replicas replicas) {
                 NOTE_SWEPT,
                 keyed.stream().filter(Swept::isLast).toList(),
                 it -> params(it.neverRan() ? 0 : tx.now(), it.batch().number()));
+    }
+
+    /** An item without a key decides for the key of one that it replaces, so its batch is kept like one with keys. */
+    private static void noteSuccessors(Tx tx, List<Swept> swept, Map<Long, ComparedFields> fields) {
+        List<Swept> unkeyed = swept.stream()
+                .filter(it -> !it.neverRan() && !fields.containsKey(it.batch().number()))
+                .toList();
+        Set<Long> replacing =
+                new HashSet<>(tx.listEach(REPLACES_ANY, unkeyed, Swept::ids, row -> ItemIds.batch(row.number())));
+        for (Swept it : unkeyed) {
+            if (replacing.contains(it.batch().number())) {
+                note(tx, it.batch(), ComparedFields.WHOLE_ITEM);
+                fields.put(it.batch().number(), ComparedFields.WHOLE_ITEM);
+            }
+        }
     }
 
     /** The batch has ended, so an item that still waits was cancelled with it. */

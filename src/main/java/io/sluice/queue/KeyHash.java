@@ -18,7 +18,7 @@ public record KeyHash(int bucket, long rest) {
         return new KeyHash(hash.getInt() >>> (Integer.SIZE - BUCKET_BITS), hash.getLong());
     }
 
-    /** Unlike {@link String#strip}, this also takes off no-break spaces. */
+    /** Unlike {@link String#strip}, this also takes off no-break spaces and format characters, which have no width. */
     public static String stripped(String key) {
         int start = 0;
         int end = key.length();
@@ -32,6 +32,6 @@ public record KeyHash(int bucket, long rest) {
     }
 
     private static boolean isSpace(char c) {
-        return Character.isWhitespace(c) || Character.isSpaceChar(c);
+        return Character.isWhitespace(c) || Character.isSpaceChar(c) || Character.getType(c) == Character.FORMAT;
     }
 }

@@ -44,8 +44,8 @@ final class KeyIndex {
             new Bulk("UPDATE key_blocks SET entries = ?bytes WHERE pool = ?text AND place = ?number");
     private static final Bulk DELETE = new Bulk("DELETE FROM key_blocks WHERE pool = ?text AND place = ?number");
 
-    /** An earlier item with the same key. */
-    record Hit(NewKey key, long item) {}
+    /** An earlier item with the same key, or one that replaces such an item, perhaps in another pool. */
+    record Hit(NewKey key, long item, String pool) {}
 
     private record Block(long place, ByteBuffer entries) {
         static Block read(Row row) throws SQLException {
@@ -118,7 +118,7 @@ final class KeyIndex {
                     while (found > 0 && rests[found - 1] == rest) {
                         found--;
                     }
-                    hits.add(new Hit(wanted.get(found), block.entries().getLong(at + Long.BYTES)));
+                    hits.add(new Hit(wanted.get(found), block.entries().getLong(at + Long.BYTES), pool));
                 }
             }
         }

@@ -12,12 +12,16 @@ import org.jspecify.annotations.Nullable;
 final class ReplaceableItems {
     private final Map<Long, EarlierItem> items;
     private final Set<Long> replaced = new HashSet<>();
+    private final Set<Long> replacedForGood = new HashSet<>();
     private final Set<Long> uploadsReplacingThem = new HashSet<>();
 
     ReplaceableItems(Sql sql, List<ItemLink> links) {
         List<Long> ids = links.stream().map(ItemLink::earlier).toList();
         items = EarlierItems.withIds(sql, ids);
         for (Replacements.Replacement replacement : Replacements.of(sql, ids)) {
+            if (replacement.standing() == Replacements.Standing.FINAL) {
+                replacedForGood.add(replacement.item());
+            }
             if (replacement.isInForce()) {
                 replaced.add(replacement.item());
             } else if (replacement.standing() == Replacements.Standing.PENDING) {
@@ -38,6 +42,12 @@ final class ReplaceableItems {
         return item.isNotApplied()
                 ? null
                 : Duplicate.exportedRow(link.position(), "whose state is now " + EnumNames.of(item.state()));
+    }
+
+    /** Whether a retry could queue the item, now or once a replacement is undone. */
+    boolean mayComeBack(ItemLink link) {
+        EarlierItem item = items.get(link.earlier());
+        return item != null && item.isVisible() && item.isNotApplied() && !replacedForGood.contains(item.id());
     }
 
     boolean wasTried(ItemLink link) {

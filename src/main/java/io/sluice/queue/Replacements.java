@@ -81,20 +81,19 @@ final class Replacements {
     }
 
     /**
-     * Those hits, and the items of the same pool that replace them, however often. A row that was sent anew under another
-     * key is still the same payment, so its old key must not come free.
+     * Those hits, and the items that replace them, however often. A row that was sent anew under another key or in
+     * another pool is still the same payment, so its old key must not come free.
      */
-    static List<KeyIndex.Hit> withSuccessors(Sql sql, String pool, List<KeyIndex.Hit> hits) {
+    static List<KeyIndex.Hit> withSuccessors(Sql sql, List<KeyIndex.Hit> hits) {
         Set<KeyIndex.Hit> all = new LinkedHashSet<>(hits);
         for (List<KeyIndex.Hit> latest = hits; !latest.isEmpty(); ) {
             Map<Long, List<Replacement>> byItem =
                     of(sql, latest.stream().map(KeyIndex.Hit::item).distinct().toList()).stream()
-                            .filter(replacement -> replacement.byPool().equals(pool))
                             .collect(Collectors.groupingBy(Replacement::item));
             List<KeyIndex.Hit> next = new ArrayList<>();
             for (KeyIndex.Hit hit : latest) {
                 for (Replacement replacement : byItem.getOrDefault(hit.item(), List.of())) {
-                    KeyIndex.Hit successor = new KeyIndex.Hit(hit.key(), replacement.byItem());
+                    KeyIndex.Hit successor = new KeyIndex.Hit(hit.key(), replacement.byItem(), replacement.byPool());
                     if (all.add(successor)) {
                         next.add(successor);
                     }

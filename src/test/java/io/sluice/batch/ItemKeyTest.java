@@ -80,6 +80,22 @@ class ItemKeyTest extends BankContract {
     }
 
     @Test
+    void charactersOfNoWidthAroundAKeyDoNotCount() {
+        open(KEYED);
+        runRows("A,10");
+
+        upload("", csv("\u200EA\u200B,10")).expectProblem(409, "duplicate-item");
+    }
+
+    @Test
+    void aRowThatIsNotSkippedIsToldWhereItDiffers() {
+        open(KEYED);
+        runRows("A,10");
+
+        upload("&onDuplicate=skip", csv("A,11,new")).expectProblem(409, "duplicate-item", "differs in \"Amount\"");
+    }
+
+    @Test
     void aFileThatIsSkippedWholeIsAnEmptyBatchThatEnds() {
         open(KEYED);
         runRows("A,10");

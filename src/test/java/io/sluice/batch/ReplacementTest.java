@@ -160,6 +160,43 @@ class ReplacementTest extends BankContract {
     }
 
     @Test
+    void aSuccessorInAnotherPoolDecidesForTheOldKey() {
+        open(KEYED);
+        String first = runRows("A,0", "B,0");
+        Batches other = Batches.inNewPool(api, Batches.ECHO).paused();
+        String second = other.upload(Batches.CSV, "", export(first, "failed"))
+                .expect(202)
+                .header("Location");
+        upload("", csv("A,10")).expectProblem(409, "duplicate-item", id(second), "is queued");
+        api.post(second + "/cancel", "{\"indexes\": [1]}").expect(200);
+        api.post("/pools/" + other.pool() + "/resume").expect(200);
+        api.get(second + "?wait=60s").expect(200);
+
+        for (String query : List.of("", "&dryRun=true")) {
+            upload(query, csv("A,0", "B,0")).expectProblem(409, "duplicate-item", id(second), "has succeeded");
+        }
+        String third = runRows("B,10");
+        assertThat(item(second, 1).text("/replacedBy/batch")).isEqualTo(id(third));
+        deleteAndSweep(second);
+        upload("", csv("A,10")).expectProblem(409, "duplicate-item", id(second), "has succeeded");
+    }
+
+    @Test
+    void ofARetryAndAReplacementThatRaceOnlyOnePays() {
+        open(KEYED);
+        for (int round = 0; round < 10; round++) {
+            String first = hold(csv("R" + round + ",10"));
+            api.post(first + "/cancel").expect(200);
+            String again = csv("R" + round + ",11");
+
+            CompletableFuture<Answer> upload = api.async(_ -> upload("&startAt=2999-01-01T00:00:00Z", again));
+            Answer retry = api.post(first + "/retry", RETRY_CANCELLED).expect(200);
+
+            assertThat(upload.join().status()).isEqualTo(retry.number("/counts/cancelled") == 1 ? 202 : 409);
+        }
+    }
+
+    @Test
     void aWithdrawnBatchTakesNoKeyAndReplacesNothing() {
         open(KEYED);
         String first = runRows("A,0");
@@ -175,7 +212,7 @@ class ReplacementTest extends BankContract {
 
     @Test
     void anItemStaysReplacedIfOneOfTwoSuccessorsIsWithdrawn() {
-        open(KEYED);
+        open("");
         String first = runRows("A,0");
         api.post(pool.path + "/pause").expect(200);
         String corrected = export(first, "failed").replace("A,0", "A,10");
@@ -183,7 +220,7 @@ class ReplacementTest extends BankContract {
         CompletableFuture<Answer> blocked =
                 api.async(_ -> other.upload(Batches.CSV, "&whenFull=block&blockFor=1s", corrected));
         eventually(() -> blocked.isDone() || item(first, 0).json().has("replacedBy"));
-        String second = hold(csv("A,10"));
+        String second = upload("&allowDuplicate=true", csv("A,0")).expect(202).header("Location");
         blocked.join().expectProblem(429, "pool-full");
 
         assertThat(item(first, 0).text("/replacedBy/batch")).isEqualTo(id(second));
@@ -224,6 +261,6 @@ class ReplacementTest extends BankContract {
         Json function = server.bean(PoolService.class).get(pool.name).function();
         NewBatch batch = fields.toBatch(new BatchDefinition(fields, null, null), total, Skipped.NONE, function, null);
         server.bean(BatchService.class)
-                .submit(batch, items, new Safeguards(null, false, "{Ref}", ComparedFields.WHOLE_ITEM, keys));
+                .submit(batch, items, new Safeguards(null, "{Ref}", ComparedFields.WHOLE_ITEM, keys));
     }
 }

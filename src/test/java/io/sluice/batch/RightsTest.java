@@ -38,7 +38,7 @@ class RightsTest {
             "--sluice.tokens.root.scopes=admin",
             "--sluice.tokens.team.secret=" + TEAM_SECRET,
             "--sluice.tokens.team.scopes=batches",
-            "--sluice.tokens.team.pools=ours",
+            "--sluice.tokens.team.pools=ours,keyed",
             "--sluice.tokens.team.lock-prefixes=ours/");
 
     private static final Api ADMIN = SERVER.api().with("Authorization", "Bearer " + ADMIN_SECRET);
@@ -48,6 +48,28 @@ class RightsTest {
     @BeforeAll
     static void putPool() {
         ADMIN.put("/pools/ours", "{\"limit\":2}").expect(201);
+    }
+
+    @Test
+    void aKeyThatIsTakenInAnotherPoolSaysNothingOfIt() {
+        ADMIN.put("/pools/keyed", "{\"limit\":1,\"itemKey\":\"{Ref}\",\"function\":" + ECHO + "}")
+                .expect(201);
+        Batches keyed = new Batches(TEAM, "keyed");
+        String first = keyed.upload(Batches.CSV, "&startAt=2999-01-01T00:00:00Z", "Ref\nA\n")
+                .expect(202)
+                .header("Location");
+        TEAM.post(first + "/cancel").expect(200);
+        Batches theirs = Batches.inNewPool(ADMIN, ECHO);
+        String successor = theirs.upload(Batches.CSV, "&wait=60s", OURS.export(first + "/items", Batches.CSV))
+                .expect(200)
+                .text("/id");
+
+        for (String query : List.of("", "&dryRun=true", "&onDuplicate=skip")) {
+            assertThat(keyed.upload(Batches.CSV, query, "Ref\nA\n")
+                            .expectProblem(409, "duplicate-item", "may not use")
+                            .body())
+                    .doesNotContain(successor, theirs.pool(), "succeeded");
+        }
     }
 
     @Test

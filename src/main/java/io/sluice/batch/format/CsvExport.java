@@ -193,7 +193,7 @@ public final class CsvExport {
      *
      * @param complete false if the item is not an object, or repeats a key
      */
-    private record Input(Map<String, String> cells, boolean complete) {
+    record Input(Map<String, String> cells, boolean complete) {
         /** Reads characters, since {@link JsonView} refuses a key that has half of a surrogate pair. */
         static Input of(Json item) {
             Map<String, String> cells = new LinkedHashMap<>();

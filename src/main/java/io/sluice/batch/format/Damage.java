@@ -22,11 +22,16 @@ final class Damage {
 
     private Damage() {}
 
+    /** Null if the cell looks sound. */
+    static @Nullable String cause(Row row, Header.Column column, ReadingRules rules) {
+        return row.typed(column.index()) instanceof Row.Damaged(String typed)
+                ? typed
+                : causeIn(row.cell(column.index()).strip(), column.name(), rules);
+    }
+
     static void check(Row row, Header.Column column, ReadingRules rules) {
         String text = row.cell(column.index());
-        String cause = row.typed(column.index()) instanceof Row.Damaged(String typed)
-                ? typed
-                : causeIn(text.strip(), column.name(), rules);
+        String cause = cause(row, column, rules);
         if (cause != null) {
             throw atLine(
                     row.line(),

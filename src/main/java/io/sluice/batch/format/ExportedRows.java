@@ -5,6 +5,7 @@ import static io.sluice.batch.format.Refusals.quoted;
 
 import io.sluice.batch.format.Spool.ExportedItem;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
@@ -40,20 +41,19 @@ final class ExportedRows {
         requireSafeToRepeat(row);
         String id = cell(row, batch);
         String position = cell(row, index);
-        if (id.isEmpty() && position.isEmpty()) {
+        boolean forced = cell(row, state).isEmpty();
+        boolean namesBatch = BATCH_ID.matcher(id).matches();
+        if (!namesBatch && (forced || (batch < 0 && position.isEmpty()))) {
             return null;
         }
-        if (!INDEX.matcher(position).matches()
-                || !(id.isEmpty() || BATCH_ID.matcher(id).matches())) {
+        if (!INDEX.matcher(position).matches() || (batch >= 0 && !namesBatch)) {
             throw atLine(
                     row.line(),
-                    "is from an export, but its %s %s and %s %s name no item. Export it again, and keep both as text."
+                    ("is from an export, but its %s %s and %s %s name no item. Export it again, and keep both as text."
+                                    + " To send the row as a new item, empty both, and its sluice_state cell.")
                             .formatted(CsvExport.BATCH, quoted(id), CsvExport.INDEX, quoted(position)));
         }
-        return new ExportedItem(
-                id.isEmpty() ? null : id,
-                Integer.parseInt(position),
-                cell(row, state).isEmpty());
+        return new ExportedItem(namesBatch ? id : null, Integer.parseInt(position), forced, List.of());
     }
 
     /** How the row's batch was read; null if it is not known any more. */

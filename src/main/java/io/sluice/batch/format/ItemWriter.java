@@ -62,17 +62,38 @@ final class ItemWriter {
     }
 
     /** {@code source} and {@code earlier} are the item and the layout of the batch that an export's row comes from. */
-    void add(Row row, boolean asIs, @Nullable ExportedItem source, @Nullable SheetLayout earlier) throws IOException {
+    void add(Row row, @Nullable ExportedItem source, @Nullable SheetLayout earlier) throws IOException {
+        boolean inheritsAsIs = source != null && earlier != null && earlier.asIs();
         for (ItemField field : fields) {
             if (!field.inUse && row.isFilled(field.column.index())) {
                 field.inUse = true;
                 needsMending |= items.count() > 0;
             }
-            if (!asIs) {
+            if (!rules.asIs() && !inheritsAsIs) {
                 Damage.check(row, field.column, rules);
             }
         }
-        items.add(row.line(), object(field -> value(row, field, earlier)), source);
+        items.add(
+                row.line(),
+                object(field -> value(row, field, earlier)),
+                source == null ? null : source.with(doubts(row, inheritsAsIs)));
+    }
+
+    private List<DoubtfulCell> doubts(Row row, boolean inheritsAsIs) {
+        List<DoubtfulCell> doubts = new ArrayList<>();
+        for (ItemField field : fields) {
+            int index = field.column.index();
+            if (inheritsAsIs && !rules.asIs() && Damage.cause(row, field.column, rules) != null) {
+                doubts.add(new DoubtfulCell(field.column.name(), null));
+            }
+            if (field.numbers != null && row.typed(index) == null) {
+                String text = Spaces.strip(Formulas.undoGuard(row.cell(index)));
+                if (Numeral.of(text).hasTwoValues()) {
+                    doubts.add(new DoubtfulCell(field.column.name(), text));
+                }
+            }
+        }
+        return doubts;
     }
 
     SheetLayout finish() throws IOException {

@@ -44,6 +44,10 @@ record Numeral(@Nullable String withPoint, @Nullable String withComma) {
         return withPoint != null || withComma != null;
     }
 
+    boolean hasTwoValues() {
+        return withPoint != null && withComma != null && !withPoint.equals(withComma);
+    }
+
     @Nullable
     String with(char mark) {
         return mark == '.' ? withPoint : withComma;

@@ -46,6 +46,7 @@ public final class SheetReader {
         Totals totals = new Totals(header, rules);
         CsvShape shape = csv == null ? null : new CsvShape(header, csv, rules);
         ExportedRows exported = export ? new ExportedRows(header.names(), rules.earlierBatches()) : null;
+        PartialExport partial = export ? null : PartialExport.of(header);
         StatedSum sum = rules.summed() == null ? null : new StatedSum(header, rules.summed(), rules, commaSeparated);
 
         for (Row row = next(), following; row != null; row = following) {
@@ -55,7 +56,10 @@ public final class SheetReader {
                 shape.check(row, earlier != null && earlier.multilineCells());
             }
             header.requireFit(row, items.count() == 0);
-            if (row.hidden() && !asIs) {
+            if (partial != null) {
+                partial.check(row);
+            }
+            if (row.hidden() && !rules.asIs()) {
                 throw hiddenRows(row);
             }
             following = next();
@@ -70,7 +74,7 @@ public final class SheetReader {
             if (!asIs) {
                 totals.requireItem(row, following == null);
             }
-            writer.add(row, asIs, exported == null ? null : exported.source(row), earlier);
+            writer.add(row, exported == null ? null : exported.source(row), earlier);
             totals.add(row);
             if (sum != null) {
                 sum.add(row, earlier);
@@ -79,7 +83,7 @@ public final class SheetReader {
         if (items.count() == 0) {
             throw atLine(header.row().line(), "is a header with no rows under it. Add a row for each item.");
         }
-        return new Sheet(writer.finish(), export, rules.named(), skipped, sum == null ? null : sum.finish());
+        return new Sheet(writer.finish(), export, rules.named(), skipped, sum == null ? null : sum.finish(), null);
     }
 
     private Row findHeader() throws IOException {

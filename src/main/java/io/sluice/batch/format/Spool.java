@@ -21,6 +21,7 @@ import java.nio.ByteBuffer;
 import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
 import java.util.Iterator;
+import java.util.List;
 import java.util.Objects;
 import java.util.function.Function;
 import java.util.stream.IntStream;
@@ -43,8 +44,13 @@ public final class Spool implements Closeable {
      *
      * @param batch null if the export has no {@code sluice_batch} column, as those of version 0.1.0
      * @param forced whether its {@code sluice_state} was emptied, to send it whatever became of that item
+     * @param doubts the row's cells that only that item can clear
      */
-    public record ExportedItem(@Nullable String batch, int index, boolean forced) {}
+    public record ExportedItem(@Nullable String batch, int index, boolean forced, List<DoubtfulCell> doubts) {
+        ExportedItem with(List<DoubtfulCell> cells) {
+            return new ExportedItem(batch, index, forced, cells);
+        }
+    }
 
     /**
      * An item and the line on which it begins.
@@ -69,6 +75,7 @@ public final class Spool implements Closeable {
     private @Nullable Overflow overflow;
     private int count;
     private long bytes;
+    private long firstLine;
 
     public Spool(Disk disk) {
         this.disk = disk;
@@ -76,6 +83,11 @@ public final class Spool implements Closeable {
 
     public int count() {
         return count;
+    }
+
+    /** The line on which the first item begins. */
+    public long firstLine() {
+        return firstLine;
     }
 
     public void add(long line, String json) throws IOException {
@@ -103,6 +115,10 @@ public final class Spool implements Closeable {
             out.writeUTF(Objects.toString(source.batch(), ""));
             out.writeInt(source.index());
             out.writeBoolean(source.forced());
+            DoubtfulCell.write(source.doubts(), out);
+        }
+        if (count == 0) {
+            firstLine = line;
         }
         count++;
         if (buffer.size() > BUFFER_BYTES) {
@@ -156,7 +172,8 @@ public final class Spool implements Closeable {
             ExportedItem source = null;
             if (head.get() != 0) {
                 String batch = in.readUTF();
-                source = new ExportedItem(batch.isEmpty() ? null : batch, in.readInt(), in.readBoolean());
+                source = new ExportedItem(
+                        batch.isEmpty() ? null : batch, in.readInt(), in.readBoolean(), DoubtfulCell.read(in));
             }
             return new SpooledItem(index, line, new Json(item), source);
         } catch (IOException e) {

@@ -42,8 +42,9 @@ public final class WorkbookFile {
                 OPCPackage parts = opening(() -> OPCPackage.open(archive));
                 XSSFReader book = opening(() -> new XSSFReader(parts, true));
                 CellValues values = values(book, strings(parts, disk, arena), opening(() -> styles(parts)));
-                try (SheetRows rows = rows(choose(opening(() -> tabs(book)), rules.sheet(), values), values)) {
-                    return SheetReader.readWorkbook(rows, rules, items);
+                Tab tab = choose(opening(() -> tabs(book)), rules.sheet(), values);
+                try (SheetRows rows = rows(tab, values)) {
+                    return SheetReader.readWorkbook(rows, rules, items).inTab(tab.name());
                 }
             }
         }
