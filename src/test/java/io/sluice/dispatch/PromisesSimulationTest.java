@@ -57,6 +57,37 @@ class PromisesSimulationTest {
     }
 
     @Test
+    void aLateResultNeverQueuesAnItemThatWasReplacedMeanwhile() {
+        Simulation sim = new Simulation(1, 4, null, (_, _) -> new Reaction(new Outcome.NeverSent("Refused."), 5 * MS));
+        sim.api.patch("/pools/" + sim.pool, "{\"itemKey\": \"{Ref}\"}").expect(200);
+        String batch = "{\"pool\": \"%s\", \"function\": %s, \"maxAttempts\": %d, \"items\": [{\"Ref\": \"A\"}]}";
+        String first = sim.api
+                .post("/batches", batch.formatted(sim.pool, function(1, false), 5))
+                .expect(202)
+                .text("/id");
+        sim.wake();
+        sim.runUntil(() -> !sim.sent.isEmpty());
+        sim.cutOff(SECOND);
+        sim.runFor(500 * MS);
+
+        sim.api
+                .post("/batches/" + first + "/resolve", "{\"indexes\": [0], \"state\": \"failed\"}")
+                .expect(200);
+        String second = sim.api
+                .post("/batches", batch.formatted(sim.pool, function(1, false), 1))
+                .expect(202)
+                .text("/id");
+        sim.wake();
+        sim.runFor(10 * SECOND);
+
+        assertThat(sim.batches.get(first).counts().failed()).isOne();
+        assertThat(sim.api.get("/batches/" + first + "/items/0").text("/replacedBy/batch"))
+                .isEqualTo(second);
+        assertThat(sim.sent).filteredOn(call -> call.isOf(first)).hasSize(1);
+        sim.api.delete("/pools/" + sim.pool + "?force=true").expect(204);
+    }
+
+    @Test
     void aRateGoesOnAfterTheClockWasSetBack() {
         Simulation sim = new Simulation(1, 4, "10/s", (_, _) -> new Reaction(new Outcome.Succeeded(Reply.NONE), MS));
         sim.changeRow(pool -> pool.stepped(null, (Simulation.now() + 600 * SECOND) / 1_000, null));

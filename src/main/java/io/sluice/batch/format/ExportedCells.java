@@ -49,9 +49,9 @@ public record ExportedCells(Sheet sheet) {
                     && !sheet.layout().asIs()
                     && hasLostDigits(Spaces.strip(cell.getValue()), Spaces.strip(before))
                     && !sheet.named().contains(new Field(column, true))) {
-                String cause = "was exported as %s, and a spreadsheet drops leading zeros and digits past the 15th";
-                return Optional.of(
-                        atLine(row.line(), damaged(column, cause.formatted(quoted(before)), cell.getValue())));
+                String cause = "was exported as %s, and a spreadsheet drops leading zeros and digits past the 15th"
+                        .formatted(quoted(before));
+                return Optional.of(atLine(row.line(), damaged(column, cause, cell.getValue())));
             }
         }
         return Optional.empty();
