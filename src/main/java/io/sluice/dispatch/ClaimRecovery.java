@@ -69,7 +69,7 @@ final class ClaimRecovery {
     /** Ends the claims that nobody holds. Returns, by batch, the number that other live replicas hold. */
     private Map<Long, Integer> othersClaims(StepRequest request) {
         List<Long> alive = Roster.read(tx).alive();
-        List<Recorder.Ending> orphans = new ArrayList<>();
+        List<Ending> orphans = new ArrayList<>();
         Map<Long, Integer> held = new HashMap<>();
         List<Claim> claims = new ArrayList<>(slots.all());
         claims.addAll(tx.listEach(
@@ -77,7 +77,7 @@ final class ClaimRecovery {
         for (Claim claim : claims) {
             if (claim.claimant() == request.replica()) {
                 if (claim.number() > request.lastClaim()) {
-                    orphans.add(new Recorder.Ending(
+                    orphans.add(new Ending(
                             claim,
                             functionOfBatch.apply(claim.batch()),
                             new Outcome.Withdrawn(),
@@ -88,7 +88,7 @@ final class ClaimRecovery {
             } else if (alive.contains(claim.claimant())) {
                 held.merge(claim.batch(), 1, Integer::sum);
             } else {
-                orphans.add(new Recorder.Ending(
+                orphans.add(new Ending(
                         claim,
                         functionOfBatch.apply(claim.batch()),
                         CRASHED,

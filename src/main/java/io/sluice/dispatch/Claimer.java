@@ -44,7 +44,8 @@ final class Claimer {
     private static final Bulk CLAIM = new Bulk("""
             UPDATE items
             SET stage = 2, ready_at = NULL, attempts = ?number, claim = ?number, claimant = ?number, in_doubt = ?flag,
-                effect = ?text, deadline = ?number, cooldown = ?number, started_at = ?number, key_sent_at = ?number, sent_to = ?text
+                effect = ?text, deadline = ?number, cooldown = ?number, started_at = ?number, key_sent_at = ?number,
+                sent_to = ?text
             WHERE id = ?number""");
     private static final Bulk GIVE_UP = new Bulk("""
             UPDATE items
@@ -111,7 +112,6 @@ final class Claimer {
         Set<Long> firstOfKey = new KeyOrder(queue).firstOfTheirKeys(keyed);
         for (Taking taking : takings) {
             BatchRow batch = taking.batch;
-
             queue.change(batch, it -> {
                 it.advance(taking.cursor());
                 Target target = new Target(batch, it, batch.spec.id().toString(), tasks.apply(batch), number);

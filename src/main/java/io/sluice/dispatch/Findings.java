@@ -70,7 +70,7 @@ final class Findings {
     }
 
     /** An inquiry counts only if its item is still waiting for it, and has not been resolved or cancelled meanwhile. */
-    void record(List<Recorder.Ending> inquiries) {
+    void record(List<Ending> inquiries) {
         Map<Map.Entry<Long, Long>, Doubt> asked = new HashMap<>();
         tx.listEach(
                         ASKED,
@@ -79,7 +79,7 @@ final class Findings {
                         row -> Map.entry(row.number(), Doubt.read(row)))
                 .forEach(found ->
                         asked.put(Map.entry(found.getKey(), found.getValue().item()), found.getValue()));
-        for (Recorder.Ending ending : inquiries) {
+        for (Ending ending : inquiries) {
             Doubt doubt =
                     asked.get(Map.entry(ending.claim().number(), ending.claim().item()));
             BatchRow batch = queue.findBatch(ending.claim().batch());
@@ -89,7 +89,7 @@ final class Findings {
         }
     }
 
-    private void record(Doubt doubt, Recorder.Ending ending, int maxAttempts, BatchTransitions batch) {
+    private void record(Doubt doubt, Ending ending, int maxAttempts, BatchTransitions batch) {
         Inquiry inquiry = Inquiring.inquiryOf(ending.function());
         Finding finding = inquiry == null
                 ? new Finding.AskAgain(Purpose.INQUIRY, tx.now(), null, false)

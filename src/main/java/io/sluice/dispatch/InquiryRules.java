@@ -96,7 +96,7 @@ final class InquiryRules {
         return later(doubt, inquiry, NO_WITNESS, true, now);
     }
 
-    static Finding after(Doubt doubt, Inquiry inquiry, Recorder.Ending ending, int maxAttempts, long now) {
+    static Finding after(Doubt doubt, Inquiry inquiry, Ending ending, int maxAttempts, long now) {
         Outcome outcome = ending.outcome();
         Purpose purpose = ending.claim().purpose();
         if (outcome instanceof Outcome.Withdrawn) {

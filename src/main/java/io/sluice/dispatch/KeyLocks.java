@@ -115,7 +115,7 @@ final class KeyLocks {
     }
 
     /** Each key stays taken until its call's cooldown is over. */
-    void release(List<Recorder.Ending> endings) {
+    void release(List<Ending> endings) {
         if (!endings.isEmpty()) {
             locks.forItems(tx).announce(endings.stream().map(KeyLocks::key).toList());
             endings.forEach(ending ->
@@ -123,7 +123,7 @@ final class KeyLocks {
         }
     }
 
-    private static String key(Recorder.Ending ending) {
+    private static String key(Ending ending) {
         return Objects.requireNonNull(ending.claim().lockKey());
     }
 

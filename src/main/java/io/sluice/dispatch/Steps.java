@@ -120,8 +120,8 @@ final class Steps {
     }
 
     private static void record(QueueTx queue, PoolRow pool, Recorder recorder, StepRequest request, Moment moment) {
-        List<Recorder.Ending> endings = request.results().stream()
-                .map(result -> Recorder.Ending.of(result, moment))
+        List<Ending> endings = request.results().stream()
+                .map(result -> Ending.of(result, moment))
                 .toList();
         // While this replica runs the pool and its last step committed, nobody else can have ended these claims.
         if (pool.runner() == request.replica() && !request.lastStepInDoubt()) {

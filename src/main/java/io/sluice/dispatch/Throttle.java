@@ -21,7 +21,7 @@ final class Throttle {
     private static final int LAST_TEN = (1 << 10) - 1;
     private static final int LAST_THREE = (1 << 3) - 1;
     private static final int MOST_OF_TEN = 6;
-    private static final int RUN_OF_BAD_ROWS = 2;
+
     private static final int SAMPLE = 48;
     private static final double TOLERATED_SHARE = 1 / 12.0;
 
@@ -29,7 +29,7 @@ final class Throttle {
     private static final int SUCCESSES_TO_GROW = 96;
 
     private static final long GROWS_AT_LEAST_EVERY = Duration.ofSeconds(10).toNanos();
-    private static final long FRESH_FIRST_FOR = Duration.ofSeconds(10).toNanos();
+
     private static final long BAD_CALLS_FORGOTTEN_AFTER = Duration.ofHours(2).toNanos();
     private static final long FORGOTTEN_AFTER = Duration.ofMinutes(1).toNanos();
 
@@ -43,8 +43,7 @@ final class Throttle {
     private int window = UNLIMITED;
     private long changedAt = Long.MIN_VALUE;
     private long askedToWaitUntil = Long.MIN_VALUE;
-    private long freshFirstUntil = Long.MIN_VALUE;
-    private long fromTheEndUntil = Long.MIN_VALUE;
+    private TimeoutRuns timeouts = new TimeoutRuns();
     private Streaks streaks = Streaks.NONE;
     private long troubleSince = Long.MIN_VALUE;
     private boolean inTrouble;
@@ -54,10 +53,7 @@ final class Throttle {
     private int successes;
     private int growsAfter;
 
-    private int sampled;
-    private int sampledFailures;
-    private long sampledSince;
-    private long sampledFailureTime;
+    private RefusalSample sample = new RefusalSample();
     private double backgroundShare;
     private @Nullable Trial trial;
 
@@ -133,11 +129,9 @@ final class Throttle {
 
     private void callEnded(CallResult result) {
         Outcome outcome = result.outcome();
-        long now = result.endedAt();
         streaks = streaks.after(result);
         if (result.needsCooldown()) {
-            freshFirstUntil = now + 1_000 * result.claim().cooldown() + FRESH_FIRST_FOR;
-            fromTheEndUntil = streaks.timeouts() >= RUN_OF_BAD_ROWS ? freshFirstUntil : fromTheEndUntil;
+            timeouts.timedOut(result, streaks.timeouts());
         }
         if (blamesTheItem(result)) {
             return;
@@ -248,14 +242,13 @@ final class Throttle {
     }
 
     private void sample(boolean failed, long startedAt, long now) {
-        sampledSince = sampled++ == 0 ? startedAt : Math.min(sampledSince, startedAt);
-        sampledFailures += failed ? 1 : 0;
-        sampledFailureTime += failed ? now - startedAt : 0;
-        boolean plainAlready = sampledFailures >= MOST_OF_TEN && 3 * sampledFailures > sampled && isKnownToOverload();
-        if (sampled < SAMPLE && !plainAlready) {
+        sample.add(failed, startedAt, now);
+        boolean plainAlready =
+                sample.refusals() >= MOST_OF_TEN && 3 * sample.refusals() > sample.calls() && isKnownToOverload();
+        if (sample.calls() < SAMPLE && !plainAlready) {
             return;
         }
-        double share = (double) sampledFailures / sampled;
+        double share = (double) sample.refusals() / sample.calls();
         Trial tried = trial;
         if (!sampleIsBad()) {
             // The share of refusals that is thought not to come from load shrinks, so that it is tested again.
@@ -266,14 +259,14 @@ final class Throttle {
             resize(tried.window(), 1, now);
         } else {
             Trial next = new Trial(window, share);
-            long refusedSlots = Math.round((double) sampledFailureTime / (now - sampledSince + 1));
-            resize((int) Math.max(1, inUse() - Math.max(1, refusedSlots)), SUCCESSES_TO_GROW, now);
+
+            resize((int) Math.max(1, inUse() - Math.max(1, sample.refusedSlots(now))), SUCCESSES_TO_GROW, now);
             trial = next;
         }
     }
 
     private boolean sampleIsBad() {
-        return sampledFailures > sampled * Math.max(TOLERATED_SHARE, 1.6 * backgroundShare);
+        return sample.refusals() > sample.calls() * Math.max(TOLERATED_SHARE, 1.6 * backgroundShare);
     }
 
     private int inUse() {
@@ -289,8 +282,7 @@ final class Throttle {
     }
 
     private void beginSample() {
-        sampled = sampledFailures = 0;
-        sampledFailureTime = 0;
+        sample = new RefusalSample();
         trial = null;
     }
 
@@ -299,7 +291,8 @@ final class Throttle {
         breaker.reset();
         inquiries.note(false, 0);
         probes.end();
-        askedToWaitUntil = troubleSince = freshFirstUntil = fromTheEndUntil = Long.MIN_VALUE;
+        askedToWaitUntil = troubleSince = Long.MIN_VALUE;
+        timeouts = new TimeoutRuns();
         streaks = Streaks.NONE;
         inTrouble = lastCallWasBad = false;
         recentFailures = 0;
@@ -312,9 +305,7 @@ final class Throttle {
     }
 
     StepRequest.Backend plan(long now) {
-        Pick usual = now < fromTheEndUntil
-                ? Pick.FROM_THE_END
-                : now < freshFirstUntil ? Pick.FRESH_FIRST : Pick.RETRIES_FIRST;
+        Pick usual = timeouts.pick(now);
         long downFor = window == 0 ? now - troubleSince : 0;
         return now < closedUntil()
                 ? new StepRequest.Backend(claimed, 0, 0, downFor, streaks, usual, false, 0)
@@ -346,7 +337,7 @@ final class Throttle {
     }
 
     boolean canBeForgotten(long now) {
-        if (claimed > 0 || now < Math.max(closedUntil(), freshFirstUntil)) {
+        if (claimed > 0 || now < closedUntil() || timeouts.pick(now) != Pick.RETRIES_FIRST) {
             return false;
         }
         long quiet = now - Math.max(lastHeard, closedUntil());
@@ -359,6 +350,6 @@ final class Throttle {
             // The breaker's history is kept for long, since under a low rate its forty calls take a long time.
             return quiet > (window == UNLIMITED || breaker.isBroken() ? BAD_CALLS_FORGOTTEN_AFTER : FORGOTTEN_AFTER);
         }
-        return (window == UNLIMITED && recentFailures == 0 && sampledFailures == 0) || quiet > FORGOTTEN_AFTER;
+        return (window == UNLIMITED && recentFailures == 0 && sample.refusals() == 0) || quiet > FORGOTTEN_AFTER;
     }
 }

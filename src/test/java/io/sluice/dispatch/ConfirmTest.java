@@ -400,10 +400,8 @@ class ConfirmTest extends PoolContract {
 
     @Test
     void anInquiryThatNamesNoPaymentOrMakesOneIsRefused() {
-        String function = "\"function\": {\"type\": \"http\", \"url\": \"%s/pay\", %s}";
-        api.put(
-                        pool.path,
-                        "{\"limit\": 1, " + function.formatted(pool.backend.url(), function("/payouts/P0", SOON)) + "}")
+        api.put(pool.path, """
+                {"limit": 1, "function": {"type": "http", "url": "%s/pay", %s}}""".formatted(pool.backend.url(), function("/payouts/P0", SOON)))
                 .expectProblem(400, "invalid-request", "function.confirm.url", "name the payment");
 
         put("/pay", "\"method\": \"POST\", \"body\": {\"b\": \"{b}\", \"a\": \"{a}\"}");
