@@ -115,7 +115,6 @@ class WorkbookTest {
             1.255              ! 0.000                    ! false
             1.125              ! General                  ! false
             12.499999999999998 ! 0.0                      ! false
-            0.125              ! 0.0%                     ! false
             12.25              ! _("$"* #,##0.00_);_("$"* \\(#,##0.00\\);_("$"* "-"??_);_(@_) ! false
             """)
     void anAmountThatIsShownRoundedIsRefused(String stored, String format, boolean rounded) {
@@ -136,18 +135,18 @@ class WorkbookTest {
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
-            <c t="e"><f>1/0</f><v>#DIV/0!</v></c> | holds an error
-            <c><v>1.23456789012345E+17</v></c>    | more than 15 digits
-            <c><f>B9</f><v/></c>                  | never calculated
-            <c><f>B9</f><v>0</v></c>              | never calculated
+            <c t="e"><f>1/0</f><v>#DIV/0!</v></c> | holds an error      | asIs=true
+            <c><v>1.23456789012345E+17</v></c>    | more than 15 digits | asIs=true
+            <c><f>B9</f><v/></c>                  | never calculated    | save it
+            <c><f>B9</f><v>0</v></c>              | never calculated    | save it
             """)
-    void aDamagedCellIsSentOnlyAsIs(String cell, String cause) {
+    void aDamagedCellIsSentOnlyAsIs(String cell, String cause, String wayOut) {
         byte[] book = new Workbook()
                 .settings("<calcPr fullCalcOnLoad=\"1\"/>")
                 .sheet("May", HEADER, row(text("1"), cell, number("4", 0)))
                 .bytes();
 
-        POOL.upload(TYPE, DRY, book).expectProblem(400, "invalid-request", "Line 2 ", "\"Name\"", cause, "asIs=true");
+        POOL.upload(TYPE, DRY, book).expectProblem(400, "invalid-request", "Line 2 ", "\"Name\"", cause, wayOut);
         assertThat(calls(POOL.upload(TYPE, DRY + "&asIs=true", book))).hasSize(1);
     }
 

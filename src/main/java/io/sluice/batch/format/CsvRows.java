@@ -26,6 +26,9 @@ final class CsvRows implements Rows, AutoCloseable {
                     .build())
             .build());
 
+    /** Old programs end a file with Ctrl-Z. */
+    private static final List<String> END_MARK = List.of("\u001A");
+
     private final JsonParser parser;
     private long nextLine = 1;
 
@@ -42,7 +45,7 @@ final class CsvRows implements Rows, AutoCloseable {
                 nextLine++;
                 List<String> cells = readCells(line);
                 Row row = new Row(line, nextLine > line + 1, cells, Map.of(), false);
-                if (row.width() > 0) {
+                if (row.width() > 0 && !cells.equals(END_MARK)) {
                     return row;
                 }
             }

@@ -18,6 +18,7 @@ final class CsvShape {
     private final CsvDialect csv;
     private final boolean multilineCells;
     private final List<Column> amounts;
+    private final List<CutAmounts> cuts;
     private @Nullable Row longest;
     private @Nullable Row shortestEndingEmpty;
 
@@ -29,6 +30,13 @@ final class CsvShape {
         amounts = header.columns().stream()
                 .filter(column -> rules.isNumber(column.name()))
                 .toList();
+        // An export quotes every comma within a value.
+        cuts = csv.delimiter() == ',' && !header.names().isExport()
+                ? amounts.stream()
+                        .filter(amount -> amount.index() + 1 < width)
+                        .map(CutAmounts::new)
+                        .toList()
+                : List.of();
         requireNoSwallowedRows(header.row(), false);
     }
 
@@ -39,12 +47,21 @@ final class CsvShape {
         if (cells < width) {
             throw atLine(
                     row.line(),
-                    "has %d %s, but the header on line %d has %d. Every row needs a cell for each column, even an empty one."
+                    ("has %d %s, but the header on line %d has %d. If the line is a footer or a note, remove it. If it"
+                                    + " is an item, give it a cell for each column, even an empty one.")
                             .formatted(cells, cells == 1 ? "cell" : "cells", header.line(), width));
         }
         if (row.width() <= width) {
             requireNoShift(row);
         }
+        for (CutAmounts cut : cuts) {
+            cut.add(row);
+        }
+    }
+
+    /** Refuses what only the whole file can show. */
+    void finish() {
+        cuts.forEach(CutAmounts::finish);
     }
 
     /**

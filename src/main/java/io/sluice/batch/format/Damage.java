@@ -3,6 +3,7 @@ package io.sluice.batch.format;
 import static io.sluice.batch.format.Refusals.atLine;
 import static io.sluice.batch.format.Refusals.quoted;
 
+import io.sluice.common.Problem;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -31,6 +32,17 @@ final class Damage {
 
     static void check(Row row, Header.Column column, ReadingRules rules) {
         String text = row.cell(column.index());
+        Row.Typed typed = row.typed(column.index());
+        if (typed instanceof Row.Uncalculated) {
+            throw uncalculated(row, column, rules);
+        }
+        if (typed instanceof Row.StoredNumber number && number.shownAsId() && isUsedAsText(column, rules)) {
+            throw atLine(
+                    row.line(),
+                    ("holds %s in the column %s, but its format shows it with other letters or separators. Enter it as"
+                                    + " text, just as it is to be sent, or add ?asIs=true to send it as %s.")
+                            .formatted(number.digits(), quoted(column.name()), quoted(text)));
+        }
         String cause = cause(row, column, rules);
         if (cause != null) {
             throw atLine(
@@ -38,6 +50,20 @@ final class Damage {
                     "has a damaged cell in the column %s: it %s. Mend the sheet, or add ?asIs=true to send it as %s."
                             .formatted(quoted(column.name()), cause, quoted(text)));
         }
+    }
+
+    private static boolean isUsedAsText(Header.Column column, ReadingRules rules) {
+        return !rules.isNumber(column.name()) && rules.names().contains(column.name());
+    }
+
+    /** What is stored in place of the value is not the formula's result, so asIs is no way out. */
+    private static Problem uncalculated(Row row, Header.Column column, ReadingRules rules) {
+        boolean unused = !rules.named().isEmpty() && !rules.names().contains(column.name());
+        return atLine(
+                row.line(),
+                ("has a formula that was never calculated in the column %s. Open the file in a spreadsheet,"
+                                + " recalculate it, and save it.%s")
+                        .formatted(quoted(column.name()), unused ? " If the column is not needed, delete it." : ""));
     }
 
     private static @Nullable String causeIn(String text, String column, ReadingRules rules) {

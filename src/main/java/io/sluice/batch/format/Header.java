@@ -70,14 +70,21 @@ record Header(Row row, ColumnNames names, List<Column> columns) {
     }
 
     /** Refuses a row that has values past the last named column, or that is the header once more. */
-    void requireFit(Row below, boolean first) {
+    void requireFit(Row below, boolean first, boolean workbook) {
         int width = below.width();
         if (width > names.size()) {
             throw atLine(
                     below.line(),
-                    ("has %d cells, but the header on line %d names %d. Name the other columns, or quote a value that"
-                                    + " holds the delimiter.%s")
-                            .formatted(width, row.line(), names.size(), first ? titleAdvice() : ""));
+                    "has %d cells, but the header on line %d names %d. %s%s"
+                            .formatted(
+                                    width,
+                                    row.line(),
+                                    names.size(),
+                                    workbook
+                                            ? "If %s is a note beside the table, delete it, or else name its column."
+                                                    .formatted(quoted(below.cell(width - 1)))
+                                            : "Name the other columns, or quote a value that holds the delimiter.",
+                                    first ? titleAdvice() : ""));
         }
         for (int column = 0; column < names.size(); column++) {
             if (!Spaces.strip(below.cell(column)).equalsIgnoreCase(Spaces.strip(row.cell(column)))) {

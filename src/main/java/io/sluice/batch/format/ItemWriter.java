@@ -127,17 +127,27 @@ final class ItemWriter {
         if (!number.isNumber()) {
             throw items.refuseNext(row.line(), notANumber(text, field.column));
         }
-        if (row.typed(index) instanceof Row.StoredNumber stored && stored.shownRounded()) {
-            throw atLine(
-                    row.line(),
-                    ("holds %s in the column %s but shows it rounded, so the sheet does not show what would be sent."
-                                    + " Round the value itself, with ROUND, or show all its decimals.")
-                            .formatted(stored.digits(), quoted(field.column.name())));
+        if (row.typed(index) instanceof Row.StoredNumber stored && stored.shown() != Row.Shown.AS_STORED) {
+            throw shownOtherwise(row, stored, field.column);
         }
         String digits = field.numbers.read(
                 row.line(), text, number, earlier == null ? null : earlier.decimalOf(names.get(index)));
         needsMending |= digits == null;
         return digits == null ? UNSETTLED + text : digits;
+    }
+
+    private static Problem shownOtherwise(Row row, Row.StoredNumber stored, Column column) {
+        boolean rounded = stored.shown() == Row.Shown.ROUNDED;
+        return atLine(
+                row.line(),
+                "holds %s in the column %s but shows it %s, so the sheet does not show what would be sent. %s"
+                        .formatted(
+                                stored.digits(),
+                                quoted(column.name()),
+                                rounded ? "rounded" : "as another number",
+                                rounded
+                                        ? "Round the value itself, with ROUND, or show all its decimals."
+                                        : "Give the column a plain format such as 0.00, and check its values."));
     }
 
     static Problem notANumber(String text, Column column) {

@@ -24,8 +24,20 @@ public record Row(long line, boolean spansLines, List<String> cells, Map<Integer
      * A cell that holds a number, and so needs no decimal mark to be guessed.
      *
      * @param digits the number as JSON writes it, without the zeros that its format adds
+     * @param shownAsId whether its format adds letters or separators to a whole number
+     * @param total whether its formula adds up its own column
      */
-    public record StoredNumber(String digits, boolean shownRounded) implements Typed {}
+    public record StoredNumber(String digits, Shown shown, boolean shownAsId, boolean total) implements Typed {}
+
+    /** How what the sheet shows of a number compares with its value. */
+    public enum Shown {
+        AS_STORED,
+        ROUNDED,
+        AS_ANOTHER_NUMBER
+    }
+
+    /** A formula whose value the workbook does not hold. */
+    public record Uncalculated() implements Typed {}
 
     /** A cell whose value is lost. The cause continues the sentence "The cell ...". */
     public record Damaged(String cause) implements Typed {}

@@ -45,6 +45,7 @@ public final class SheetReader {
         ItemWriter writer = new ItemWriter(header, rules, commaSeparated, items);
         Totals totals = new Totals(header, rules);
         CsvShape shape = csv == null ? null : new CsvShape(header, csv, rules);
+        MergedCells merged = csv == null ? new MergedCells(header, rules) : null;
         ExportedRows exported = export ? new ExportedRows(header.names(), rules.earlierBatches()) : null;
         PartialExport partial = export ? null : PartialExport.of(header);
         StatedSum sum = rules.summed() == null ? null : new StatedSum(header, rules.summed(), rules, commaSeparated);
@@ -55,7 +56,7 @@ public final class SheetReader {
             if (shape != null) {
                 shape.check(row, earlier != null && earlier.multilineCells());
             }
-            header.requireFit(row, items.count() == 0);
+            header.requireFit(row, items.count() == 0, csv == null);
             if (partial != null) {
                 partial.check(row);
             }
@@ -73,12 +74,21 @@ public final class SheetReader {
             }
             if (!asIs) {
                 totals.requireItem(row, following == null);
+                if (merged != null && merged.noteEmptyCells(row)) {
+                    merged.requireNoneIn(mergesAtEnd());
+                }
             }
             writer.add(row, exported == null ? null : exported.source(row), earlier);
             totals.add(row);
             if (sum != null) {
                 sum.add(row, earlier);
             }
+        }
+        if (shape != null) {
+            shape.finish();
+        }
+        if (merged != null) {
+            merged.requireNoneIn(rows.merges());
         }
         if (items.count() == 0) {
             throw atLine(header.row().line(), "is a header with no rows under it. Add a row for each item.");
@@ -121,6 +131,14 @@ public final class SheetReader {
 
     private @Nullable Row next() throws IOException {
         return sampled.isEmpty() ? rows.next() : sampled.removeFirst();
+    }
+
+    /** Passes over the remaining rows, so it is only for a file that is about to be refused. */
+    private List<Rows.Merge> mergesAtEnd() throws IOException {
+        while (next() != null) {
+            // A workbook lists its merges after its rows.
+        }
+        return rows.merges();
     }
 
     private static void requireNoUnits(Row first, Header header) {

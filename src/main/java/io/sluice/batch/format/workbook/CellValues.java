@@ -3,6 +3,7 @@ package io.sluice.batch.format.workbook;
 import io.sluice.batch.format.Row.Damaged;
 import io.sluice.batch.format.Row.StoredNumber;
 import io.sluice.batch.format.Row.Typed;
+import io.sluice.batch.format.Row.Uncalculated;
 import java.math.BigDecimal;
 import java.math.MathContext;
 import java.math.RoundingMode;
@@ -24,12 +25,10 @@ record CellValues(SharedStrings strings, List<CellFormat> styles, boolean from19
     record Cell(String text, @Nullable Typed typed) {}
 
     /** {@code stored} is null if the cell has no value. Throws an unchecked exception if it does not fit its type. */
-    Cell read(String type, int style, @Nullable String stored, boolean formula) {
+    Cell read(String type, int style, @Nullable String stored, boolean formula, boolean total) {
         boolean none = stored == null || (stored.isEmpty() && type.equals("n"));
         if (formula && (none || (uncalculated && "0".equals(stored)))) {
-            return new Cell(
-                    none ? "" : "0",
-                    new Damaged("has a formula that was never calculated, which opening and saving the file would do"));
+            return new Cell(none ? "" : "0", new Uncalculated());
         }
         if (stored == null || stored.isEmpty()) {
             return new Cell("", null);
@@ -40,7 +39,7 @@ record CellValues(SharedStrings strings, List<CellFormat> styles, boolean from19
             case "str" -> new Cell(XmlPart.unescaped(stored), null);
             case "b" -> new Cell(stored.equals("0") || stored.equals("false") ? "FALSE" : "TRUE", null);
             case "e" -> new Cell(stored, new Damaged("holds an error"));
-            case "n" -> number(parse(stored), style < styles.size() ? styles.get(style) : CellFormat.GENERAL);
+            case "n" -> number(parse(stored), style < styles.size() ? styles.get(style) : CellFormat.GENERAL, total);
             default -> throw new IllegalArgumentException("a cell has an unknown type");
         };
     }
@@ -53,22 +52,24 @@ record CellValues(SharedStrings strings, List<CellFormat> styles, boolean from19
         return value.round(KEPT).stripTrailingZeros();
     }
 
-    private Cell number(BigDecimal value, CellFormat format) {
-        String digits = value.toPlainString();
+    private Cell number(BigDecimal value, CellFormat format, boolean total) {
         return switch (format) {
             case CellFormat.Dated dated -> {
                 String iso = dated.iso(value.doubleValue(), from1904);
                 yield iso == null
-                        ? new Cell(digits, new Damaged("is shown as a date, but is none"))
+                        ? new Cell(value.toPlainString(), new Damaged("is shown as a date, but is none"))
                         : new Cell(iso, null);
             }
-            case CellFormat.Numeric numeric ->
-                new Cell(
-                        numeric.withLeadingZeros(value, digits),
-                        value.precision() - value.scale() > KEPT.getPrecision()
-                                ? new Damaged(
-                                        "is a number of more than 15 digits, of which a spreadsheet loses the last")
-                                : new StoredNumber(digits, numeric.rounds(value)));
+            case NumberFormat numeric -> plainNumber(numeric.withoutNoise(value), numeric, total);
         };
+    }
+
+    private static Cell plainNumber(BigDecimal value, NumberFormat format, boolean total) {
+        String digits = value.toPlainString();
+        return new Cell(
+                format.withLeadingZeros(value, digits),
+                value.precision() - value.scale() > KEPT.getPrecision()
+                        ? new Damaged("is a number of more than 15 digits, of which a spreadsheet loses the last")
+                        : new StoredNumber(digits, format.shows(value), format.makesId(value), total));
     }
 }

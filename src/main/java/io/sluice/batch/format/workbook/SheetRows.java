@@ -13,6 +13,8 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Streams the rows of one sheet. */
@@ -20,6 +22,13 @@ final class SheetRows implements Rows, Closeable {
     /** Many cells can refer to one long text, and empty cells are not stored, so a small part can be a huge sheet. */
     private static final long MAX_CHARS = 2 * Archive.MAX_UNPACKED_BYTES;
 
+    /** A sheet with more is merged throughout, so that the first of them already refuse it. */
+    private static final int MOST_MERGES = 50_000;
+
+    private static final Pattern RANGE = Pattern.compile("([A-Z]{1,3})([0-9]{1,7}):([A-Z]{1,3})([0-9]{1,7})");
+
+    private final List<Merge> merges = new ArrayList<>();
+    private final SumFormulas sums = new SumFormulas();
     private final XmlPart xml;
     private final CellValues values;
     private long line;
@@ -36,6 +45,9 @@ final class SheetRows implements Rows, Closeable {
     public @Nullable Row next() {
         for (String name = xml.nextElement(); name != null; name = xml.nextElement()) {
             try {
+                if (name.equals("mergeCell")) {
+                    readMerge();
+                }
                 Row row = name.equals("row") ? readRow() : null;
                 if (row != null) {
                     return row;
@@ -45,6 +57,23 @@ final class SheetRows implements Rows, Closeable {
             }
         }
         return null;
+    }
+
+    @Override
+    public List<Merge> merges() {
+        return merges;
+    }
+
+    private void readMerge() {
+        Matcher range = RANGE.matcher(requireNonNullElse(xml.attribute("ref"), ""));
+        if (range.matches() && !range.group(2).equals(range.group(4)) && merges.size() < MOST_MERGES) {
+            merges.add(new Merge(
+                    range.group(),
+                    Integer.parseInt(range.group(2)),
+                    Integer.parseInt(range.group(4)),
+                    columnAfter(-1, range.group(1)),
+                    columnAfter(-1, range.group(3))));
+        }
     }
 
     /** Null if the row is blank. */
@@ -64,7 +93,7 @@ final class SheetRows implements Rows, Closeable {
                 continue;
             }
             column = columnAfter(column, xml.attribute("r"));
-            Cell cell = readCell();
+            Cell cell = readCell(column);
             if (cell.typed() != null) {
                 typed.put(column, cell.typed());
             }
@@ -92,20 +121,25 @@ final class SheetRows implements Rows, Closeable {
         return filled ? new Row(line, false, cells, typed, hidden) : null;
     }
 
-    private Cell readCell() {
+    private Cell readCell(int column) {
         String type = requireNonNullElse(xml.attribute("t"), "n");
         int style = Integer.parseInt(requireNonNullElse(xml.attribute("s"), "0"));
         String stored = null;
         boolean formula = false;
+        boolean total = false;
         for (String name = xml.nextWithin("c"); name != null; name = xml.nextWithin("c")) {
             switch (name) {
                 case "v" -> stored = xml.text();
                 case "is" -> stored = xml.string("is");
-                case "f" -> formula = true;
+                case "f" -> {
+                    formula = true;
+                    String sharedId = xml.attribute("si");
+                    total = sums.addsUpColumn(xml.text(), sharedId, column);
+                }
                 default -> {}
             }
         }
-        return values.read(type, style, stored, formula);
+        return values.read(type, style, stored, formula, total);
     }
 
     /** The column in an address such as AB12, or the next one if the cell has no address. */
