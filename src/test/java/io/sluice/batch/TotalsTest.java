@@ -67,7 +67,7 @@ class TotalsTest {
                 HEADER + TWO + "003,Total Care,30.00~",
                 HEADER + TWO + "CASH,Cy,31.00~",
                 HEADER + "003,Cy,30.00~" + TWO,
-HEADER + "ann1,Ann,10~bob,Bob,10~cy,Cy,10~",
+                HEADER + "ann1,Ann,10~bob,Bob,10~cy,Cy,10~",
                 HEADER + "003,,30.00~" + TWO,
                 HEADER + TWO + "003,Cy,5~\u001A",
                 "Account,Name,Amount,Memo~001,A,10,Inv 1~002,B,20,Inv 2~003,C,30,Bonus~",

@@ -50,7 +50,7 @@ record NumberFormat(String literalZeros, List<Choice> choices, boolean hidesMinu
         }
         String relation = condition.group(1);
         BigDecimal bound = new BigDecimal(condition.group(2));
-        return value -> relation.indexOf("<=>".charAt(value.compareTo(bound) + 1)) >= 0;
+        return value -> relation.indexOf("<=>".charAt(value.subtract(bound).signum() + 1)) >= 0;
     }
 
     /** The value as it is shown, if only the noise of a formula such as {@code 4321.1-4300} sets the two apart. */

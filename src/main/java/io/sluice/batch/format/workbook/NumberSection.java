@@ -18,8 +18,8 @@ record NumberSection(
     /** "General" shows 11 characters. */
     static final int GENERAL_DECIMALS = 9;
 
-    private static final Pattern TOKEN = Pattern.compile(
-            "(?is)\"(?<quoted>[^\"]*)\"|\\\\(?<escaped>.)|\\[[^]]*]|[_*].|(?<code>general|e[-+]|[0#?@.,%/])|(?<plain>.)");
+    private static final Pattern TOKEN = Pattern.compile("(?is)\"(?<quoted>[^\"]*)\"|\\\\(?<escaped>.)|\\[[^]]*]|[_*]."
+            + "|(?<code>general|e[-+]|[0#?@.,%/])|(?<plain>.)");
 
     /** Splits an {@link #outline} into what comes before the digits, the digits with all between them, and the rest. */
     private static final Pattern AROUND_DIGITS = Pattern.compile("([^0#?.]*+)(.*[0#?])(.*)");

@@ -12,8 +12,9 @@ final class SumFormulas {
     private static final int LONGEST = 2_000;
     private static final int MOST_SHARED = 10_000;
 
-    private static final Pattern SUM = Pattern.compile(
-            "(?i)\\+?(?:ROUND\\()?(?:SUM\\(|SUBTOTAL\\([0-9]++,|(?:_xlfn\\.)?AGGREGATE\\(9,[0-9],)([^()]++)\\)(?:,[0-9]\\))?"
+    private static final Pattern SUM =
+            Pattern.compile("(?i)\\+?(?:ROUND\\()?(?:SUM\\(|SUBTOTAL\\([0-9]++,|(?:_xlfn\\.)?AGGREGATE\\(9,[0-9],)"
+                    + "([^()]++)\\)(?:,[0-9]\\))?"
                     + "|\\+?([A-Z]++[0-9]++(?:\\+[A-Z]++[0-9]++)++)");
 
     /** What Excel writes into the totals row of a table. */
