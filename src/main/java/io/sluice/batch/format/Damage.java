@@ -23,8 +23,15 @@ final class Damage {
 
     private Damage() {}
 
-    /** Null if the cell looks sound. */
-    static @Nullable String cause(Row row, Header.Column column, ReadingRules rules) {
+    /** Whether {@link #check} would refuse the cell. */
+    static boolean isIn(Row row, Header.Column column, ReadingRules rules) {
+        Row.Typed typed = row.typed(column.index());
+        return typed instanceof Row.Uncalculated
+                || (typed instanceof Row.StoredNumber number && number.shownAsId() && isUsedAsText(column, rules))
+                || cause(row, column, rules) != null;
+    }
+
+    private static @Nullable String cause(Row row, Header.Column column, ReadingRules rules) {
         return row.typed(column.index()) instanceof Row.Damaged(String typed)
                 ? typed
                 : causeIn(row.cell(column.index()).strip(), column.name(), rules);

@@ -83,7 +83,7 @@ final class ItemWriter {
         List<DoubtfulCell> doubts = new ArrayList<>();
         for (ItemField field : fields) {
             int index = field.column.index();
-            if (inheritsAsIs && !rules.asIs() && Damage.cause(row, field.column, rules) != null) {
+            if (inheritsAsIs && !rules.asIs() && Damage.isIn(row, field.column, rules)) {
                 doubts.add(new DoubtfulCell(field.column.name(), null));
             }
             if (field.numbers != null && row.typed(index) == null) {
