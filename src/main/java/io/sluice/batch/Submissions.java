@@ -190,8 +190,9 @@ final class Submissions {
         try {
             return poolFunctions.attempt(fields.poolName(), pooled -> {
                 Task task = task(fields.poolName(), pooled.function(), definition.function(), request.caller());
-                List<Field> named = namedFields(task, pooled, fields);
-                if (definition.sheet() != null && !definition.sheet().named().equals(named)) {
+
+                if (definition.sheet() != null
+                        && !definition.sheet().named().equals(namedFields(task, pooled, fields))) {
                     throw new Problem(
                             ErrorCode.POOL_CHANGED,
                             "The pool's templates changed while this file was being read. Send it again.");
