@@ -30,8 +30,8 @@ enum EndpointGroup {
     }
 
     /**
-     * Paths are compared as they were sent, undecoded, which is also how Spring MVC splits them into segments. So another
-     * spelling of a path can only fall to {@link #ELSEWHERE}, never into a group that asks for less.
+     * Paths are compared as they were sent, undecoded, which is also how Spring MVC splits them into segments. So
+     * another spelling of a path can only fall to {@link #ELSEWHERE}, never into a group that asks for less.
      */
     static EndpointGroup of(String path, String actuator) {
         if (isUnder(path, "/locks")) {

@@ -90,7 +90,10 @@ final class DuplicateChecks implements Closeable {
         itemKey = request.pool().itemKeyTemplate();
     }
 
-    /** Refuses what a read can tell, and adds the rows that are left out to the list. Only a dry run must read every key. */
+    /**
+     * Refuses what a read can tell, and adds the rows that are left out to the list. Only a dry run must read every
+     * key.
+     */
     void check(boolean dryRun, Skipped.Builder leftOut) throws IOException {
         if (itemKey == null && request.skips()) {
             throw Problem.badRequest(

@@ -11,9 +11,9 @@ import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Caches each pool's function and {@code itemKey}, which saves a submission a read. A stale entry is harmless: the store
- * refuses a batch that was checked against others, and after any refusal this rereads them and, if they differ, tries
- * again.
+ * Caches each pool's function and {@code itemKey}, which saves a submission a read. A stale entry is harmless: the
+ * store refuses a batch that was checked against others, and after any refusal this rereads them and, if they differ,
+ * tries again.
  */
 final class PoolFunctions {
     private final PoolService pools;
@@ -55,7 +55,9 @@ final class PoolFunctions {
         }
     }
 
-    /** The pool as it is now. A sheet is read by its templates and can be read only once, so it cannot use the cache. */
+    /**
+     * The pool as it is now. A sheet is read by its templates and can be read only once, so it cannot use the cache.
+     */
     Pool current(String name) {
         lastSeen.remove(name);
         Pool pool = pools.get(name);

@@ -25,7 +25,9 @@ import org.springframework.core.convert.ConversionService;
 import org.springframework.stereotype.Component;
 import org.springframework.web.method.HandlerMethod;
 
-/** Takes each of the {@link BatchFields} and {@link FileOptions} as a query parameter, since a file holds only items. */
+/**
+ * Takes each of the {@link BatchFields} and {@link FileOptions} as a query parameter, since a file holds only items.
+ */
 @Component
 final class QueryFields implements OperationCustomizer {
     private final ConversionService conversions;

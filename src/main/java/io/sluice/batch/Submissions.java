@@ -162,8 +162,8 @@ final class Submissions {
     }
 
     /**
-     * A file is read by its pool's settings, so a repeat can be refused where the first request was not. Its sender must
-     * still learn that the batch exists.
+     * A file is read by its pool's settings, so a repeat can be refused where the first request was not. Its sender
+     * must still learn that the batch exists.
      */
     private Batch findRepeatOfUnread(Problem refusal, Fingerprint fingerprint, InputStream rest) throws IOException {
         boolean bodyIsSound = refusal.status() == 400 || refusal.status() == 404;
@@ -213,7 +213,9 @@ final class Submissions {
         }
     }
 
-    /** The dry run of a repeat is refused neither for room nor as a duplicate, since the request itself would not be. */
+    /**
+     * The dry run of a repeat is refused neither for room nor as a duplicate, since the request itself would not be.
+     */
     private Result storeOrDryRun(
             DuplicateChecks.Request request, Spool items, boolean dryRun, @Nullable Idempotency idempotency)
             throws IOException {

@@ -13,7 +13,10 @@ import org.jspecify.annotations.Nullable;
 
 /** Finds text in items and their outputs, whatever its letter case and however JSON has escaped it. */
 final class TextSearch {
-    /** One page of results comes from at most this many reads, so that a request ends soon and holds no read open for long. */
+    /**
+     * One page of results comes from at most this many reads, so that a request ends soon and holds no read open for
+     * long.
+     */
     private static final int MOST_READS = 50;
 
     private static final int ITEMS_A_READ = 1_000;

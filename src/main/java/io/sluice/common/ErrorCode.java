@@ -55,7 +55,9 @@ public enum ErrorCode {
         this.retryAfterSeconds = retryAfterSeconds;
     }
 
-    /** For a refusal by Tomcat or Spring, which give only a status. The first code of each status is its general one. */
+    /**
+     * For a refusal by Tomcat or Spring, which give only a status. The first code of each status is its general one.
+     */
     public static ErrorCode ofStatus(int status) {
         for (ErrorCode code : values()) {
             if (code.status == status) {

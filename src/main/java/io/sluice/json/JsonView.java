@@ -105,8 +105,8 @@ public final class JsonView {
     }
 
     /**
-     * Splits an object of strings that has no escapes or white space, as a sheet's rows are, at its quotes. That is much
-     * quicker than a parser. Null for any other value.
+     * Splits an object of strings that has no escapes or white space, as a sheet's rows are, at its quotes. That is
+     * much quicker than a parser. Null for any other value.
      */
     private @Nullable Map<String, JsonView> splitPlainStrings() {
         Map<String, JsonView> found = new LinkedHashMap<>();

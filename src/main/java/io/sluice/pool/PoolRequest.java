@@ -21,7 +21,10 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.annotation.JsonDeserialize;
 import tools.jackson.databind.json.JsonMapper;
 
-/** The body of a PUT or PATCH. An absent {@code rate}, {@code function}, {@code file} or {@code itemKey} is Java's null, and leaves the setting as it is; JSON's null removes it. */
+/**
+ * The body of a PUT or PATCH. An absent {@code rate}, {@code function}, {@code file} or {@code itemKey} is Java's null,
+ * and leaves the setting as it is; JSON's null removes it.
+ */
 record PoolRequest(
         @Schema(description = "Calls at once, 1 to 10,000") @Nullable
         Integer limit,

@@ -11,7 +11,9 @@ import io.sluice.store.Tx;
 import org.jspecify.annotations.Nullable;
 import org.springframework.util.Assert;
 
-/** Every way in which a batch can change. Only {@link QueueTx#change} hands one out, so the pool's sums always follow. */
+/**
+ * Every way in which a batch can change. Only {@link QueueTx#change} hands one out, so the pool's sums always follow.
+ */
 public final class BatchTransitions {
     private static final int PAUSES_AT_IN_A_ROW = 20;
     private static final int DEFAULT_POOL_CONCURRENCY = 10;
@@ -173,7 +175,9 @@ public final class BatchTransitions {
         }
     }
 
-    /** Pauses the batch if too many calls in a row go wrong. If its function has a probe, that pause can end by itself. */
+    /**
+     * Pauses the batch if too many calls in a row go wrong. If its function has a probe, that pause can end by itself.
+     */
     public void noteCall(Stage outcome, boolean got401, boolean hasProbe) {
         batch.unknownOr401InARow = outcome == Stage.UNKNOWN || got401 ? batch.unknownOr401InARow + 1 : 0;
         if (batch.unknownOr401InARow >= PAUSES_AT_IN_A_ROW && !batch.isPaused()) {

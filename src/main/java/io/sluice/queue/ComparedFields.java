@@ -39,7 +39,10 @@ public record ComparedFields(List<String> paths) {
                 .getBytes(UTF_8);
     }
 
-    /** Values are compared as text, so a cell {@code 12} equals the JSON number, and the order of columns is of no account. */
+    /**
+     * Values are compared as text, so a cell {@code 12} equals the JSON number, and the order of columns is of no
+     * account.
+     */
     public long digest(Json item) {
         MessageDigest digest = Sha256.newDigest();
         Map<String, String> values = valuesOf(JsonView.of(item));

@@ -13,8 +13,8 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Checks each slice of one upload against earlier items, in the write that stores it. An upload stores all its keys before
- * any item, in the order of their hashes. So of two that race for a key, the first to reach it goes on.
+ * Checks each slice of one upload against earlier items, in the write that stores it. An upload stores all its keys
+ * before any item, in the order of their hashes. So of two that race for a key, the first to reach it goes on.
  */
 final class DuplicateGuard {
     private static final long NO_BATCH = -1;
@@ -29,7 +29,9 @@ final class DuplicateGuard {
     private boolean replacesInPart;
     private int costOfKeys;
 
-    /** One write's share of an upload. {@code id} is null for the first, and {@code position} is that of its first item. */
+    /**
+     * One write's share of an upload. {@code id} is null for the first, and {@code position} is that of its first item.
+     */
     record Share(@Nullable BatchId id, List<NewKey> keys, int position, List<NewItem> items, boolean last) {}
 
     DuplicateGuard(Safeguards safeguards) {

@@ -17,8 +17,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Looks for an upload's duplicates by reads alone: for a dry run, to find rows to skip, and to name the first line that is
- * at fault. It decides nothing, since {@link DuplicateGuard} checks again as the upload is stored.
+ * Looks for an upload's duplicates by reads alone: for a dry run, to find rows to skip, and to name the first line that
+ * is at fault. It decides nothing, since {@link DuplicateGuard} checks again as the upload is stored.
  */
 public record DuplicateSurvey(Store store, String pool, Caller caller) {
     /** As many as a batch's {@code skipped} lists. */

@@ -33,7 +33,10 @@ record EarlierItem(
         return state == ItemState.FAILED || state == ItemState.CANCELLED;
     }
 
-    /** An unsettled item takes its key however old it is. One that was deleted can never be settled, so its key runs out. */
+    /**
+     * An unsettled item takes its key however old it is. One that was deleted can never be settled, so its key runs
+     * out.
+     */
     boolean takesItsKey(long retainedSince) {
         boolean runsOut = state == ItemState.SUCCEEDED || keptValues != null;
         return !isNotApplied() && (!runsOut || endedAt > retainedSince);

@@ -21,7 +21,9 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.scheduling.annotation.Scheduled;
 import org.springframework.stereotype.Component;
 
-/** Keeps the {@code itemKey}s of a batch that is swept, without any of its text, and removes them after their retention. */
+/**
+ * Keeps the {@code itemKey}s of a batch that is swept, without any of its text, and removes them after their retention.
+ */
 @Component
 public record KeptKeys(Store store, Chores chores, Replicas replicas) {
     private static final int BATCHES_AT_ONCE = 100_000;
@@ -123,7 +125,10 @@ public record KeptKeys(Store store, Chores chores, Replicas replicas) {
         return params(id, stage.code, stage == Stage.SUCCEEDED ? finishedAt : now, values);
     }
 
-    /** A key stops counting the moment that its retention ends. Freeing its room means reading its pool's whole index, so that is done seldom. */
+    /**
+     * A key stops counting the moment that its retention ends. Freeing its room means reading its pool's whole index,
+     * so that is done seldom.
+     */
     @Scheduled(initialDelay = 10, fixedRate = 60, timeUnit = TimeUnit.MINUTES)
     void purgeIfOldest() {
         if (replicas.isOldest()) {

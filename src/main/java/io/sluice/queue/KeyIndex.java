@@ -21,9 +21,9 @@ import org.jspecify.annotations.Nullable;
  * The part of a pool's index of {@code itemKey}s that some keys fall in. It says only which items have a key; whether
  * they take it follows from their state, so nothing here changes as items run.
  *
- * <p>With a row for each key, a large upload would rewrite every page of the index, since hashes fall everywhere. So keys
- * are dealt into a fixed number of buckets, and each bucket is a few blocks of many keys. An upload reads each bucket
- * once and writes one block to it.
+ * <p>With a row for each key, a large upload would rewrite every page of the index, since hashes fall everywhere. So
+ * keys are dealt into a fixed number of buckets, and each bucket is a few blocks of many keys. An upload reads each
+ * bucket once and writes one block to it.
  */
 final class KeyIndex {
     private static final int ENTRY_BYTES = 16;
@@ -153,7 +153,10 @@ final class KeyIndex {
         return entries.array();
     }
 
-    /** Removes those batches' entries from the blocks that follow that place. Returns the last place, or null at the end. */
+    /**
+     * Removes those batches' entries from the blocks that follow that place. Returns the last place, or null at the
+     * end.
+     */
     static @Nullable Long purge(Tx tx, String pool, Set<Long> batches, long after) {
         List<Block> next = tx.list(AFTER, Block::read, pool, after, BLOCKS_PURGED_AT_ONCE);
         List<Bulk.Values> shortened = new ArrayList<>();

@@ -7,8 +7,8 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Cuts an upload's sorted keys into slices of whole buckets. Hashes spread evenly, so what one slice cost is a good guide
- * to the next.
+ * Cuts an upload's sorted keys into slices of whole buckets. Hashes spread evenly, so what one slice cost is a good
+ * guide to the next.
  */
 final class KeySlices {
     /** A small batch's keys all fit in the first slice. */

@@ -8,7 +8,9 @@ import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Whether some earlier items, which an upload names, may still be replaced. Within a write, flush the batches first. */
+/**
+ * Whether some earlier items, which an upload names, may still be replaced. Within a write, flush the batches first.
+ */
 final class ReplaceableItems {
     private final Map<Long, EarlierItem> items;
     private final Set<Long> replaced = new HashSet<>();

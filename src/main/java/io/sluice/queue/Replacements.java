@@ -18,8 +18,9 @@ import java.util.function.Function;
 import java.util.stream.Collectors;
 
 /**
- * The record that one item was sent anew as another, after which the old one must never be queued again. An upload writes
- * it slice by slice, and it counts according to the new item's batch, so a discarded upload undoes all of it at once.
+ * The record that one item was sent anew as another, after which the old one must never be queued again. An upload
+ * writes it slice by slice, and it counts according to the new item's batch, so a discarded upload undoes all of it at
+ * once.
  */
 final class Replacements {
     private static final String STANDING = """

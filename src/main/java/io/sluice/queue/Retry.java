@@ -8,7 +8,10 @@ import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** A request to queue again the items that are in those states and, if it names any, at those indexes. A replaced item is passed over, or refused if the request names it. */
+/**
+ * A request to queue again the items that are in those states and, if it names any, at those indexes. A replaced item
+ * is passed over, or refused if the request names it.
+ */
 public final class Retry implements SlicedChange.Work {
     private final Set<ItemState> states;
     private final @Nullable Indexes indexes;

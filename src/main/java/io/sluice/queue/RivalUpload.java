@@ -9,11 +9,13 @@ import java.time.Duration;
 import java.util.List;
 
 /**
- * A write cannot be decided until another upload, which is after the same keys or items, is stored or discarded. Whoever
- * meets one gives up all that it holds, waits and starts again, so no two ever wait for each other.
+ * A write cannot be decided until another upload, which is after the same keys or items, is stored or discarded.
+ * Whoever meets one gives up all that it holds, waits and starts again, so no two ever wait for each other.
  */
 public final class RivalUpload extends Problem {
-    /** An upload that has stored nothing for this long has most likely lost its replica. Discarding one is always safe. */
+    /**
+     * An upload that has stored nothing for this long has most likely lost its replica. Discarding one is always safe.
+     */
     private static final Duration STALLED_AFTER = Duration.ofSeconds(10);
 
     private static final Duration LOOK_EVERY = Duration.ofMillis(50);

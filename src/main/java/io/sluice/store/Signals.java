@@ -66,8 +66,8 @@ public final class Signals implements AutoCloseable {
     }
 
     /**
-     * Gives the subject of each signal on the topic to {@code subscriber}, which must not block. It also runs {@code poll}
-     * now and at every interval, on a virtual thread, unless its last run is still under way.
+     * Gives the subject of each signal on the topic to {@code subscriber}, which must not block. It also runs
+     * {@code poll} now and at every interval, on a virtual thread, unless its last run is still under way.
      */
     public void subscribe(String topic, Consumer<String> subscriber, Duration interval, Runnable poll) {
         subscribe(topic, subscriber);

@@ -25,7 +25,9 @@ final class HeaderSearch {
                 .orElse(-1);
     }
 
-    /** The index of the header. Refuses the file if there is none, or if leaving out a row above it may lose an item. */
+    /**
+     * The index of the header. Refuses the file if there is none, or if leaving out a row above it may lose an item.
+     */
     static int find(List<Row> rows, ReadingRules rules) {
         int found = firstWith(rules.names(), rows);
         if (found < 0) {

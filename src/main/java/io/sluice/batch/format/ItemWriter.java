@@ -18,8 +18,9 @@ import org.jspecify.annotations.Nullable;
 import tools.jackson.core.io.JsonStringEncoder;
 
 /**
- * Writes rows to the spool as JSON objects of strings. Two things can show only in a later row: a column's decimal mark,
- * and that an unnamed column is in use. The items before that row are mended at the end, so a plain file is written once.
+ * Writes rows to the spool as JSON objects of strings. Two things can show only in a later row: a column's decimal
+ * mark, and that an unnamed column is in use. The items before that row are mended at the end, so a plain file is
+ * written once.
  */
 final class ItemWriter {
     /** Begins a number that waits for its column's mark. No number that has been read begins so. */

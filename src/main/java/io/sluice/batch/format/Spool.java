@@ -36,7 +36,9 @@ public final class Spool implements Closeable {
 
     private static final int BUFFER_BYTES = 32 * 1024;
 
-    /** An item's line, its length, and whether it has a source. Each use of a stream takes a lock, so they go as one. */
+    /**
+     * An item's line, its length, and whether it has a source. Each use of a stream takes a lock, so they go as one.
+     */
     private static final int HEAD_BYTES = Long.BYTES + Integer.BYTES + 1;
 
     /**

@@ -5,7 +5,9 @@ import java.math.BigDecimal;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** Adds up the column that {@code expectSum} names. No template need use it as a number, so its cells stay as they are. */
+/**
+ * Adds up the column that {@code expectSum} names. No template need use it as a number, so its cells stay as they are.
+ */
 final class StatedSum {
     private final Column column;
     private final NumberColumn numbers;

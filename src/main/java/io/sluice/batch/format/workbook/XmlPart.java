@@ -20,7 +20,9 @@ import javax.xml.stream.XMLStreamReader;
 import org.apache.poi.xssf.usermodel.XSSFRichTextString;
 import org.jspecify.annotations.Nullable;
 
-/** Streams one XML part of a workbook. It limits what the parser keeps in memory: one tag, and every name it has seen. */
+/**
+ * Streams one XML part of a workbook. It limits what the parser keeps in memory: one tag, and every name it has seen.
+ */
 final class XmlPart implements Closeable {
     private static final int LONGEST_TAG_BYTES = 1 << 20;
     private static final int MOST_NAMES = 2_000;
