@@ -52,11 +52,13 @@ final class Damage {
         }
         String cause = cause(row, column, rules);
         if (cause != null) {
-            throw atLine(
-                    row.line(),
-                    "has a damaged cell in the column %s: it %s. Mend the sheet, or add ?asIs=true to send it as %s."
-                            .formatted(quoted(column.name()), cause, quoted(text)));
+            throw atLine(row.line(), describe(column.name(), cause, text));
         }
+    }
+
+    static String describe(String column, String cause, String text) {
+        return "has a damaged cell in the column %s: it %s. Mend the sheet, or add ?asIs=true to send it as %s."
+                .formatted(quoted(column), cause, quoted(text));
     }
 
     private static boolean isUsedAsText(Header.Column column, ReadingRules rules) {

@@ -51,7 +51,7 @@ public record ExportedCells(Sheet sheet) {
                     && !sheet.named().contains(new Field(column, true))) {
                 String cause = "was exported as %s, and a spreadsheet drops leading zeros and digits past the 15th"
                         .formatted(quoted(before));
-                return Optional.of(atLine(row.line(), damaged(column, cause, cell.getValue())));
+                return Optional.of(atLine(row.line(), Damage.describe(column, cause, cell.getValue())));
             }
         }
         return Optional.empty();
@@ -61,7 +61,7 @@ public record ExportedCells(Sheet sheet) {
         if (now.equals(before)) {
             return null;
         } else if (doubt.numeral() == null) {
-            return damaged(doubt.column(), "is not known to be what the exported item had", now);
+            return Damage.describe(doubt.column(), "is not known to be what the exported item had", now);
         }
         Numeral number = Numeral.of(doubt.numeral());
         String other = requireNonNull(now.equals(number.withPoint()) ? number.withComma() : number.withPoint());
@@ -71,11 +71,6 @@ public record ExportedCells(Sheet sheet) {
         return ("has %s in the column %s, which would be sent as %s, but with the other decimal mark is the %s that was"
                         + " exported. Write it with nothing between the thousands, and not with three decimals.")
                 .formatted(quoted(doubt.numeral()), quoted(doubt.column()), now, other);
-    }
-
-    private static String damaged(String column, String cause, String text) {
-        return "has a damaged cell in the column %s: it %s. Mend the sheet, or add ?asIs=true to send it as %s."
-                .formatted(quoted(column), cause, quoted(text));
     }
 
     private static boolean isSameNumber(String number, String text) {

@@ -2,6 +2,7 @@ package io.sluice.function.http;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.sluice.common.Sha256;
 import io.sluice.function.Call;
 import io.sluice.function.http.RequestTemplate.Body;
 import io.sluice.function.http.RequestTemplate.Preview;
@@ -11,8 +12,6 @@ import io.sluice.function.template.HeaderTemplate;
 import io.sluice.function.template.Values;
 import io.sluice.json.Json;
 import io.sluice.json.JsonView;
-import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HexFormat;
@@ -110,11 +109,7 @@ final class FilledRequest {
     }
 
     static String sha256(byte[] bytes) {
-        try {
-            return HexFormat.of().formatHex(MessageDigest.getInstance("SHA-256").digest(bytes));
-        } catch (NoSuchAlgorithmException e) {
-            throw new IllegalStateException(e);
-        }
+        return HexFormat.of().formatHex(Sha256.newDigest().digest(bytes));
     }
 
     Preview preview(@Nullable Preview inquiry) {
