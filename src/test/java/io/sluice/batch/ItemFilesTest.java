@@ -57,6 +57,21 @@ class ItemFilesTest {
                 argumentSet("padded names", CLEAN.replace(",name,", ", name ,")));
     }
 
+    @Test
+    void aFileThatIsCalledTabSeparatedButHasNoTabIsNotTakenForOneColumn() {
+        for (String file : List.of(CLEAN, CLEAN.replace(',', ';'), "Payouts\n\n" + CLEAN)) {
+            assertThat(ACCEPTED.upload("text/tab-separated-values", Payouts.DRY, file)
+                            .expect(200)
+                            .json()
+                            .findValues("item"))
+                    .map(Object::toString)
+                    .containsAll(ITEMS);
+        }
+        assertThat(ACCEPTED.upload("text/tab-separated-values", Payouts.DRY, "name\nEva\nMax\n")
+                        .number("/total"))
+                .isEqualTo(2);
+    }
+
     @ParameterizedTest
     @MethodSource("sameFile")
     void aCsvAsPeopleSaveItGivesTheCleanFilesItems(String file) {

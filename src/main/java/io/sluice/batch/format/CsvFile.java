@@ -27,7 +27,9 @@ public final class CsvFile {
             throws IOException {
         String beginning = beginning(text);
         requireLines(beginning);
-        Character stated = implied;
+        // With no templates to miss their columns, a mislabelled file would pass for a table of one column.
+        boolean mayBeMislabelled = implied != null && rules.named().isEmpty() && beginning.indexOf(implied) < 0;
+        Character stated = mayBeMislabelled ? null : implied;
         Matcher sepLine = SEP_LINE.matcher(beginning);
         if (sepLine.lookingAt()) {
             stated = sepLine.group(1).charAt(0);
