@@ -141,6 +141,15 @@ public class ClientUser {
 
         locks.releaseLease(lease);
         assertThat(refusal(() -> locks.renewLease(lease, new Renewal())).getCode()).isEqualTo("lease-lost");
+
+        LockOperation take = new LockOperation().action(LockAction.ACQUIRE).key("generated/many");
+        List<LockResult> results =
+                locks.operateLocks(new LockOperations().operations(List.of(take, take))).getResults();
+        assertThat(results.get(1).getProblem().getCode()).isEqualTo("lock-held");
+        LockOperation release = take.action(LockAction.RELEASE).lease(results.get(0).getGrant().getLease());
+        assertThat(locks.operateHeldLocks(new LockOperations().addOperationsItem(release)).getResults())
+                .map(LockResult::getStatus)
+                .containsExactly(204);
     }
 
     public void aPermitIsHeldInAPoolWhoseWindowsOutlastAPatch() throws Exception {

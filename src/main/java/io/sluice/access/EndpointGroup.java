@@ -38,7 +38,7 @@ enum EndpointGroup {
      * another spelling of a path can only fall to {@link #ELSEWHERE}, never into a group that asks for less.
      */
     static EndpointGroup of(String path, String actuator) {
-        if (isUnder(path, "/locks")) {
+        if (isUnder(path, "/locks") || path.equals("/lock-operations")) {
             return LOCKS;
         } else if (isUnder(path, "/batches") || path.equals("/items")) {
             return BATCHES;

@@ -8,10 +8,12 @@ import io.sluice.common.Caller;
 import io.sluice.common.ErrorCode;
 import io.sluice.common.Problem;
 import io.sluice.lock.LockMetrics.Event;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.TreeMap;
 import java.util.function.BiFunction;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Service;
 
@@ -19,36 +21,71 @@ import org.springframework.stereotype.Service;
 @Service
 record LockService(LockStore locks, LockMetrics metrics) {
     AcquireResult acquire(Acquisition asked) {
-        return locks.write(asked.keys(), rules -> rules.acquire(asked));
+        return write(toAcquire(asked));
     }
 
     List<Hold> renew(Caller caller, @Nullable String key, String lease, LockRequest.Renewal asked) {
-        Long ttl = asked.checkedTtl();
-        long holdAtLeast = asked.checkedHoldAtLeast();
-        requireLease(Leases.isWellFormed(lease), Event.RENEW_LOST);
-        List<Hold> renewed = change(
-                caller,
-                key,
-                rules -> rules.holdsToRenew(lease, key),
-                (rules, own) -> rules.renew(own, ttl, holdAtLeast));
-        requireLease(!renewed.isEmpty(), Event.RENEW_LOST);
-        metrics.count(Event.RENEW_RENEWED);
-        return renewed.stream()
-                .filter(hold -> key == null || hold.key().equals(key))
-                .toList();
+        return write(toRenew(caller, key, lease, asked));
     }
 
     void release(Caller caller, @Nullable String key, String lease) {
+        write(toRelease(caller, key, lease));
+    }
+
+    LockChange<AcquireResult> toAcquire(Acquisition asked) {
+        return new LockChange<>(asked.keys(), rules -> {
+            AcquireResult result = rules.acquire(asked);
+            return () -> result;
+        });
+    }
+
+    LockChange<List<Hold>> toRenew(Caller caller, @Nullable String key, String lease, LockRequest.Renewal asked) {
+        Long ttl = asked.checkedTtl();
+        long holdAtLeast = asked.checkedHoldAtLeast();
+        requireLease(Leases.isWellFormed(lease), Event.RENEW_LOST);
+        return change(
+                        caller,
+                        key,
+                        rules -> rules.holdsToRenew(lease, key),
+                        (rules, own) -> rules.renew(own, ttl, holdAtLeast))
+                .map(renewed -> {
+                    requireLease(!renewed.isEmpty(), Event.RENEW_LOST);
+                    metrics.count(Event.RENEW_RENEWED);
+                    return renewed.stream()
+                            .filter(hold -> key == null || hold.key().equals(key))
+                            .toList();
+                });
+    }
+
+    LockChange<List<Hold>> toRelease(Caller caller, @Nullable String key, String lease) {
         requireLease(Leases.isWellFormed(lease), Event.RELEASE_LOST);
-        List<Hold> released = change(caller, key, rules -> rules.holdsOf(lease, key), LockRules::release);
-        requireLease(!released.isEmpty(), Event.RELEASE_LOST);
-        metrics.count(Event.RELEASE_RELEASED);
+        return change(caller, key, rules -> rules.holdsOf(lease, key), LockRules::release)
+                .map(released -> {
+                    requireLease(!released.isEmpty(), Event.RELEASE_LOST);
+                    metrics.count(Event.RELEASE_RELEASED);
+                    return released;
+                });
+    }
+
+    /** Makes the changes in their order, in one command, and returns what gives the answer of each. */
+    <T> List<Supplier<T>> writeAll(List<LockChange<T>> changes) {
+        List<String> keys = new ArrayList<>(changes.size());
+        changes.forEach(change -> keys.addAll(change.keys()));
+        return locks.write(keys, rules -> {
+            List<Supplier<T>> answers = new ArrayList<>(changes.size());
+            changes.forEach(change -> answers.add(change.rule().apply(rules)));
+            return answers;
+        });
+    }
+
+    private <T> T write(LockChange<T> change) {
+        return locks.write(change.keys(), change.rule()).get();
     }
 
     /** It is no error if there is nothing to end, so that a force whose answer was lost can be repeated. */
     void force(Caller caller, String key, @Nullable Long fence) {
         caller.requireAdmin("A forced release");
-        List<Hold> ended = change(caller, key, rules -> rules.holdsToForce(key, fence), LockRules::force);
+        List<Hold> ended = write(change(caller, key, rules -> rules.holdsToForce(key, fence), LockRules::force));
         if (ended.isEmpty()) {
             AuditNotes.add("ended nothing");
             return;
@@ -67,22 +104,28 @@ record LockService(LockStore locks, LockMetrics metrics) {
     }
 
     /** Applies the change to the selected holds. If the caller may not use one of their keys, it changes none. */
-    private List<Hold> change(
+    private static LockChange<List<Hold>> change(
             Caller caller,
             @Nullable String key,
             Function<LockRules, List<Hold>> select,
             BiFunction<LockRules, List<Hold>, List<Hold>> change) {
-        List<Hold> holds = locks.write(key == null ? List.of() : List.of(key), rules -> {
+        return new LockChange<>(key == null ? List.of() : List.of(key), rules -> {
             List<Hold> selected = select.apply(rules);
-            boolean allowed = selected.stream().allMatch(hold -> caller.mayUseLock(hold.key()));
-            return allowed ? change.apply(rules, selected) : selected;
+            for (Hold hold : selected) {
+                if (!caller.mayUseLock(hold.key())) {
+                    return () -> {
+                        throw notAllowed(caller);
+                    };
+                }
+            }
+            List<Hold> changed = change.apply(rules, selected);
+            return () -> changed;
         });
-        // Thrown out here, since an exception inside the command would roll back the others in its commit.
-        if (!holds.stream().allMatch(hold -> caller.mayUseLock(hold.key()))) {
-            throw Problem.forbidden("That lease holds a key that this token may not use, so nothing was changed."
-                    + " This token may use only keys that begin with one of " + caller.lockPrefixes() + ".");
-        }
-        return holds;
+    }
+
+    private static Problem notAllowed(Caller caller) {
+        return Problem.forbidden("That lease holds a key that this token may not use, so nothing was changed."
+                + " This token may use only keys that begin with one of " + caller.lockPrefixes() + ".");
     }
 
     private void requireLease(boolean holds, Event lost) {

@@ -51,6 +51,11 @@ public record Problems(JsonMapper json) implements ProblemValve.ProblemWriter {
         if (problem.retryAfterSeconds() > 0) {
             setHeader.accept(HttpHeaders.RETRY_AFTER, Long.toString(problem.retryAfterSeconds()));
         }
+        return json.writeValueAsBytes(body(problem));
+    }
+
+    /** The members of the problem's JSON. */
+    public static Map<String, Object> body(Problem problem) {
         Map<String, Object> body = new LinkedHashMap<>();
         body.put("type", "urn:sluice:problem:" + problem.code());
         body.put("title", HttpStatus.valueOf(problem.status()).getReasonPhrase());
@@ -58,7 +63,7 @@ public record Problems(JsonMapper json) implements ProblemValve.ProblemWriter {
         body.put("code", problem.code());
         body.put("detail", problem.detail());
         body.putAll(problem.members());
-        return json.writeValueAsBytes(body);
+        return body;
     }
 
     /**

@@ -36,6 +36,8 @@ class EveryEndpointTest {
             DELETE /locks                       locker
             DELETE /locks/*                     locker
             DELETE /locks/*?force=true
+            POST   /lock-operations             locker
+            PATCH  /lock-operations             locker
 
             GET    /pools                       reader batcher
             GET    /pools/*                     reader batcher

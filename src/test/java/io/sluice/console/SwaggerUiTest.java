@@ -18,6 +18,8 @@ class SwaggerUiTest extends InBrowser {
         run("acquireLocks", 201);
         run("renewLease", 200);
         run("releaseLease", 204);
+        run("operateLocks", 200);
+        run("operateHeldLocks", 200);
         run("putPool", 201);
         run("acquirePermit", 201);
         run("renewPermit", 200);

@@ -41,6 +41,14 @@ class LimitedTokenLocksTest {
             payroll.with("Lease-Id", mixed.text("/lease"))
                     .patch("/locks/payroll/run", json("{'ttl': '24h'}"))
                     .expectProblem(403, "forbidden");
+            Answer several = payroll.post("/lock-operations", json("""
+                    {'operations': [{'action': 'acquire', 'key': 'ledger/other'},
+                                    {'action': 'release', 'key': 'ledger/main', 'lease': '%1$s'},
+                                    {'action': 'renew', 'key': 'payroll/run', 'lease': '%1$s', 'ttl': '24h'},
+                                    {'action': 'renew', 'key': 'payroll/a', 'lease': '%2$s'}]}""", mixed.text("/lease"), own.text("/lease")));
+            assertThat(several.json().get("results"))
+                    .map(result -> result.get("status").asInt())
+                    .containsExactly(403, 403, 403, 200);
             payroll.get("/locks/ledger/main?wait=1m&fence=0").expectProblem(403, "forbidden");
             payroll.delete("/locks/payroll/a?force=true&fence=1").expect(204);
             payroll.delete("/locks/payroll/a?force=true").expect(204);

@@ -10,7 +10,8 @@ final class UrgentRequests {
 
     UrgentRequests(String contextPath, String actuatorPath) {
         probe = Pattern.compile("(GET|HEAD) " + Pattern.quote(contextPath + actuatorPath + "/health") + "[/? ]");
-        lease = Pattern.compile("(PATCH|DELETE) " + Pattern.quote(contextPath) + "/(locks|pools/[^/? ]+/permits)[/? ]");
+        lease = Pattern.compile(
+                "(PATCH|DELETE) " + Pattern.quote(contextPath) + "/(locks|lock-operations|pools/[^/? ]+/permits)[/? ]");
     }
 
     Urgency of(CharSequence beginning) {

@@ -190,5 +190,12 @@ class DescribedAnswersTest {
                 .expect(201);
         api.with("Lease-Id", joint.text("/lease")).send("PATCH /locks").expect(200);
         api.with("Lease-Id", joint.text("/lease")).send("DELETE /locks").expect(204);
+
+        api.send("POST /lock-operations", """
+                {"operations": [{"action": "acquire", "key": "described", "lease": "the-described-lease"},
+                                {"action": "acquire", "key": "described", "mode": "shared"}]}""").expect(200);
+        api.send("PATCH /lock-operations", """
+                {"operations": [{"action": "renew", "key": "described", "lease": "the-described-lease", "ttl": "1h"},
+                                {"action": "release", "key": "described", "lease": "the-described-lease"}]}""").expect(200);
     }
 }

@@ -84,6 +84,7 @@ class CrowdedServerIT {
     private static void askUrgently() {
         ask(request("PATCH", "/locks/held", "")).expectProblem(400, "invalid-request", "Lease-Id");
         ask(request("DELETE", "/locks", "")).expectProblem(400, "invalid-request", "Lease-Id");
+        ask(request("PATCH", "/lock-operations", "{}")).expectProblem(400, "invalid-request", "operations");
         ask(PROBE).expect(200);
     }
 
