@@ -6,7 +6,6 @@ import java.time.LocalDateTime;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
 import java.util.ArrayDeque;
-import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import java.util.Locale;
@@ -75,7 +74,7 @@ public final class Bench {
             try {
                 Deployment deployment = subject.deployOn(site);
                 for (; !scenarios.isEmpty(); scenarios.pop()) {
-                    measure(scenarios.getFirst(), subject, new Trial(site, deployment, new ArrayList<>()));
+                    measure(scenarios.getFirst(), subject, new Trial(site, deployment));
                 }
             } catch (RuntimeException | AssertionError | LinkageError e) {
                 e.printStackTrace();

@@ -6,7 +6,9 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.IntConsumer;
 import java.util.function.IntFunction;
+import java.util.function.ObjIntConsumer;
 import org.HdrHistogram.Histogram;
 
 /** The work on which Sluice is compared with its peers. */
@@ -55,34 +57,46 @@ final class Headline {
         warmItems(trial);
         Nginx nginx = trial.site().nginx();
         try (Deployment.Lane lane = trial.queues().open(CLIENTS, nginx.url())) {
-            trial.repeat(() -> trial.record(RATE, runBatches(trial, lane, BATCH, trial.duration())));
+            trial.repeat(() -> trial.record(RATE, runBatches(trial, lane::runBatch, BATCH, trial.duration())));
+        }
+    }
+
+    static void keyedItems(Trial trial) {
+        warmKeyedItems(trial);
+        try (SluicePool pool = trial.sluice().open(CLIENTS, trial.site().nginx().url())) {
+            trial.repeat(() -> trial.record(RATE, runBatches(trial, pool::runKeyedBatch, BATCH, trial.duration())));
         }
     }
 
     /** Runs one batch after another until the time is up, and returns the items a second. */
-    private static double runBatches(Trial trial, Deployment.Lane lane, int size, Duration time) {
+    private static double runBatches(Trial trial, IntConsumer runBatch, int size, Duration time) {
         int batch = trial.options().scaled(size);
         double seconds = 0;
         long items = 0;
         for (; seconds * 1_000 < time.toMillis(); items += batch) {
-            seconds += Trial.seconds(() -> trial.site().nginx().expectCalls(batch, () -> lane.runBatch(batch)));
+            seconds += Trial.seconds(() -> trial.site().nginx().expectCalls(batch, () -> runBatch.accept(batch)));
         }
         return items / seconds;
     }
 
     static void slots(Trial trial) {
         warmItems(trial);
-        int items = MeteredBackend.callsToFill(SLOTS, trial.duration());
-        MeteredBackend.Behaviour healthy = _ -> MeteredBackend.slowly(200);
+        slotsBusy(trial, SLOTS, MeteredBackend.CALL_MILLIS, Deployment.Lane::runBatch);
+    }
+
+    /** {@code runBatch} is given a lane with that many slots, and a number of items. */
+    static void slotsBusy(Trial trial, int slots, int callMillis, ObjIntConsumer<Deployment.Lane> runBatch) {
+        int items = (int) (slots * Math.max(10, trial.duration().toMillis() / callMillis));
+        MeteredBackend.Behaviour healthy = _ -> MeteredBackend.after(callMillis, 200);
         try (MeteredBackend backend = new MeteredBackend(healthy);
-                Deployment.Lane lane = trial.queues().open(SLOTS, backend.url())) {
-            lane.runBatch(items / 4);
+                Deployment.Lane lane = trial.queues().open(slots, backend.url())) {
+            runBatch.accept(lane, items / 4);
             trial.repeat(() -> {
                 backend.restart(healthy);
-                lane.runBatch(items);
+                runBatch.accept(lane, items);
                 assertThat(backend.calls()).as("calls").isEqualTo(items);
-                assertThat(backend.peak()).as("calls at once").isLessThanOrEqualTo(SLOTS);
-                trial.record(BUSY, backend.percentBusy(SLOTS, items));
+                assertThat(backend.peak()).as("calls at once").isLessThanOrEqualTo(slots);
+                trial.record(BUSY, backend.percentBusy(slots, items));
             });
         }
     }
@@ -130,7 +144,26 @@ final class Headline {
         if (trial.site().needsWarming("items")) {
             try (Deployment.Lane lane =
                     trial.queues().open(CLIENTS, trial.site().nginx().url())) {
-                runBatches(trial, lane, BATCH / 4, trial.options().warmUp().dividedBy(2));
+                runBatches(
+                        trial,
+                        lane::runBatch,
+                        BATCH / 4,
+                        trial.options().warmUp().dividedBy(2));
+            }
+            trial.site().awaitQuiet();
+        }
+    }
+
+    static void warmKeyedItems(Trial trial) {
+        warmItems(trial);
+        if (trial.site().needsWarming("keyed items")) {
+            try (SluicePool pool =
+                    trial.sluice().open(CLIENTS, trial.site().nginx().url())) {
+                runBatches(
+                        trial,
+                        pool::runKeyedBatch,
+                        BATCH / 4,
+                        trial.options().warmUp().dividedBy(2));
             }
             trial.site().awaitQuiet();
         }

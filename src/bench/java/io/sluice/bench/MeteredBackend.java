@@ -41,8 +41,12 @@ final class MeteredBackend implements Link.Listener, AutoCloseable {
     }
 
     static CompletableFuture<Integer> slowly(int status) {
+        return after(CALL_MILLIS, status);
+    }
+
+    static CompletableFuture<Integer> after(int millis, int status) {
         CompletableFuture<Integer> answer = new CompletableFuture<>();
-        var _ = TIMER.schedule(() -> answer.complete(status), CALL_MILLIS, TimeUnit.MILLISECONDS);
+        var _ = TIMER.schedule(() -> answer.complete(status), millis, TimeUnit.MILLISECONDS);
         return answer;
     }
 

@@ -18,6 +18,8 @@ record Options(
         int repeats,
         int rounds,
         double scale,
+        List<Integer> roundTripMillis,
+        Duration snapshot,
         Path jar,
         List<String> jvmFlags) {
 
@@ -32,6 +34,8 @@ record Options(
                 "--repeats", "3",
                 "--rounds", "1",
                 "--scale", "1",
+                "--round-trips", "2,5",
+                "--snapshot", "600",
                 "--jar", JarServer.JAR.toString()));
         for (String argument : arguments) {
             String[] option = argument.split("=", 2);
@@ -55,6 +59,8 @@ record Options(
                 (int) Math.ceil(positive(values, "--repeats")),
                 (int) Math.ceil(positive(values, "--rounds")),
                 positive(values, "--scale"),
+                wholeNumbers(values, "--round-trips"),
+                Duration.ofMillis((long) (1_000 * positive(values, "--snapshot"))),
                 Path.of(values.get("--jar")).toAbsolutePath(),
                 jvmFlags);
     }
@@ -65,6 +71,16 @@ record Options(
             throw new IllegalArgumentException(name + " must be a number above 0.");
         }
         return Double.parseDouble(text);
+    }
+
+    private static List<Integer> wholeNumbers(Map<String, String> values, String name) {
+        if (!values.get(name).matches("[1-9]\\d{0,2}(,[1-9]\\d{0,2})*")) {
+            throw new IllegalArgumentException(name + " must be numbers from 1 to 999, with commas between them.");
+        }
+        return Stream.of(values.get(name).split(","))
+                .map(Integer::valueOf)
+                .sorted()
+                .toList();
     }
 
     int scaled(int size) {

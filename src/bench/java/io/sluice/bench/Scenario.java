@@ -32,6 +32,7 @@ record Scenario(String group, String name, Setup setup, Consumer<Trial> work, Li
             headline("one-client", Headline::oneClient, LOCKS),
             headline("hand-offs", Headline::handOffs, LOCKS),
             headline("items", Headline::items, QUEUES),
+            headline("keyed-items", Headline::keyedItems, SLUICE),
             headline("slots", Headline::slots, QUEUES),
             headline("one-item", Headline::oneItemBatches, QUEUES),
             variant("slow-sync/locks", Setup.SLOW_SYNC, Headline::locks, HTTP_LOCKS, LOCKS),
@@ -53,6 +54,15 @@ record Scenario(String group, String name, Setup setup, Consumer<Trial> work, Li
             replicated("replicas/hand-offs", Headline::handOffs),
             replicated("replicas/hand-off-delay", LockScenarios::acrossReplicas),
             replicated("replicas/slots", Headline::slots),
+            distant("network/lone", Setup.DISTANT, Network::loneRequests),
+            distant("network/locks", Setup.DISTANT, Network::locks),
+            distant("network/pools", Setup.DISTANT, Network::threePools),
+            distant("network/slots", Setup.DISTANT, Network::slots),
+            distant("network/keyed-slots", Setup.DISTANT, Network::keyedSlots),
+            distant("network/lone-on-three", Setup.THREE_DISTANT, Network::loneRequests),
+            distant("network/locks-on-three", Setup.THREE_DISTANT, Network::locks),
+            distant("network/pools-on-three", Setup.THREE_DISTANT, Network::threePools),
+            distant("snapshot", Setup.DISTANT, OpenSnapshot::beforeAndAfter),
             variant("permits", Setup.STANDARD, PermitLatency::fromTheReserve, EMBEDDED, SLUICE),
             replicated("permits/replicas", PermitLatency::fromTheReserve),
             variant("token", Setup.TOKEN, Headline::locks, EMBEDDED, SLUICE),
@@ -102,6 +112,10 @@ record Scenario(String group, String name, Setup setup, Consumer<Trial> work, Li
 
     private static Scenario replicated(String name, Consumer<Trial> work) {
         return variant(name, Setup.THREE_REPLICAS, work, SHARED, SHARED);
+    }
+
+    private static Scenario distant(String name, Setup setup, Consumer<Trial> work) {
+        return new Scenario("network", name, setup, work, SHARED, SHARED);
     }
 
     private static Scenario own(String group, String name, Consumer<Trial> work) {

@@ -7,8 +7,19 @@ enum Setup {
     COLD,
     SLOW_SYNC,
     THREE_REPLICAS,
+    /** Sluice reaches PostgreSQL through a {@link DelayRelay}. */
+    DISTANT,
+    THREE_DISTANT,
     TOKEN,
     SMALL_HEAP,
     /** PostgreSQL counts its statements. */
-    COUNTED
+    COUNTED;
+
+    int replicas() {
+        return this == THREE_REPLICAS || this == THREE_DISTANT ? 3 : 1;
+    }
+
+    boolean isDistant() {
+        return this == DISTANT || this == THREE_DISTANT;
+    }
 }

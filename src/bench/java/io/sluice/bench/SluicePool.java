@@ -29,8 +29,13 @@ final class SluicePool implements Deployment.Lane {
     }
 
     SluicePool(SluiceServers sluice, String settings) {
+        this(sluice, 0, settings);
+    }
+
+    /** Its requests go to that replica. */
+    SluicePool(SluiceServers sluice, int replica, String settings) {
         this.sluice = sluice;
-        api = sluice.api();
+        api = sluice.api(replica);
         api.put("/pools/" + name, settings).expect(201);
     }
 
@@ -108,6 +113,11 @@ final class SluicePool implements Deployment.Lane {
     @Override
     public void runBatch(int items) {
         run("", items, Items::plain);
+    }
+
+    /** Each item has a {@code lockKey} of its own. */
+    void runKeyedBatch(int items) {
+        run(GoWide.BY_ACCOUNT, items, Items::plain);
     }
 
     @Override

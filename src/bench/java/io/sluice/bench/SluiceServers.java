@@ -55,7 +55,7 @@ final class SluiceServers implements Deployment.Locks, Deployment.Queues {
             command.addAll(List.of("--sluice.tokens.bench.secret=" + secret, "--sluice.tokens.bench.scopes=locks"));
             headers.put("Authorization", "Bearer " + secret);
         }
-        while (replicas.size() < (site.setup() == Setup.THREE_REPLICAS ? 3 : 1)) {
+        while (replicas.size() < site.setup().replicas()) {
             replicas.add(launch(command));
         }
     }
@@ -76,7 +76,11 @@ final class SluiceServers implements Deployment.Locks, Deployment.Queues {
     }
 
     Api api() {
-        return new Api(new Api(replica(0).port()).base(), headers);
+        return api(0);
+    }
+
+    Api api(int client) {
+        return new Api(new Api(replica(client).port()).base(), headers);
     }
 
     Wire wire(int client) {
@@ -95,6 +99,11 @@ final class SluiceServers implements Deployment.Locks, Deployment.Queues {
 
     static CompletableFuture<Message> acquire(Wire wire, String path, String body) {
         return wire.send("POST " + path, body).thenApply(grant -> grant.expect(201));
+    }
+
+    static CompletableFuture<Message> renew(Wire wire, String path, Message grant) {
+        return wire.send("PATCH " + path, "Lease-Id: " + grant.field("lease") + "\r\n", "")
+                .thenApply(renewed -> renewed.expect(200));
     }
 
     static CompletableFuture<Message> release(Wire wire, String path, Message grant) {

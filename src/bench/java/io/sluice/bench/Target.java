@@ -22,20 +22,24 @@ import java.util.stream.Stream;
 record Target(Row row, boolean atLeast, double bound, List<Row> rivals) {
     static final List<Target> ALL = Stream.of(
                     Stream.of(
-                            atLeast("locks", RATE, SQLITE, 3).times(ETCD_HTTP, CONSUL),
+                            atLeast("locks", RATE, SQLITE, 4.5).times(ETCD_HTTP),
+                            atLeast("locks", RATE, SQLITE, 3).times(CONSUL),
                             atLeast("locks", RATE, SQLITE, 2).times(ETCD_GRPC),
                             atMost("locks", P99, SQLITE, 0.5).times(ETCD_HTTP, ETCD_GRPC, CONSUL),
-                            atLeast("locks", RATE, POSTGRES, 2).times(ETCD_HTTP, CONSUL),
+                            atLeast("locks", RATE, POSTGRES, 3.5).times(ETCD_HTTP),
+                            atLeast("locks", RATE, POSTGRES, 2).times(CONSUL),
                             atLeast("one-client", RATE, SQLITE, 1.3).times(ETCD_HTTP, CONSUL),
                             atLeast("hand-offs", RATE, SQLITE, 3).times(ETCD_HTTP, ETCD_GRPC),
                             atLeast("hand-offs", RATE, POSTGRES, 2).times(ETCD_HTTP, ETCD_GRPC),
-                            atLeast("items", RATE, SQLITE, 3.5).times(DB_SCHEDULER),
-                            atLeast("items", RATE, POSTGRES, 3).times(DB_SCHEDULER),
+                            atLeast("items", RATE, SQLITE, 5).times(DB_SCHEDULER),
+                            atLeast("items", RATE, POSTGRES, 4).times(DB_SCHEDULER),
                             atLeast("slots", BUSY, SQLITE, 98),
                             atLeast("slots", BUSY, POSTGRES, 97),
                             atLeast("one-item", RATE, SQLITE, 2).times(DB_SCHEDULER),
                             atLeast("one-item", RATE, POSTGRES, 1.5).times(DB_SCHEDULER),
                             atMost("replicas/hand-off-delay", P50, POSTGRES, 10)),
+                    atADistance(Network.heading(2)),
+                    atADistance(Network.heading(5)),
                     onEitherStore(SQLITE),
                     onEitherStore(POSTGRES),
                     quickMeanwhile("exports", ""),
@@ -53,7 +57,8 @@ record Target(Row row, boolean atLeast, double bound, List<Row> rivals) {
     private static Stream<Target> onEitherStore(Subject store) {
         return Stream.concat(
                 Stream.of(
-                        new Target(new Row("token", RATE, store), true, 0.9, List.of(new Row("locks", RATE, store))),
+                        atLeast("token", RATE, store, 0.9).timesItsOwn("locks"),
+                        atLeast("keyed-items", RATE, store, 0.6).timesItsOwn("items"),
                         atLeast("requests", RequestKinds.FORM_SHARE, store, 0.8),
                         atLeast("requests", RequestKinds.SIGNED_SHARE, store, 0.8),
                         atMost("item-keys", ItemKeys.NONE_KEPT + ItemKeys.RATIO, store, 2),
@@ -72,6 +77,21 @@ record Target(Row row, boolean atLeast, double bound, List<Row> rivals) {
                         atMost("huge", LockLatency.P99, store, 50)),
                 Stream.of("upload CSV", "run", "export CSV", "delete")
                         .map(step -> atMost("huge", step + Growth.RATIO, store, 15)));
+    }
+
+    private static Stream<Target> atADistance(String heading) {
+        return Stream.concat(
+                Stream.of(
+                        atMost("network/lone", heading + Network.ACQUIRE, POSTGRES, 1.5),
+                        atMost("network/lone-on-three", heading + Network.ACQUIRE, POSTGRES, 1.5),
+                        atLeast("network/locks-on-three", heading + RATE, POSTGRES, 1)
+                                .timesItsOwn("network/locks"),
+                        atLeast("network/pools-on-three", heading + RATE, POSTGRES, 1)
+                                .timesItsOwn("network/pools"),
+                        atLeast("network/slots", heading + BUSY, POSTGRES, 95),
+                        atLeast("network/keyed-slots", heading + BUSY, POSTGRES, 95)),
+                Stream.of(OpenSnapshot.Use.values())
+                        .map(use -> atMost("snapshot", heading + use.slowdown(), POSTGRES, 1.2)));
     }
 
     private static Stream<Target> quickMeanwhile(String scenario, String prefix) {
@@ -98,6 +118,10 @@ record Target(Row row, boolean atLeast, double bound, List<Row> rivals) {
                 Stream.of(peers)
                         .map(peer -> new Row(row.scenario(), row.measure(), peer))
                         .toList());
+    }
+
+    private Target timesItsOwn(String scenario) {
+        return new Target(row, atLeast, bound, List.of(new Row(scenario, row.measure(), row.subject())));
     }
 
     /** There is no verdict unless every rival was measured. */

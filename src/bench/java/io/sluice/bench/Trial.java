@@ -8,9 +8,18 @@ import java.util.List;
 import java.util.function.IntFunction;
 
 /** One scenario on one deployed system. Its figures reach the report only if it ends without a failure. */
-record Trial(Site site, Deployment deployment, List<Figure> figures) {
+record Trial(Site site, Deployment deployment, List<Figure> figures, String prefix) {
 
     record Figure(String measure, double value) {}
+
+    Trial(Site site, Deployment deployment) {
+        this(site, deployment, new ArrayList<>(), "");
+    }
+
+    /** The same trial, with that text before the name of each figure. */
+    Trial under(String heading) {
+        return new Trial(site, deployment, figures, prefix + heading);
+    }
 
     Options options() {
         return site.options();
@@ -30,7 +39,7 @@ record Trial(Site site, Deployment deployment, List<Figure> figures) {
 
     void record(String measure, double value) {
         assertThat(value).as(measure).isFinite();
-        figures.add(new Figure(measure, value));
+        figures.add(new Figure(prefix + measure, value));
     }
 
     /** The variants are many, so each of their measurements takes half as long. */
