@@ -478,6 +478,12 @@
           <version>8.7.0</version>
           <scope>test</scope>
         </dependency>
+        <dependency>
+          <groupId>org.redisson</groupId>
+          <artifactId>redisson</artifactId>
+          <version>4.8.0</version>
+          <scope>test</scope>
+        </dependency>
       </dependencies>
       <build>
         <plugins>

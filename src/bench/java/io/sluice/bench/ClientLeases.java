@@ -2,9 +2,6 @@ package io.sluice.bench;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.sluice.testing.JarServer;
-import io.sluice.testing.Scratch;
-import java.io.BufferedReader;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -26,24 +23,12 @@ final class ClientLeases {
     }
 
     private static void keep(Trial trial, int leases, int replicas, Runnable onceHeld) {
-        List<String> command = new ArrayList<>(
-                List.of(JarServer.JAVA, "-cp", "target/sluice-cli.jar", "src/bench/client/KeepLeases.java"));
-        command.addAll(List.of(String.valueOf(trial.options().scaled(leases)), String.valueOf(SECONDS)));
+        List<Object> arguments = new ArrayList<>(List.of(trial.options().scaled(leases), SECONDS));
         IntStream.range(0, replicas)
-                .forEach(i -> command.add(
-                        "http://127.0.0.1:" + trial.sluice().replica(i).port()));
-        Process client =
-                Unchecked.get(new ProcessBuilder(command).redirectError(ProcessBuilder.Redirect.INHERIT)::start);
-        Scratch.closeAtExit(client::destroyForcibly);
-
-        BufferedReader printed = client.inputReader();
-        assertThat(Unchecked.get(printed::readLine)).isEqualTo("holding");
+                .forEach(i -> arguments.add(trial.sluice().api(i).base()));
+        ClientProgram client = new ClientProgram(trial, "KeepLeases", arguments);
+        client.expectLine("holding");
         onceHeld.run();
-        printed.lines()
-                .map(line -> line.split("=", 2))
-                .forEach(figure -> trial.record(figure[0], Double.parseDouble(figure[1])));
-        assertThat(client.onExit().join().exitValue())
-                .as("the client's exit status")
-                .isZero();
+        client.readFigures(trial::record);
     }
 }

@@ -16,6 +16,16 @@ interface Deployment {
         boolean holdsAny(String prefix);
     }
 
+    /** Has a Java client for locks. */
+    interface JavaLocks extends Deployment {
+        /** The program in {@code src/bench/client} that uses it. */
+        String clientProgram();
+
+        String url();
+
+        boolean holdsAny(String prefix);
+    }
+
     interface Queues extends Deployment {
         /** A durable queue whose items are posted to that URL, so many at once. */
         Lane open(int slots, String url);

@@ -19,7 +19,7 @@ final class Headline {
     static final String P99 = "p99, ms";
     static final String BUSY = "slots busy, %";
 
-    private static final int KEYS_PER_CLIENT = 100;
+    static final int KEYS_PER_CLIENT = 100;
     private static final int BATCH = 20_000;
     private static final int SLOTS = 16;
 

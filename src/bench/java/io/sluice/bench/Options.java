@@ -21,12 +21,14 @@ record Options(
         List<Integer> roundTripMillis,
         Duration snapshot,
         Path jar,
-        List<String> jvmFlags) {
+        List<String> jvmFlags,
+        List<String> clientJvmFlags) {
 
     /** Throws {@link IllegalArgumentException} for what it does not understand. */
     static Options parse(String... arguments) {
         List<String> scenarios = new ArrayList<>();
         List<String> jvmFlags = new ArrayList<>();
+        List<String> clientJvmFlags = new ArrayList<>();
         Map<String, String> values = new HashMap<>(Map.of(
                 "--systems", "",
                 "--warm-up", "25",
@@ -43,9 +45,11 @@ record Options(
                 scenarios.add(argument);
             } else if (option.length == 2 && option[0].equals("--jvm")) {
                 jvmFlags.add(option[1]);
+            } else if (option.length == 2 && option[0].equals("--client-jvm")) {
+                clientJvmFlags.add(option[1]);
             } else if (option.length < 2 || values.replace(option[0], option[1]) == null) {
                 throw new IllegalArgumentException(
-                        "Cannot read %s. The options, with their defaults, are --jvm=FLAG and %s."
+                        "Cannot read %s. The options, with their defaults, are --jvm=FLAG, --client-jvm=FLAG and %s."
                                 .formatted(argument, values));
             }
         }
@@ -62,7 +66,8 @@ record Options(
                 wholeNumbers(values, "--round-trips"),
                 Duration.ofMillis((long) (1_000 * positive(values, "--snapshot"))),
                 Path.of(values.get("--jar")).toAbsolutePath(),
-                jvmFlags);
+                jvmFlags,
+                clientJvmFlags);
     }
 
     private static double positive(Map<String, String> values, String name) {

@@ -6,7 +6,9 @@ import static io.sluice.bench.Subject.ETCD_GRPC;
 import static io.sluice.bench.Subject.ETCD_HTTP;
 import static io.sluice.bench.Subject.JOBRUNR;
 import static io.sluice.bench.Subject.POSTGRES;
+import static io.sluice.bench.Subject.REDISSON;
 import static io.sluice.bench.Subject.SQLITE;
+import static io.sluice.bench.Subject.VALKEY;
 
 import java.util.List;
 import java.util.function.Consumer;
@@ -31,6 +33,8 @@ record Scenario(String group, String name, Setup setup, Consumer<Trial> work, Li
             headline("locks", Headline::locks, LOCKS),
             headline("one-client", Headline::oneClient, LOCKS),
             headline("hand-offs", Headline::handOffs, LOCKS),
+            headline("client-locks", ClientLocks::cycles, List.of(SQLITE, POSTGRES, REDISSON, VALKEY)),
+            headline("client-hand-offs", ClientLocks::handOffs, List.of(SQLITE, POSTGRES, REDISSON)),
             headline("items", Headline::items, QUEUES),
             headline("keyed-items", Headline::keyedItems, SLUICE),
             headline("slots", Headline::slots, QUEUES),

@@ -17,7 +17,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** The packaged jar, started by plain {@code java -jar}. Clients are dealt out among the replicas. */
-final class SluiceServers implements Deployment.Locks, Deployment.Queues {
+final class SluiceServers implements Deployment.Locks, Deployment.JavaLocks, Deployment.Queues {
     static final String WAIT = "{\"wait\":\"5m\"}";
 
     private final Site site;
@@ -119,6 +119,16 @@ final class SluiceServers implements Deployment.Locks, Deployment.Queues {
     @Override
     public String version() {
         return "Sluice on " + store;
+    }
+
+    @Override
+    public String clientProgram() {
+        return "SluiceLocks";
+    }
+
+    @Override
+    public String url() {
+        return api().base();
     }
 
     @Override

@@ -10,6 +10,8 @@ enum Subject {
     ETCD_HTTP(EtcdGateway::new),
     ETCD_GRPC(EtcdGrpc::new),
     CONSUL(Consul::new),
+    REDISSON(Valkey.WithRedisson::new),
+    VALKEY(Valkey.BareScript::new),
     DB_SCHEDULER(DbScheduler::new),
     JOBRUNR(JobRunrServer::new);
 

@@ -9,7 +9,9 @@ import static io.sluice.bench.Subject.DB_SCHEDULER;
 import static io.sluice.bench.Subject.ETCD_GRPC;
 import static io.sluice.bench.Subject.ETCD_HTTP;
 import static io.sluice.bench.Subject.POSTGRES;
+import static io.sluice.bench.Subject.REDISSON;
 import static io.sluice.bench.Subject.SQLITE;
+import static io.sluice.bench.Subject.VALKEY;
 
 import io.sluice.bench.Report.Row;
 import java.util.Comparator;
@@ -31,6 +33,10 @@ record Target(Row row, boolean atLeast, double bound, List<Row> rivals) {
                             atLeast("one-client", RATE, SQLITE, 1.3).times(ETCD_HTTP, CONSUL),
                             atLeast("hand-offs", RATE, SQLITE, 3).times(ETCD_HTTP, ETCD_GRPC),
                             atLeast("hand-offs", RATE, POSTGRES, 2).times(ETCD_HTTP, ETCD_GRPC),
+                            atLeast("client-locks", RATE, SQLITE, 2.5).times(REDISSON),
+                            atLeast("client-locks", RATE, SQLITE, 1).times(VALKEY),
+                            atLeast("client-locks", RATE, POSTGRES, 2).times(REDISSON),
+                            atLeast("client-hand-offs", RATE, SQLITE, 2).times(REDISSON),
                             atLeast("items", RATE, SQLITE, 5).times(DB_SCHEDULER),
                             atLeast("items", RATE, POSTGRES, 4).times(DB_SCHEDULER),
                             atLeast("slots", BUSY, SQLITE, 98),
