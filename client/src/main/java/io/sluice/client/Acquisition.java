@@ -3,6 +3,7 @@ package io.sluice.client;
 import java.time.Duration;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
 
 /** One thread's wait for a lock or permit. If it ends without a grant, whatever it may have been granted is released. */
 final class Acquisition {
@@ -21,7 +22,7 @@ final class Acquisition {
     Acquisition(Leases leases, LeaseTerms terms, Duration wait, Duration retryFor) {
         this.leases = leases;
         this.terms = terms;
-        transport = leases.calls.transport();
+        transport = leases.transport;
         waitUntil = Durations.fromNow(wait);
         tries = new Tries(transport, Request.Effect.HARMLESS, null, retryFor);
     }
@@ -62,9 +63,12 @@ final class Acquisition {
     }
 
     private Grant awaitGrant() {
-        while (true) {
+        for (boolean first = true; ; first = false) {
             Threads.checkInterrupt();
-            Answer answer = standInLine();
+            Answer answer = first ? tryInAGroup() : null;
+            if (answer == null) {
+                answer = standInLine();
+            }
             if (answer.status() == 201 && Grant.isIn(answer)) {
                 return new Grant(terms, sentAt, answer.json());
             } else if (answer.is(terms.taken()) && !timeLeft().isZero()) {
@@ -77,6 +81,26 @@ final class Acquisition {
     }
 
     /**
+     * A request that waits cannot go in a group, so a busy client first asks without waiting for a key that is likely to be
+     * free. That never overtakes a waiter. Returns null if the caller has to stand in line.
+     */
+    private @Nullable Answer tryInAGroup() {
+        String key = terms.key();
+        if (key == null
+                || timeLeft().isZero()
+                || !leases.calls.isBusy(tries.replica())
+                || leases.contention.isLikely(key)) {
+            return null;
+        }
+        Answer answer = tries.await(ask(Duration.ZERO));
+        if (answer.is(terms.taken())) {
+            leases.contention.note(key);
+            return null;
+        }
+        return answer;
+    }
+
+    /**
      * Repeats the request now and then while it waits. The repeat takes over its place in line, so the place outlasts
      * the longest wait that Sluice allows. And Sluice then answers the earlier one, which a frozen replica does not.
      */
@@ -84,12 +108,12 @@ final class Acquisition {
         Duration longest =
                 transport.replicas() == 1 ? LONGEST_SILENCE : Durations.min(transport.timeout, LONGEST_SILENCE);
         Duration silence = Durations.min(tries.timeout(), longest);
-        CompletableFuture<Answer> latest = ask();
+        CompletableFuture<Answer> latest = ask(timeLeft());
         try {
             while (timeLeft().compareTo(silence.plusSeconds(1)) > 0 && !tries.await(latest, silence)) {
                 CompletableFuture<Answer> earlier = latest;
                 try {
-                    latest = ask();
+                    latest = ask(timeLeft());
                     if (!tries.await(earlier, tries.timeout()) && !latest.isDone()) {
                         return transport.silence(tries.replica());
                     }
@@ -105,9 +129,11 @@ final class Acquisition {
         }
     }
 
-    private CompletableFuture<Answer> ask() {
+    private CompletableFuture<Answer> ask(Duration wait) {
+        LeaseTerms asked = terms;
         sentAt = System.nanoTime();
-        return leases.calls.acquire(tries.replica(), terms, timeLeft(), tries.timeout());
+        return leases.calls.start(
+                tries.replica(), LeaseCall.acquire(asked, wait), tries.timeout(), () -> leases.releaseLater(asked));
     }
 
     private Duration timeLeft() {

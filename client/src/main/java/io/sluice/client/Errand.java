@@ -1,7 +1,6 @@
 package io.sluice.client;
 
 import java.time.Duration;
-import java.util.concurrent.CompletableFuture;
 
 /** A request about a lease that {@link Errands} makes in the background. Times are of {@link System#nanoTime}. */
 interface Errand {
@@ -15,7 +14,7 @@ interface Errand {
     /** How long a try may go unanswered before the next replica is tried as well. */
     Duration patience();
 
-    CompletableFuture<Answer> start(int replica, Duration timeout);
+    LeaseCall call();
 
     /** Returns whether the answer settles it, for good or until it is next due. */
     boolean settle(Answer answer, long sentAt);

@@ -124,8 +124,10 @@ public abstract sealed class Hold implements AutoCloseable permits Lease, Permit
     }
 
     final synchronized void start() {
-        stopRenewing = leases.errands.add(new Renewal(this, leases.calls, countdown.patience()));
-        watchTheTime();
+        if (check()) {
+            stopRenewing = leases.errands.add(new Renewal(this, countdown.patience()));
+            watchTheTime();
+        }
     }
 
     final synchronized LeaseLostException loss(@Nullable Throwable cause) {
@@ -215,7 +217,7 @@ public abstract sealed class Hold implements AutoCloseable permits Lease, Permit
     private synchronized void watchTheTime() {
         if (check()) {
             long left = countdown.stopAt() - System.nanoTime();
-            alarm = leases.calls.transport().timer.schedule(this::watchTheTime, left, TimeUnit.NANOSECONDS);
+            alarm = leases.transport.timer.schedule(this::watchTheTime, left, TimeUnit.NANOSECONDS);
         }
     }
 

@@ -1,20 +1,19 @@
 package io.sluice.client;
 
 import java.time.Duration;
-import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /** A release that did not get through at once. It is given up when the lease has expired anyway. */
 final class LateRelease implements Errand {
-    private final LeaseCalls calls;
+    private final Transport transport;
     private final LeaseTerms terms;
     private final @Nullable Integer status;
     private final long dueAt = Durations.fromNow(Duration.ofMillis(500));
     private final long expiresAt;
     private boolean settled;
 
-    LateRelease(LeaseCalls calls, LeaseTerms terms, @Nullable Integer status, Duration couldLast) {
-        this.calls = calls;
+    LateRelease(Transport transport, LeaseTerms terms, @Nullable Integer status, Duration couldLast) {
+        this.transport = transport;
         this.terms = terms;
         this.status = status;
         expiresAt = Durations.fromNow(couldLast);
@@ -38,12 +37,12 @@ final class LateRelease implements Errand {
 
     @Override
     public Duration patience() {
-        return calls.transport().quickTimeout();
+        return transport.quickTimeout();
     }
 
     @Override
-    public CompletableFuture<Answer> start(int replica, Duration timeout) {
-        return calls.release(replica, terms, status, timeout);
+    public LeaseCall call() {
+        return LeaseCall.release(terms, status);
     }
 
     @Override

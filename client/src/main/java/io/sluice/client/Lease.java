@@ -27,7 +27,7 @@ public final class Lease extends Hold {
     public boolean holdAtLeast(Duration time) {
         Map<String, Object> change = Map.of("holdAtLeast", Durations.notNegative("holdAtLeast", time));
         if (check()) {
-            Transport transport = leases.calls.transport();
+            Transport transport = leases.transport;
             Tries tries = new Tries(transport, Request.Effect.HARMLESS, null, transport.retryFor);
             renewed(leases.renew(grant.terms(), change, tries));
         }

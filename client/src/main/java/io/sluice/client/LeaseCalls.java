@@ -1,40 +1,60 @@
 package io.sluice.client;
 
 import java.time.Duration;
-import java.util.HashMap;
-import java.util.Map;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import org.jspecify.annotations.Nullable;
+import java.util.concurrent.ScheduledExecutorService;
 
-/**
- * All the traffic that takes, renews and releases locks and permits. Each method starts one try at one replica, and
- * cancelling its future abandons that try. Callers know nothing of how it travels.
- */
-record LeaseCalls(Transport transport) {
-    private static final Duration LONGEST_WAIT = Duration.ofMinutes(5);
+/** Carries the calls that threads wait for: in a group with others if it can, and otherwise alone. */
+final class LeaseCalls implements AutoCloseable {
+    private final Transport transport;
+    private final ScheduledExecutorService timer = Threads.timer("sluice-groups");
+    private final List<Route> routes = new ArrayList<>();
 
-    CompletableFuture<Answer> acquire(int replica, LeaseTerms terms, Duration wait, Duration timeout) {
-        Duration asked = Durations.min(wait, LONGEST_WAIT);
-        Map<String, Object> body = new HashMap<>(terms.fields());
-        body.put("lease", terms.lease());
-        body.put("ttl", terms.ttl());
-        body.put("wait", asked);
-        Request request = new Request("POST", terms.path(), Request.Effect.HARMLESS);
-        return transport.start(replica, request.json(body).mayTake(asked), timeout);
+    /** The way to one replica. Renewals and releases have a queue of their own, so they never wait for an acquire. */
+    private record Route(Groups groups, CallQueue acquires, CallQueue others) {}
+
+    LeaseCalls(Transport transport) {
+        this.transport = transport;
+        for (int replica = 0; replica < transport.replicas(); replica++) {
+            Groups groups = new Groups(transport, replica);
+            routes.add(new Route(groups, new CallQueue(groups, timer), new CallQueue(groups, timer)));
+        }
     }
 
-    /** {@code changes} are new terms, and usually there are none. */
-    CompletableFuture<Answer> renew(int replica, LeaseTerms terms, Map<String, Object> changes, Duration timeout) {
-        Request request = about(terms, "PATCH");
-        return transport.start(replica, changes.isEmpty() ? request : request.json(changes), timeout);
+    Groups groups(int replica) {
+        return routes.get(replica).groups();
     }
 
-    /** {@code status} is the backend's answer to the holder of a permit. */
-    CompletableFuture<Answer> release(int replica, LeaseTerms terms, @Nullable Integer status, Duration timeout) {
-        return transport.start(replica, about(terms, "DELETE").query("status", status), timeout);
+    /** Whether other calls are on their way to that replica, with which one more might share a request. */
+    boolean isBusy(int replica) {
+        Route route = routes.get(replica);
+        return route.acquires().isBusy() || route.others().isBusy();
     }
 
-    private static Request about(LeaseTerms terms, String method) {
-        return new Request(method, terms.path(), Request.Effect.HARMLESS).header("Lease-Id", terms.lease());
+    CompletableFuture<Answer> start(int replica, LeaseCall call, Duration timeout) {
+        return start(replica, call, timeout, () -> {});
+    }
+
+    /**
+     * Starts one try, which cancelling the future abandons. It calls the token's supplier, which may block.
+     *
+     * @param ifUnheard runs once a try has ended that could not be stopped, because others shared its request
+     */
+    CompletableFuture<Answer> start(int replica, LeaseCall call, Duration timeout, Runnable ifUnheard) {
+        Route route = routes.get(replica);
+        if (!route.groups().takes(call) || transport.isClosed()) {
+            return transport.start(replica, call.alone().get(), timeout);
+        }
+        CompletableFuture<Answer> answer = new CompletableFuture<>();
+        CallQueue queue = call.acquires() ? route.acquires() : route.others();
+        queue.add(new CallQueue.Queued(call, transport.token(), timeout, ifUnheard, answer));
+        return answer;
+    }
+
+    @Override
+    public void close() {
+        timer.shutdownNow();
     }
 }

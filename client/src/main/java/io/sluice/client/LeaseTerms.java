@@ -4,17 +4,20 @@ import java.security.SecureRandom;
 import java.time.Duration;
 import java.util.HexFormat;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One acquisition of a lock or permit. The client picks the lease, so that every request about it can be repeated.
  *
  * @param subject what is held, for messages
+ * @param key null unless it is a lock on one key
  * @param fields the body of the request, without its lease, TTL and wait
  * @param taken the code with which Sluice says that others have it
  */
 record LeaseTerms(
         String subject,
         String path,
+        @Nullable String key,
         Map<String, Object> fields,
         String taken,
         Duration ttl,
@@ -33,7 +36,7 @@ record LeaseTerms(
     }
 
     LeaseTerms withNewLease() {
-        return new LeaseTerms(subject, path, fields, taken, ttl, timeToStop, newLease());
+        return new LeaseTerms(subject, path, key, fields, taken, ttl, timeToStop, newLease());
     }
 
     /** The lease is a secret. */

@@ -15,8 +15,10 @@ import org.jspecify.annotations.Nullable;
 final class Leases implements AutoCloseable {
     private static final Duration LONGEST_CLOSE = Duration.ofSeconds(5);
 
+    final Transport transport;
     final LeaseCalls calls;
     final Errands errands;
+    final Contention contention = new Contention();
 
     /** It grows as needed, so that a callback which blocks keeps no other holder from hearing of its loss. */
     private final ExecutorService callbacks = new ThreadPoolExecutor(
@@ -28,7 +30,7 @@ final class Leases implements AutoCloseable {
             Threads.named("sluice-callback"),
             (callback, closed) -> Threads.create("sluice-callback", callback).start());
 
-    private final Transport transport;
+    private final NewHolds newHolds;
     private final Set<Hold> held = ConcurrentHashMap.newKeySet();
     private final Set<Loop> loops = ConcurrentHashMap.newKeySet();
     private volatile boolean closed;
@@ -36,7 +38,8 @@ final class Leases implements AutoCloseable {
     Leases(Transport transport) {
         this.transport = transport;
         calls = new LeaseCalls(transport);
-        errands = new Errands(transport);
+        errands = new Errands(transport, calls);
+        newHolds = new NewHolds(transport.timer);
     }
 
     Grant acquire(LeaseTerms terms, Duration wait) {
@@ -46,7 +49,7 @@ final class Leases implements AutoCloseable {
     /** Begins to renew it. */
     <H extends Hold> H keep(H hold) {
         held.add(hold);
-        hold.start();
+        newHolds.add(hold);
         if (closed) {
             hold.abandon();
         }
@@ -62,7 +65,7 @@ final class Leases implements AutoCloseable {
     Grant renew(LeaseTerms terms, Map<String, Object> changes, Tries tries) {
         while (true) {
             long sentAt = System.nanoTime();
-            Answer answer = tries.await(calls.renew(tries.replica(), terms, changes, tries.timeout()));
+            Answer answer = tries.await(calls.start(tries.replica(), LeaseCall.renew(terms, changes), tries.timeout()));
             if (Grant.isIn(answer)) {
                 return new Grant(terms, sentAt, answer.json());
             } else if (answer.is(Grant.LOST)) {
@@ -82,7 +85,7 @@ final class Leases implements AutoCloseable {
         for (int i = 0; i < transport.replicas() && !transport.isClosed(); i++) {
             Answer answer;
             try {
-                answer = calls.release(replica, terms, status, transport.quickTimeout())
+                answer = calls.start(replica, LeaseCall.release(terms, status), transport.quickTimeout())
                         .join();
             } catch (RuntimeException noToken) {
                 break;
@@ -93,15 +96,19 @@ final class Leases implements AutoCloseable {
             inDoubt |= answer.leavesDoubt();
             replica = transport.moveOn(replica);
         }
-        errands.add(new LateRelease(calls, terms, status, couldLast));
+        errands.add(new LateRelease(transport, terms, status, couldLast));
         return true;
     }
 
     /** Releases what an unanswered request may have been granted: now, and again in case the release overtook it. */
     void abandon(LeaseTerms terms) {
         if (!release(terms, null, terms.ttl())) {
-            errands.add(new LateRelease(calls, terms, null, terms.ttl()));
+            releaseLater(terms);
         }
+    }
+
+    void releaseLater(LeaseTerms terms) {
+        errands.add(new LateRelease(transport, terms, null, terms.ttl()));
     }
 
     void call(Runnable callback) {
@@ -139,6 +146,7 @@ final class Leases implements AutoCloseable {
             hold.awaitWorker(Durations.until(until));
         }
         errands.close();
+        calls.close();
         callbacks.shutdown();
     }
 }

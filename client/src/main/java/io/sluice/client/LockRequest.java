@@ -134,6 +134,7 @@ public final class LockRequest {
         return new LeaseTerms(
                 one ? "the lock " + keys.get(0) : "the locks " + keys,
                 one ? Urls.lock(keys.get(0)) : "/locks",
+                one ? keys.get(0) : null,
                 one ? fields : with("keys", keys).fields,
                 "lock-held",
                 ttl,

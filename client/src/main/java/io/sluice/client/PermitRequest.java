@@ -48,6 +48,7 @@ public final class PermitRequest {
         LeaseTerms terms = new LeaseTerms(
                 toString(),
                 Urls.pool(pool) + "/permits",
+                null,
                 fields,
                 PoolFullException.CODE,
                 ttl,

@@ -2,13 +2,14 @@ package io.sluice.client;
 
 import java.time.Duration;
 import java.util.Map;
-import java.util.concurrent.CompletableFuture;
 
 /** Keeps one lease alive. A refusal such as 401 is tried again like an outage, since the token may be changing. */
-record Renewal(Hold hold, LeaseCalls calls, Duration patience) implements Errand {
+record Renewal(Hold hold, Duration patience) implements Errand {
+    /** It is put off to the next tick of a coarse clock, so that the renewals of many leases share a request. */
     @Override
     public long dueAt() {
-        return hold.renewAt();
+        long tick = Long.highestOneBit(Math.max(1, patience.toNanos() / 16));
+        return (hold.renewAt() + tick - 1) & -tick;
     }
 
     @Override
@@ -22,8 +23,8 @@ record Renewal(Hold hold, LeaseCalls calls, Duration patience) implements Errand
     }
 
     @Override
-    public CompletableFuture<Answer> start(int replica, Duration timeout) {
-        return calls.renew(replica, hold.grant.terms(), Map.of(), timeout);
+    public LeaseCall call() {
+        return LeaseCall.renew(hold.grant.terms(), Map.of());
     }
 
     @Override

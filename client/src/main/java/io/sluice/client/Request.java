@@ -70,7 +70,11 @@ final class Request {
     }
 
     Request json(Object value) {
-        body = BodyPublishers.ofString(Urls.requireUnicode(JsonText.write(value)));
+        return jsonText(Urls.requireUnicode(JsonText.write(value)));
+    }
+
+    Request jsonText(String json) {
+        body = BodyPublishers.ofString(json);
         return header("Content-Type", JSON);
     }
 

@@ -82,13 +82,23 @@ final class Transport implements AutoCloseable {
     }
 
     /** One try. It calls the token's supplier, which may block. */
-    @SuppressWarnings("FutureReturnValueIgnored")
     CompletableFuture<Answer> start(int number, Request request, Duration timeout) {
+        return start(number, request, token(), timeout);
+    }
+
+    /** Calls the token's supplier, which may block. */
+    @Nullable
+    String token() {
+        return token == null ? null : checked(token.get());
+    }
+
+    @SuppressWarnings("FutureReturnValueIgnored")
+    CompletableFuture<Answer> start(int number, Request request, @Nullable String token, Duration timeout) {
         Replica replica = replicas.get(number);
         HttpRequest.Builder builder = HttpRequest.newBuilder(replica.resolve(request.target));
         request.headers.forEach(builder::header);
         if (token != null) {
-            builder.header("Authorization", "Bearer " + checked(token.get()));
+            builder.header("Authorization", "Bearer " + token);
         }
         HttpClient http = replica.clientFor(request);
         Exchange exchange = new Exchange(replica.url(), request, timer, timeout.plus(request.extraTime));
@@ -114,7 +124,11 @@ final class Transport implements AutoCloseable {
 
     /** An answer for a replica that is given up on. */
     Answer silence(int replica) {
-        return Answer.none(replicas.get(replica).url(), new HttpTimeoutException("it seems to be frozen"));
+        return Answer.none(url(replica), new HttpTimeoutException("it seems to be frozen"));
+    }
+
+    URI url(int replica) {
+        return replicas.get(replica).url();
     }
 
     int replicas() {

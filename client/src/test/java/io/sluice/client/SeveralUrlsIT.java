@@ -32,9 +32,11 @@ class SeveralUrlsIT extends WithClient {
     @ParameterizedTest
     @ValueSource(booleans = {true, false})
     void losingOneDisturbsNoHolder(boolean silently) throws Exception {
-        // More than the renewals that one replica is given at once, which a silent one therefore uses up.
-        List<Lease> leases = IntStream.range(0, 40)
-                .mapToObj(i -> three.lock(key + "/" + i).ttl(TTL.plusSeconds(1)).acquire())
+        // Those with two keys are renewed alone, and are more than the requests that one replica is given at once. A
+        // silent one therefore uses those up.
+        List<Lease> leases = IntStream.range(0, 50)
+                .mapToObj(i -> i < 10 ? three.lock(key + "/" + i) : three.lock(key + "/" + i, key + "/too/" + i))
+                .map(lock -> lock.ttl(TTL.plusSeconds(1)).acquire())
                 .toList();
 
         assertThat(leases).allMatch(Lease::isHeld);
@@ -46,7 +48,7 @@ class SeveralUrlsIT extends WithClient {
         }
         Thread.sleep(TTL.plusSeconds(1).toMillis());
 
-        assertThat(direct.locks().list(key).count()).isEqualTo(40);
+        assertThat(direct.locks().list(key).count()).isEqualTo(90);
         assertThat(leases).allMatch(Lease::release);
         assertThat(direct.locks().list(key)).isEmpty();
     }

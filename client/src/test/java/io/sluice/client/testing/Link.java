@@ -10,7 +10,9 @@ import java.net.Socket;
 import java.net.URI;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReference;
 
 /** A TCP proxy on loopback, which stands for the network between a client and the {@link Server}. */
 public final class Link implements AutoCloseable {
@@ -21,8 +23,23 @@ public final class Link implements AutoCloseable {
     private final Queue<Socket> sockets = new ConcurrentLinkedQueue<>();
     private final Queue<String> requests = new ConcurrentLinkedQueue<>();
     private final AtomicInteger answersToLose = new AtomicInteger();
+    private final AtomicReference<Stall> nextStall = new AtomicReference<>();
+    private volatile String unknownPath = "";
     private volatile boolean cut;
     private volatile boolean down;
+
+    /** One request that hangs on its way, while others get through. */
+    public record Stall(String beginning, CountDownLatch caught, CountDownLatch freed, CountDownLatch answered) {
+        public boolean hasCaught() {
+            return caught.getCount() == 0;
+        }
+
+        /** Returns once the server has answered it. */
+        public void free() throws InterruptedException {
+            freed.countDown();
+            answered.await();
+        }
+    }
 
     public Link() {
         try {
@@ -55,6 +72,18 @@ public final class Link implements AutoCloseable {
         answersToLose.set(count);
     }
 
+    /** Stalls the next request that begins so. */
+    public Stall stall(String beginning) {
+        Stall stall = new Stall(beginning, new CountDownLatch(1), new CountDownLatch(1), new CountDownLatch(1));
+        nextStall.set(stall);
+        return stall;
+    }
+
+    /** Requests for that path get 404, as from a proxy that does not pass it on. */
+    public void hide(String path) {
+        unknownPath = path;
+    }
+
     public void heal() {
         cut = false;
         down = false;
@@ -73,14 +102,16 @@ public final class Link implements AutoCloseable {
             Background.run(() -> {
                 try (client;
                         Socket server = new Socket(LOOPBACK, target)) {
-                    Background.run(() -> copy(client, server, false));
-                    copy(server, client, true);
+                    AtomicReference<Stall> stalled = new AtomicReference<>();
+                    Background.run(() -> copy(client, server, false, stalled));
+                    copy(server, client, true, stalled);
                 }
             });
         }
     }
 
-    private void copy(Socket from, Socket to, boolean answers) throws IOException, InterruptedException {
+    private void copy(Socket from, Socket to, boolean answers, AtomicReference<Stall> stalled)
+            throws IOException, InterruptedException {
         byte[] buffer = new byte[16_384];
         try (from;
                 to) {
@@ -93,10 +124,26 @@ public final class Link implements AutoCloseable {
                 if (length < 0 || down || (answers && answersToLose.getAndDecrement() > 0)) {
                     return;
                 } else if (!answers) {
-                    requests.add(new String(buffer, 0, Math.min(length, 200), ISO_8859_1));
+                    String request = new String(buffer, 0, Math.min(length, 200), ISO_8859_1);
+                    requests.add(request);
+                    awaitStall(request, stalled);
+                    if (!unknownPath.isEmpty() && request.contains(" " + unknownPath + " ")) {
+                        buffer[request.indexOf(unknownPath) + 1] = '_';
+                    }
+                } else if (stalled.get() != null) {
+                    stalled.get().answered().countDown();
                 }
                 to.getOutputStream().write(buffer, 0, length);
             }
+        }
+    }
+
+    private void awaitStall(String request, AtomicReference<Stall> stalled) throws InterruptedException {
+        Stall stall = nextStall.get();
+        if (stall != null && request.startsWith(stall.beginning()) && nextStall.compareAndSet(stall, null)) {
+            stalled.set(stall);
+            stall.caught().countDown();
+            stall.freed().await();
         }
     }
 
