@@ -9,6 +9,7 @@ import java.io.IOException;
 import org.apache.catalina.connector.Request;
 import org.apache.catalina.connector.Response;
 import org.apache.catalina.valves.ErrorReportValve;
+import org.apache.coyote.AbstractProtocol;
 import org.apache.coyote.ActionCode;
 import org.apache.coyote.BadRequestException;
 import org.apache.coyote.CloseNowException;
@@ -52,15 +53,30 @@ public final class ProblemValve extends ErrorReportValve {
             return;
         }
         try {
-            problems.write(
-                    cause instanceof Problem problem
-                            ? problem
-                            : new Problem(ErrorCode.ofStatus(status.value()), detail(request, status, cause)),
-                    response);
+            problems.write(explain(request, status, cause), response);
             response.finishResponse();
         } catch (IOException | IllegalStateException e) {
             containerLog.debug("The client of a refused request has left", e);
         }
+    }
+
+    private static Problem explain(Request request, HttpStatus status, @Nullable Throwable cause) {
+        if (cause instanceof Problem problem) {
+            return problem;
+        } else if (isCutShortByStop(request)) {
+            return new Problem(ErrorCode.STOPPING, "Sluice is stopping, and did nothing. Send the request again.");
+        }
+        return new Problem(ErrorCode.ofStatus(status.value()), detail(request, status, cause));
+    }
+
+    /**
+     * Once a stop has begun, Tomcat leaves a request half read, and then refuses it for what is missing, such as its Host.
+     * A request without a context has reached no filter or controller.
+     */
+    private static boolean isCutShortByStop(Request request) {
+        return request.getContext() == null
+                && request.getConnector().getProtocolHandler() instanceof AbstractProtocol<?> protocol
+                && protocol.isPaused();
     }
 
     private static String detail(Request request, HttpStatus status, @Nullable Throwable cause) {
