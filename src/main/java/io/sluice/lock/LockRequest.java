@@ -128,7 +128,7 @@ record LockRequest(
         return Mode.ALONE;
     }
 
-    static Duration checkTtl(Duration ttl) {
+    private static Duration checkTtl(Duration ttl) {
         return Require.between("ttl", ttl, Duration.ofMillis(10), LONGEST_HOLD);
     }
 

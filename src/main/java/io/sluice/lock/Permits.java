@@ -104,7 +104,7 @@ public final class Permits {
     }
 
     public Permit renew(String pool, @Nullable String lease, @Nullable Duration ttl) {
-        Long micros = ttl == null ? null : Micros.of(LockRequest.checkTtl(ttl));
+        Long micros = new LockRequest.Renewal(ttl, null).checkedTtl();
         return shown(change(
                 pool,
                 lease,
