@@ -10,6 +10,7 @@ import io.sluice.common.Problem;
 import io.sluice.common.Require;
 import io.sluice.store.Store;
 import io.sluice.web.LongPolls;
+import io.sluice.web.Shortcut;
 import io.sluice.web.openapi.Refuses;
 import io.swagger.v3.oas.annotations.Operation;
 import io.swagger.v3.oas.annotations.Parameter;
@@ -81,6 +82,7 @@ record LockController(
     @interface Renews {}
 
     @PostMapping(LOCK)
+    @Shortcut
     @Operation(operationId = "acquireLock", summary = "Acquire a lock, or wait in line for it")
     @Parameter(name = "key", in = ParameterIn.PATH, description = KEY_RULES, example = EXAMPLE_KEY)
     @io.swagger.v3.oas.annotations.parameters.RequestBody(content = @Content(examples = @ExampleObject(ONE_KEY)))
@@ -101,6 +103,7 @@ record LockController(
     }
 
     @PostMapping(LOCKS)
+    @Shortcut
     @Operation(operationId = "acquireLocks", summary = "Acquire several keys, all or none, under one lease and fence")
     @io.swagger.v3.oas.annotations.parameters.RequestBody(content = @Content(examples = @ExampleObject(TWO_KEYS)))
     @Acquires
@@ -115,6 +118,7 @@ record LockController(
     }
 
     @PatchMapping(LOCK)
+    @Shortcut
     @Operation(
             operationId = "renewLock",
             summary = "Renew a lock. It keeps its fence, and never expires sooner than before")
@@ -134,6 +138,7 @@ record LockController(
     }
 
     @PatchMapping(LOCKS)
+    @Shortcut
     @Operation(operationId = "renewLease", summary = "Renew every key of a lease")
     @Renews
     Grant renewAll(
@@ -146,6 +151,7 @@ record LockController(
     }
 
     @DeleteMapping(LOCK)
+    @Shortcut
     @ResponseStatus(HttpStatus.NO_CONTENT)
     @Operation(operationId = "releaseLock", summary = "Release a lock, with its lease or by force")
     @Parameter(name = "key", in = ParameterIn.PATH, example = EXAMPLE_KEY)
@@ -177,6 +183,7 @@ record LockController(
     }
 
     @DeleteMapping(LOCKS)
+    @Shortcut
     @ResponseStatus(HttpStatus.NO_CONTENT)
     @Operation(operationId = "releaseLease", summary = "Release every key of a lease")
     @ApiResponse(responseCode = "204", description = "Released")

@@ -21,7 +21,11 @@ final class CallerResolver implements HandlerMethodArgumentResolver {
             @Nullable ModelAndViewContainer container,
             NativeWebRequest request,
             @Nullable WebDataBinderFactory binders) {
-        if (request.getAttribute(Caller.ATTRIBUTE, NativeWebRequest.SCOPE_REQUEST) instanceof Caller caller) {
+        return of(request.getAttribute(Caller.ATTRIBUTE, NativeWebRequest.SCOPE_REQUEST), parameter);
+    }
+
+    static Caller of(@Nullable Object attribute, MethodParameter parameter) {
+        if (attribute instanceof Caller caller) {
             return caller;
         }
         throw new IllegalStateException(parameter.getExecutable() + " takes a Caller, but nobody was identified.");

@@ -45,7 +45,7 @@ public final class RawConnection implements AutoCloseable {
         }
     }
 
-    /** The next answer, which must not be chunked. */
+    /** The next answer. */
     public Answer read() {
         try {
             InputStream in = socket.getInputStream();
@@ -57,8 +57,8 @@ public final class RawConnection implements AutoCloseable {
             }
             int length = Integer.parseInt(
                     headers.getOrDefault("Content-Length", List.of("0")).getFirst());
-            return new Answer(
-                    status, HttpHeaders.of(headers, (_, _) -> true), new String(in.readNBytes(length), UTF_8));
+            byte[] body = headers.containsKey("Transfer-Encoding") ? chunks(in) : in.readNBytes(length);
+            return new Answer(status, HttpHeaders.of(headers, (_, _) -> true), new String(body, UTF_8));
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
@@ -80,6 +80,17 @@ public final class RawConnection implements AutoCloseable {
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
+    }
+
+    private static byte[] chunks(InputStream in) throws IOException {
+        ByteArrayOutputStream body = new ByteArrayOutputStream();
+        int size;
+        do {
+            size = Integer.parseInt(line(in), 16);
+            body.write(in.readNBytes(size));
+            line(in);
+        } while (size > 0);
+        return body.toByteArray();
     }
 
     private static String line(InputStream in) throws IOException {
