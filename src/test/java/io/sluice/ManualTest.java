@@ -9,7 +9,10 @@ import io.sluice.testing.StoreKind;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -17,10 +20,20 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class ManualTest {
-    private static final Pattern LOCAL_LINK = Pattern.compile("]\\(([^):#]+)(#[^)]*)?\\)");
+    private static final Pattern LOCAL_LINK = Pattern.compile("]\\(([^):#]*)(?:#([^)]*))?\\)");
+    private static final Pattern HEADING = Pattern.compile("(?m)^#+ (.*)$");
 
     @ParameterizedTest
-    @ValueSource(strings = {"docs/pools.md", "docs/budget.md", "docs/duplicates.md"})
+    @ValueSource(
+            strings = {
+                "docs/pools.md",
+                "docs/budget.md",
+                "docs/duplicates.md",
+                "docs/functions.md",
+                "docs/confirming.md",
+                "docs/requests.md",
+                "docs/reference.md"
+            })
     void theExamplesRun(String page) {
         Programs.require("curl");
         Programs.require("jq");
@@ -29,21 +42,36 @@ class ManualTest {
     }
 
     @Test
-    void everyLinkLeadsToAFile() throws IOException {
-        List<Path> pages;
+    void everyLinkLeadsToItsFileAndHeading() throws IOException {
+        List<Path> pages = new ArrayList<>(List.of(Path.of("README.md"), Path.of("CHANGELOG.md")));
         try (Stream<Path> docs = Files.list(Path.of("docs"))) {
-            pages = Stream.concat(
-                            Stream.of(Path.of("./README.md")),
-                            docs.filter(doc -> doc.toString().endsWith(".md")))
-                    .toList();
+            docs.filter(doc -> doc.toString().endsWith(".md")).forEach(pages::add);
         }
+        List<String> broken = new ArrayList<>();
         for (Path page : pages) {
-            assertThat(LOCAL_LINK
-                            .matcher(Files.readString(page))
-                            .results()
-                            .map(link -> page.resolveSibling(link.group(1))))
-                    .as("the links of %s", page)
-                    .allMatch(Files::exists);
+            Matcher link = LOCAL_LINK.matcher(prose(page));
+            while (link.find()) {
+                Path target = link.group(1).isEmpty() ? page : page.resolveSibling(link.group(1));
+                String anchor = link.group(2);
+                if (!Files.exists(target) || (anchor != null && !anchors(target).contains(anchor))) {
+                    broken.add(page + ": " + link.group());
+                }
+            }
         }
+        assertThat(broken).isEmpty();
+    }
+
+    /** GitHub makes an anchor from a heading by dropping its punctuation and joining its words with hyphens. */
+    private static List<String> anchors(Path page) throws IOException {
+        return HEADING.matcher(prose(page))
+                .results()
+                .map(heading -> heading.group(1).toLowerCase(Locale.ROOT))
+                .map(title -> title.replaceAll("[^\\w -]", "").replace(' ', '-'))
+                .toList();
+    }
+
+    /** Leaves out the code blocks, where a comment could pass for a heading. */
+    private static String prose(Path page) throws IOException {
+        return Files.readString(page).replaceAll("(?ms)^```.*?^```$", "");
     }
 }

@@ -3,6 +3,7 @@ package io.sluice.deploy;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.sluice.testing.ManualProject;
 import io.sluice.testing.Programs;
 import io.sluice.testing.Scratch;
 import java.io.IOException;
@@ -27,7 +28,7 @@ class ChartMonitoringTest {
     @BeforeEach
     void readTheManual() throws IOException {
         helm = new Helm();
-        values = Files.readString(Path.of("docs/monitoring.md")).split("```(yaml)?", -1)[1];
+        values = new ManualProject(Path.of("docs/monitoring.md")).block("yaml");
     }
 
     @Test
