@@ -1,5 +1,6 @@
 package io.sluice.bench;
 
+import java.util.Locale;
 import java.util.Optional;
 
 /** An HTTP/1.1 request or response, read with as little work as possible. Each char stands for one byte. */
@@ -39,7 +40,8 @@ record Message(String head, String body) {
 
     /** Empty if there is none. */
     String header(String name) {
-        return between(head, name + ": ", '\r');
+        String value = between(head, name + ": ", '\r');
+        return value.isEmpty() ? between(head, name.toLowerCase(Locale.ROOT) + ": ", '\r') : value;
     }
 
     /** The first JSON string of that name; empty if there is none. */

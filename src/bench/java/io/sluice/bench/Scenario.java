@@ -8,6 +8,8 @@ import static io.sluice.bench.Subject.JOBRUNR;
 import static io.sluice.bench.Subject.POSTGRES;
 import static io.sluice.bench.Subject.REDISSON;
 import static io.sluice.bench.Subject.SQLITE;
+import static io.sluice.bench.Subject.GRAPHILE_WORKER;
+import static io.sluice.bench.Subject.RESTATE;
 import static io.sluice.bench.Subject.VALKEY;
 
 import java.util.List;
@@ -26,7 +28,7 @@ record Scenario(String group, String name, Setup setup, Consumer<Trial> work, Li
     private static final List<Subject> SHARED = List.of(POSTGRES);
     private static final List<Subject> LOCKS = List.of(SQLITE, POSTGRES, ETCD_HTTP, ETCD_GRPC, CONSUL);
     private static final List<Subject> HTTP_LOCKS = List.of(SQLITE, POSTGRES, ETCD_HTTP, CONSUL);
-    private static final List<Subject> QUEUES = List.of(SQLITE, POSTGRES, DB_SCHEDULER, JOBRUNR);
+    private static final List<Subject> QUEUES = List.of(SQLITE, POSTGRES, DB_SCHEDULER, JOBRUNR, GRAPHILE_WORKER, RESTATE);
 
     /** In the order in which they run on a deployment: those that leave most behind come last. */
     static final List<Scenario> ALL = List.of(

@@ -13,7 +13,9 @@ enum Subject {
     REDISSON(Valkey.WithRedisson::new),
     VALKEY(Valkey.BareScript::new),
     DB_SCHEDULER(DbScheduler::new),
-    JOBRUNR(JobRunrServer::new);
+    JOBRUNR(JobRunrServer::new),
+    GRAPHILE_WORKER(GraphileWorker::new),
+    RESTATE(Restate::new);
 
     @SuppressWarnings("ImmutableEnumChecker") // Constructors hold no state.
     private final Function<Site, Deployment> deploy;

@@ -11,6 +11,9 @@ import static io.sluice.bench.Subject.ETCD_HTTP;
 import static io.sluice.bench.Subject.POSTGRES;
 import static io.sluice.bench.Subject.REDISSON;
 import static io.sluice.bench.Subject.SQLITE;
+import static io.sluice.bench.Subject.GRAPHILE_WORKER;
+import static io.sluice.bench.Subject.RESTATE;
+import static io.sluice.bench.Subject.JOBRUNR;
 import static io.sluice.bench.Subject.VALKEY;
 
 import io.sluice.bench.Report.Row;
@@ -38,7 +41,8 @@ record Target(Row row, boolean atLeast, double bound, List<Row> rivals) {
                             atLeast("client-locks", RATE, POSTGRES, 2).times(REDISSON),
                             atLeast("client-hand-offs", RATE, SQLITE, 2).times(REDISSON),
                             atLeast("items", RATE, SQLITE, 5).times(DB_SCHEDULER),
-                            atLeast("items", RATE, POSTGRES, 4).times(DB_SCHEDULER),
+                            atLeast("items", RATE, SQLITE, 2).times(DB_SCHEDULER, JOBRUNR, GRAPHILE_WORKER, RESTATE),
+atLeast("items", RATE, POSTGRES, 4).times(DB_SCHEDULER),
                             atLeast("slots", BUSY, SQLITE, 98),
                             atLeast("slots", BUSY, POSTGRES, 97),
                             atLeast("one-item", RATE, SQLITE, 2).times(DB_SCHEDULER),
