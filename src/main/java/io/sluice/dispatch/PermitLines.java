@@ -50,6 +50,8 @@ public final class PermitLines implements PermitBudget.Source {
 
     @Override
     public PermitBudget in(Tx tx, PermitLine line) {
+        // A permit keeps the rate by the time of its grant, which a wait at the gate must not make too early.
+        tx.requireClockAtTheGate();
         Loaded loaded = tx.part(Loaded.class, Loaded::new);
         PoolPermits permits =
                 new PoolPermits(line, tx, tx.now(), () -> loaded.queue.findPool(line.pool()), functions, loaded.queue);

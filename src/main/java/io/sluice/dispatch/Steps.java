@@ -13,11 +13,13 @@ import io.sluice.queue.QueueTx;
 import io.sluice.queue.ReadyBatches;
 import io.sluice.queue.WaitingOn;
 import io.sluice.store.Command;
+import io.sluice.store.Shortcut;
 import io.sluice.store.Store;
 import io.sluice.store.Tx;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.BooleanSupplier;
 import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
@@ -29,6 +31,9 @@ import org.springframework.stereotype.Component;
  */
 @Component
 final class Steps {
+    /** Most steps touch only their own pool, which no other replica's step does. */
+    private static final Set<Shortcut> SHORTCUTS = Set.of(Shortcut.DECIDE_EARLY, Shortcut.SHARE_GATE);
+
     private final QueueStore queues;
     private final LockStore locks;
     private final Functions functions;
@@ -52,6 +57,7 @@ final class Steps {
      */
     Command<StepReport> of(StepRequest request, ToLongFunction<Tx> runnerClock, BooleanSupplier heapIsFull) {
         return Command.of(
+                SHORTCUTS,
                 tx -> {
                     queues.of(tx).wantPool(request.pool());
                     request.results()

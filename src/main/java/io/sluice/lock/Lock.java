@@ -13,6 +13,9 @@ final class Lock {
     private static final long WHOLE_LINE = Long.MAX_VALUE;
     private static final int PLACES_A_READ = 64;
 
+    /** No more of a line is kept for the next transaction, which has to copy it. */
+    private static final int PLACES_KEPT = 128;
+
     final String key;
     private final NavigableMap<Long, Hold> stored = new TreeMap<>();
     private final NavigableMap<Long, Hold> holds = new TreeMap<>();
@@ -20,22 +23,25 @@ final class Lock {
     private final LockSource source;
     private final LongPredicate hasLeft;
     private long lineKnownThrough;
+    private long lowestFence;
     private boolean moved;
+    private boolean changed;
 
     /** Set if the holds are a pool's permits. */
     @Nullable
     PermitLine permits;
 
     /** The stored line may still show waiters that this transaction has taken out; {@code hasLeft} knows their ids. */
-    Lock(String key, List<Hold> holders, List<PlaceInLine> front, LockSource source, LongPredicate hasLeft) {
-        this.key = key;
+    Lock(StoredLock committed, LockSource source, LongPredicate hasLeft) {
+        this.key = committed.key();
         this.source = source;
         this.hasLeft = hasLeft;
-        for (Hold hold : holders) {
+        lowestFence = committed.lowestFence();
+        for (Hold hold : committed.holds()) {
             stored.put(hold.fence(), hold);
             holds.put(hold.fence(), hold);
         }
-        learn(front, LockSource.FRONT);
+        learn(committed.front(), committed.wholeLine());
     }
 
     Collection<Hold> holds() {
@@ -96,11 +102,14 @@ final class Lock {
 
     void put(Hold hold) {
         Hold before = holds.put(hold.fence(), hold);
+        changed = true;
         moved |= before == null || hold.takenUntil() < before.takenUntil();
     }
 
     void remove(Hold hold) {
         holds.remove(hold.fence());
+        lowestFence = Math.max(lowestFence, hold.fence());
+        changed = true;
         moved = true;
     }
 
@@ -138,22 +147,39 @@ final class Lock {
             if (lineKnownThrough == WHOLE_LINE || (next != null && next.getKey() <= lineKnownThrough)) {
                 return next == null ? null : next.getValue();
             }
-            learn(source.line(key, lineKnownThrough, PLACES_A_READ), PLACES_A_READ);
+            List<PlaceInLine> read = source.line(key, lineKnownThrough, PLACES_A_READ);
+            learn(read, read.size() < PLACES_A_READ);
         }
     }
 
-    private void learn(List<PlaceInLine> read, int limit) {
-        read.stream().filter(place -> !hasLeft.test(place.waiterId())).forEach(this::join);
-        lineKnownThrough = read.size() < limit ? WHOLE_LINE : read.getLast().ticket();
+    private void learn(List<PlaceInLine> read, boolean toTheEnd) {
+        for (PlaceInLine place : read) {
+            if (!hasLeft.test(place.waiterId())) {
+                line.put(place.ticket(), place);
+            }
+        }
+        lineKnownThrough = toTheEnd
+                ? WHOLE_LINE
+                : read.isEmpty() ? Long.MIN_VALUE : read.getLast().ticket();
+    }
+
+    /** False only if it is certain, without a further query, that no place in this line has that lease. */
+    boolean mayHavePlaceOf(String lease) {
+        return head() != null
+                && (lineKnownThrough != WHOLE_LINE
+                        || line.values().stream()
+                                .anyMatch(place -> place.lease().equals(lease)));
     }
 
     void join(PlaceInLine place) {
         line.put(place.ticket(), place);
+        changed = true;
     }
 
     void leave(long waiterId) {
         line.values().removeIf(place -> place.waiterId() == waiterId);
         moved = true;
+        changed = true;
     }
 
     void markMoved() {
@@ -163,6 +189,26 @@ final class Lock {
     /** Whether this transaction changed the holders or the line so that the first waiter may need a new alarm. */
     boolean hasMoved() {
         return moved;
+    }
+
+    /** Whether this transaction has granted, renewed or ended a hold, or changed the line. */
+    boolean hasChanged() {
+        return changed;
+    }
+
+    /** The key as it will be once this transaction has committed. */
+    StoredLock asStored() {
+        List<PlaceInLine> front = line.isEmpty()
+                ? List.of()
+                : line.headMap(lineKnownThrough, true).values().stream()
+                        .limit(PLACES_KEPT)
+                        .toList();
+        return new StoredLock(
+                key,
+                List.copyOf(holds.values()),
+                front,
+                lineKnownThrough == WHOLE_LINE && front.size() == line.size(),
+                holds.isEmpty() ? lowestFence : holds.firstKey());
     }
 
     /** How the holders differ from those in the store. */

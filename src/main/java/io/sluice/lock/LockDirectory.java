@@ -105,7 +105,8 @@ record LockDirectory(Store store) {
     private List<HeldLock> describe(Sql sql, List<String> keys) {
         long now = store.now();
         Map<String, List<Hold>> holds = new LockRows(sql)
-                .load(keys).holds().stream()
+                .load(keys).stream()
+                        .flatMap(lock -> lock.holds().stream())
                         .filter(hold -> hold.takenUntil() > now)
                         .sorted(Comparator.comparingLong(Hold::fence))
                         .collect(groupingBy(Hold::key));

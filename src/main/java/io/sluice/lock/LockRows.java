@@ -5,12 +5,18 @@ import static io.sluice.store.Bulk.params;
 import io.sluice.store.Bulk;
 import io.sluice.store.Row;
 import io.sluice.store.Sql;
+import io.sluice.store.Tx;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** Reads and writes the rows behind a {@link WorkingCopy}. */
+/**
+ * Reads and writes the rows behind a {@link WorkingCopy}. A write transaction keeps the keys that it has used in memory,
+ * so that the next one need not read them again.
+ */
 record LockRows(Sql sql) implements LockSource {
     private static final RecordColumns<Hold> HOLD = new RecordColumns<>(Hold.class);
     private static final RecordColumns<PlaceInLine> PLACE = new RecordColumns<>(PlaceInLine.class);
@@ -21,7 +27,7 @@ record LockRows(Sql sql) implements LockSource {
      */
     private static final Bulk LOAD = new Bulk(
             """
-            SELECT TRUE, %s FROM lock_holds WHERE key = ?text
+            SELECT TRUE, %s FROM lock_holds WHERE key = ?text AND fence >= ?number
             UNION ALL
             SELECT FALSE, %s FROM (SELECT * FROM lock_waiters WHERE key = ?text ORDER BY ticket LIMIT %d) front""".formatted(HOLD.names, PLACE.names + ", NULL".repeat(HOLD.fields.size() - PLACE.fields.size()), FRONT));
 
@@ -39,16 +45,44 @@ record LockRows(Sql sql) implements LockSource {
     private static final Bulk JOIN = PLACE.insertInto("lock_waiters");
 
     @Override
-    public Rows load(Collection<String> keys) {
-        Rows rows = new Rows(new ArrayList<>(), new ArrayList<>());
-        sql.listEach(
-                LOAD,
-                keys,
-                key -> params(key, key),
-                row -> row.flag()
-                        ? rows.holds().add(HOLD.read(row))
-                        : rows.fronts().add(PLACE.read(row)));
-        return rows;
+    public @Nullable StoredLock atHand(String key, boolean likelyFree) {
+        if (!(sql instanceof Tx tx)) {
+            return null;
+        } else if (tx.kept(key) instanceof StoredLock kept) {
+            return kept;
+        }
+        return likelyFree && tx.guessNoRows(key, LOAD, () -> loading(key))
+                ? StoredLock.free(key, lowestFence(key))
+                : null;
+    }
+
+    @Override
+    public List<StoredLock> load(Collection<String> keys) {
+        Map<String, List<Hold>> holds = new HashMap<>();
+        Map<String, List<PlaceInLine>> fronts = new HashMap<>();
+        sql.listEach(LOAD, keys, this::loading, row -> {
+            if (row.flag()) {
+                Hold hold = HOLD.read(row);
+                return holds.computeIfAbsent(hold.key(), _ -> new ArrayList<>()).add(hold);
+            }
+            PlaceInLine place = PLACE.read(row);
+            return fronts.computeIfAbsent(place.key(), _ -> new ArrayList<>()).add(place);
+        });
+        List<StoredLock> loaded = new ArrayList<>(keys.size());
+        for (String key : keys) {
+            List<PlaceInLine> front = fronts.getOrDefault(key, List.of());
+            loaded.add(new StoredLock(
+                    key, holds.getOrDefault(key, List.of()), front, front.size() < FRONT, lowestFence(key)));
+        }
+        return loaded;
+    }
+
+    private Bulk.Values loading(String key) {
+        return params(key, lowestFence(key), key);
+    }
+
+    private long lowestFence(String key) {
+        return sql instanceof Tx tx && tx.onceKept(key) instanceof StoredLock earlier ? earlier.lowestFence() : 0;
     }
 
     @Override
@@ -74,10 +108,11 @@ record LockRows(Sql sql) implements LockSource {
         return sql.list(PLACES + "WHERE waiter_id > 0 AND replica NOT IN (SELECT id FROM replicas)", PLACE::read);
     }
 
-    void save(WorkingCopy copy) {
+    static void save(Tx tx, WorkingCopy copy) {
+        copy.loaded().forEach(lock -> tx.keep(lock.key, lock.asStored(), lock.hasChanged()));
         Lock.HoldChanges holds = copy.holdChanges();
-        sql.updateEach(REMOVE_HOLD, holds.removed(), hold -> params(hold.key(), hold.fence()));
-        sql.updateEach(
+        tx.updateEach(REMOVE_HOLD, holds.removed(), hold -> params(hold.key(), hold.fence()));
+        tx.updateEach(
                 CHANGE_HOLD,
                 holds.changed(),
                 hold -> params(
@@ -88,8 +123,8 @@ record LockRows(Sql sql) implements LockSource {
                         hold.keptUntil(),
                         hold.key(),
                         hold.fence()));
-        sql.updateEach(ADD_HOLD, holds.added(), HOLD::values);
-        sql.updateEach(LEAVE, copy.leasesThatLeft().entrySet(), left -> params(left.getValue(), left.getKey()));
-        sql.updateEach(JOIN, copy.placesJoined(), PLACE::values);
+        tx.updateEach(ADD_HOLD, holds.added(), HOLD::values);
+        tx.updateEach(LEAVE, copy.leasesThatLeft().entrySet(), left -> params(left.getValue(), left.getKey()));
+        tx.updateEach(JOIN, copy.placesJoined(), PLACE::values);
     }
 }

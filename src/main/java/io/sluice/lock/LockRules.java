@@ -31,6 +31,7 @@ final class LockRules {
 
     /** Grants or refuses at once. */
     AcquireResult acquire(Acquisition asked) {
+        copy.expectFree(asked.keys());
         List<Lock> locks = handOffs.served(asked.keys());
         AcquireResult result = withoutWaiting(asked, Hold.NO_WAITER, locks);
         return result == null ? refuse(Reason.HELD, asked, locks) : result;
@@ -42,6 +43,9 @@ final class LockRules {
      * @param again whether this waiter has asked before. It keeps its place, or rejoins if it was evicted.
      */
     AcquireResult await(Acquisition asked, long waiterId, long replica, boolean again) {
+        if (!again) {
+            copy.expectFree(asked.keys());
+        }
         List<Lock> locks = handOffs.served(asked.keys());
         AcquireResult handed = handOffs.granted.get(waiterId);
         AcquireResult result = handed == null ? withoutWaiting(asked, waiterId, locks) : handed;
@@ -187,7 +191,7 @@ final class LockRules {
 
     /** Finds the waiters with this lease that stand in any of these lines, and returns all their places. */
     private List<PlaceInLine> placesOf(Acquisition asked, List<Lock> locks) {
-        if (locks.stream().allMatch(lock -> lock.head() == null)) {
+        if (locks.stream().noneMatch(lock -> lock.mayHavePlaceOf(asked.lease()))) {
             return List.of();
         }
         List<PlaceInLine> all = copy.placesOf(List.of(asked.lease()));

@@ -12,9 +12,16 @@ interface LockSource {
     /** The limit on renewing or releasing a whole lease. Only one that was reused for many grants can exceed it. */
     int MOST_KEYS_A_LEASE = 1_000;
 
-    record Rows(List<Hold> holds, List<PlaceInLine> fronts) {}
+    /**
+     * The key, if it can be had without a query.
+     *
+     * @param likelyFree whether the source may guess that it is free
+     */
+    default @Nullable StoredLock atHand(String key, boolean likelyFree) {
+        return null;
+    }
 
-    Rows load(Collection<String> keys);
+    List<StoredLock> load(Collection<String> keys);
 
     List<PlaceInLine> line(String key, long afterTicket, int limit);
 

@@ -2,10 +2,12 @@ package io.sluice.lock;
 
 import io.sluice.store.Command;
 import io.sluice.store.Roster;
+import io.sluice.store.Shortcut;
 import io.sluice.store.Store;
 import io.sluice.store.Tx;
 import java.util.Collection;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.ObjectProvider;
@@ -17,6 +19,8 @@ import org.springframework.util.function.SingletonSupplier;
 public final class LockStore implements Roster.Listener {
     /** If a commit fails with its outcome unknown, a waiter that it may have granted asks again after this long. */
     private static final long DOUBT_MICROS = 1_000_000;
+
+    private static final Set<Shortcut> EARLY = Set.of(Shortcut.DECIDE_EARLY);
 
     private final Store store;
     private final LocalWaiters waiters;
@@ -60,7 +64,12 @@ public final class LockStore implements Roster.Listener {
 
     /** A command whose keys are loaded in one query with those of the other commands in its commit. */
     <T extends @Nullable Object> Command<T> command(Collection<String> keys, Function<LockRules, T> rule) {
-        return Command.of(tx -> in(tx).copy.announce(keys), tx -> rule.apply(in(tx).rules));
+        return Command.of(shortcuts(keys), tx -> in(tx).copy.announce(keys), tx -> rule.apply(in(tx).rules));
+    }
+
+    /** A permit is never decided early. Saying so at once spares its transaction a false start. */
+    private static Set<Shortcut> shortcuts(Collection<String> keys) {
+        return keys.stream().anyMatch(PermitLine::isPermitKey) ? Set.of() : EARLY;
     }
 
     /** Works out, without a write, the alarms that those first in these keys' lines should have. */
@@ -102,6 +111,7 @@ public final class LockStore implements Roster.Listener {
         private final LockRules rules;
 
         LockTx(Tx tx) {
+            tx.requireGateAlone();
             this.tx = tx;
             copy = new WorkingCopy(new LockRows(tx));
             var context = new HandOffs.Context(
@@ -116,7 +126,7 @@ public final class LockStore implements Roster.Listener {
         public void flush() {
             HandOffs handOffs = rules.handOffs;
             List<HandOffs.Alarm> alarms = handOffs.alarms();
-            new LockRows(tx).save(copy);
+            LockRows.save(tx, copy);
             handOffs.granted.keySet().forEach(id -> waiters.setAlarmHere(id, tx.now() + DOUBT_MICROS));
             tx.afterCommit(() -> {
                 handOffs.granted.forEach(waiters::settle);

@@ -16,13 +16,15 @@ import org.springframework.stereotype.Component;
 
 /**
  * Counts the held locks and deletes expired holds that nobody has asked for since, on one replica. No rule depends on
- * it. It scans all keys, since an index on expiry would slow every acquire, and scans less often the more there are.
+ * it. It scans all keys, since an index on expiry would slow every acquire, and scans less often the longer that takes.
  */
 @Component
 final class LockSweeper {
     private static final int KEYS_A_STEP = 10_000;
     private static final int KEYS_A_SLICE = 200;
-    private static final Duration PAUSE_A_KEY = Duration.ofNanos(30_000);
+
+    /** While a snapshot is open on PostgreSQL, a walk must also step over all the holds that have ended since. */
+    private static final int PAUSE_IN_WALKS = 20;
 
     private static final String STEP = """
             SELECT max(key), count(*), count(*) FILTER (WHERE (last_end > ? OR last_kept > ?) AND key >= ?),
@@ -37,6 +39,7 @@ final class LockSweeper {
     private final Replicas replicas;
     private final Chores chores;
     private volatile long heldAtLastWalk;
+    private volatile long readingNanos;
 
     private record KeyRange(@Nullable String lastKey, int keys, int held, int withExpired) {}
 
@@ -67,8 +70,9 @@ final class LockSweeper {
     void sweep() {
         if (replicas.isOldest()) {
             chores.runOnce("sweep the locks", () -> {
+                readingNanos = 0;
                 heldAtLastWalk = LongWork.call(this::walk);
-                Chores.pause(PAUSE_A_KEY.multipliedBy(heldAtLastWalk));
+                Chores.pause(Duration.ofNanos(PAUSE_IN_WALKS * readingNanos));
             });
         }
     }
@@ -78,7 +82,9 @@ final class LockSweeper {
         String after = "";
         while (true) {
             String from = after;
+            long began = System.nanoTime();
             KeyRange step = step(from);
+            readingNanos += System.nanoTime() - began;
             held += step.held();
             if (step.withExpired() > 0) {
                 store.read(sql -> sql.list(EXPIRED, Row::text, from, step.lastKey(), store.now())).stream()

@@ -1,7 +1,5 @@
 package io.sluice.lock;
 
-import static java.util.stream.Collectors.groupingBy;
-
 import io.sluice.common.Problem;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -35,23 +33,38 @@ final class WorkingCopy {
         }
     }
 
+    /** Says that these keys are probably free, as a request is about to ask for them. */
+    void expectFree(Collection<String> keys) {
+        keys.forEach(key -> findAtHand(key, true));
+    }
+
     Lock get(String key) {
-        if (!locks.containsKey(key)) {
+        if (!findAtHand(key, false)) {
             announced.add(key);
             loadAnnounced();
         }
         return Objects.requireNonNull(locks.get(key));
     }
 
-    private void loadAnnounced() {
-        LockSource.Rows rows = source.load(announced);
-        Map<String, List<Hold>> holds = rows.holds().stream().collect(groupingBy(Hold::key));
-        Map<String, List<PlaceInLine>> fronts = rows.fronts().stream().collect(groupingBy(PlaceInLine::key));
-        for (String key : announced) {
-            List<PlaceInLine> front = fronts.getOrDefault(key, List.of());
-            locks.put(key, new Lock(key, holds.getOrDefault(key, List.of()), front, source, this::hasLeft));
+    private boolean findAtHand(String key, boolean likelyFree) {
+        if (locks.containsKey(key)) {
+            return true;
         }
+        StoredLock stored = source.atHand(key, likelyFree);
+        if (stored != null) {
+            add(stored);
+        }
+        return stored != null;
+    }
+
+    private void loadAnnounced() {
+        announced.removeIf(key -> findAtHand(key, false));
+        source.load(announced).forEach(this::add);
         announced.clear();
+    }
+
+    private void add(StoredLock stored) {
+        locks.put(stored.key(), new Lock(stored, source, this::hasLeft));
     }
 
     private boolean hasLeft(long waiterId) {

@@ -2,6 +2,7 @@ package io.sluice.queue;
 
 import io.sluice.common.Problem;
 import io.sluice.store.Command;
+import io.sluice.store.Replicas;
 import io.sluice.store.Store;
 import io.sluice.store.Tx;
 import java.util.List;
@@ -18,12 +19,14 @@ import org.springframework.stereotype.Component;
 @Component
 public final class QueueStore {
     private final Store store;
+    private final Replicas replicas;
     private final List<EndListener> endListeners;
     private final List<Consumer<CommittedChanges>> subscribers = new CopyOnWriteArrayList<>();
     private final List<BiConsumer<Tx, Event>> eventListeners = new CopyOnWriteArrayList<>();
 
-    QueueStore(Store store, ObjectProvider<EndListener> endListeners) {
+    QueueStore(Store store, Replicas replicas, ObjectProvider<EndListener> endListeners) {
         this.store = store;
+        this.replicas = replicas;
         this.endListeners = endListeners.stream().toList();
     }
 
@@ -44,7 +47,7 @@ public final class QueueStore {
     private QueueTx open(Tx tx) {
         CommittedChanges changes = new CommittedChanges(tx, endListeners, eventListeners);
         subscribers.forEach(subscriber -> tx.afterCommit(() -> subscriber.accept(changes)));
-        return new QueueTx(tx, changes);
+        return new QueueTx(tx, changes, store.isShared(), pool -> replicas.isSelf(pool.runner()));
     }
 
     /** Runs a write, which may refuse by throwing a {@link Problem}. */

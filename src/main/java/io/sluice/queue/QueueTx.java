@@ -15,6 +15,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,6 +28,8 @@ public final class QueueTx implements Tx.Part {
     public final Tx tx;
     private final CommittedChanges changes;
     private final RecentRows recent;
+    private final boolean sharedStore;
+    private final Predicate<PoolRow> runsHere;
     private final Map<String, PoolRow> pools = new HashMap<>();
     private final Map<Long, BatchRow> batches = new HashMap<>();
     private final Map<String, BatchRow> batchesByKey = new HashMap<>();
@@ -41,10 +44,17 @@ public final class QueueTx implements Tx.Part {
     private final UnwrittenItems newItems = new UnwrittenItems();
     private int changeCount;
 
-    QueueTx(Tx tx, CommittedChanges changes) {
+    QueueTx(Tx tx, CommittedChanges changes, boolean sharedStore, Predicate<PoolRow> runsHere) {
+        this.sharedStore = sharedStore;
+        this.runsHere = runsHere;
         this.tx = tx;
         this.changes = changes;
         recent = tx.remembered(RecentRows.class, RecentRows::new);
+        if (sharedStore) {
+            // Another replica's steps change its pools without a word to this one, so their rows must be read each
+            // time.
+            recent.keepOnly(runsHere);
+        }
     }
 
     public void wantPool(String name) {
@@ -126,6 +136,9 @@ public final class QueueTx implements Tx.Part {
     }
 
     public PoolRow adopt(PoolRow pool) {
+        if (sharedStore && !runsHere.test(pool)) {
+            tx.noteOthersRows();
+        }
         PoolRow adopted = pools.computeIfAbsent(pool.name, _ -> pool);
         recent.keep(adopted);
         return adopted;

@@ -3,6 +3,7 @@ package io.sluice.queue;
 import io.sluice.json.Json;
 import java.util.LinkedHashMap;
 import java.util.SequencedMap;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** The rows that the last few transactions used, kept because the next one usually needs them again. */
@@ -22,6 +23,12 @@ final class RecentRows {
 
     void keep(BatchRow batch) {
         keep(batches, batch.number(), batch, batch.spec.function());
+    }
+
+    /** Forgets the other pools, and their batches. */
+    void keepOnly(Predicate<PoolRow> which) {
+        pools.values().removeIf(which.negate());
+        batches.values().removeIf(batch -> !pools.containsKey(batch.spec.pool()));
     }
 
     private static <K, R> void keep(SequencedMap<K, R> rows, K key, R row, @Nullable Json function) {

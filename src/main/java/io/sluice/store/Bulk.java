@@ -1,10 +1,13 @@
 package io.sluice.store;
 
+import java.lang.reflect.Array;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.StringJoiner;
+import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -29,7 +32,11 @@ public final class Bulk {
 
     final String perRow;
     final String setWise;
-    final List<Type> types = new ArrayList<>();
+
+    /** For a SELECT: marks the transaction as stale if it finds anything. */
+    final String staleIfAny;
+
+    private final List<Type> types = new ArrayList<>();
 
     record Type(String sql, Class<?> java) {}
 
@@ -67,6 +74,25 @@ public final class Bulk {
         });
         perRow = PARAMETER.matcher(sql).replaceAll("?");
         setWise = setWise(named, arrays.toString() + names);
+        staleIfAny = "SELECT set_config('sluice.stale', 'true', TRUE) WHERE EXISTS (" + setWise + ")";
+    }
+
+    /** The arguments of {@link #setWise}: an array for each parameter. */
+    <E> Object[] columns(Collection<E> entries, Function<E, Values> values) {
+        Object[] columns = new Object[types.size()];
+        for (int i = 0; i < columns.length; i++) {
+            columns[i] = Array.newInstance(types.get(i).java(), entries.size());
+        }
+        int position = 0;
+        for (E entry : entries) {
+            @Nullable Object[] row = values.apply(entry).values;
+            for (int i = 0; i < columns.length; i++) {
+                ((@Nullable Object[]) columns[i])[position] =
+                        row[i] instanceof Integer small ? Long.valueOf(small.longValue()) : row[i];
+            }
+            position++;
+        }
+        return columns;
     }
 
     /**
@@ -77,19 +103,21 @@ public final class Bulk {
         Matcher insert = INSERT.matcher(sql);
         if (insert.matches()) {
             String onConflict = insert.group(3) == null ? "" : insert.group(3);
-            return insert.group(1) + "SELECT " + insert.group(2) + " FROM " + given + onConflict;
+            return insert.group(1) + "SELECT " + insert.group(2) + " FROM " + given + " WHERE " + Gate.UNLESS_STALE
+                    + onConflict;
         }
         Matcher change = CHANGE.matcher(sql);
         if (change.matches()) {
             String table = change.group(3);
-            return "%s %s %s, LATERAL (SELECT ctid AS place FROM %s WHERE %s OFFSET 0) found WHERE %s.ctid = found.place"
+            return "%s %s %s, LATERAL (SELECT ctid AS place FROM %s WHERE %s OFFSET 0) found WHERE %s.ctid = found.place AND %s"
                     .formatted(
                             change.group(1),
                             change.group(2).equals("UPDATE") ? "FROM" : "USING",
                             given,
                             table,
                             change.group(4),
-                            table);
+                            table,
+                            Gate.UNLESS_STALE);
         }
         return "SELECT found.* FROM " + given + ", LATERAL (" + sql + " OFFSET 0) found";
     }

@@ -1,5 +1,6 @@
 package io.sluice.store;
 
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -18,8 +19,26 @@ public interface Command<T extends @Nullable Object> {
 
     T apply(Tx tx);
 
+    /**
+     * The shortcuts that this command allows. One that allows any must also call {@link Tx#noteOthersRows} where that
+     * applies.
+     */
+    default Set<Shortcut> shortcuts() {
+        return Set.of();
+    }
+
     static <T extends @Nullable Object> Command<T> of(Consumer<Tx> announce, Function<Tx, T> apply) {
+        return of(Set.of(), announce, apply);
+    }
+
+    static <T extends @Nullable Object> Command<T> of(
+            Set<Shortcut> shortcuts, Consumer<Tx> announce, Function<Tx, T> apply) {
         return new Command<T>() {
+            @Override
+            public Set<Shortcut> shortcuts() {
+                return shortcuts;
+            }
+
             @Override
             public void announce(Tx tx) {
                 announce.accept(tx);

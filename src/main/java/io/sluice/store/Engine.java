@@ -9,10 +9,20 @@ sealed interface Engine extends Closeable permits Sqlite, Postgres {
 
     Session borrowReader() throws SQLException;
 
-    /** Opens a transaction once no other is open, and then reads the clock. */
-    Tx begin(Session writer) throws SQLException;
+    /** Opens a transaction, and brings the memory up to date with other replicas' commits. */
+    Tx begin(Session writer, Memory memory, Plan plan) throws SQLException;
 
-    void commit(Tx tx) throws SQLException;
+    /** Returns the store's last number after the commit. */
+    long commit(Tx tx) throws SQLException;
+
+    /** Whether that transaction, whose commit failed with an outage, is known to have left no trace. */
+    default boolean isLost(Tx tx) {
+        return false;
+    }
+
+    default boolean hasShortcuts() {
+        return false;
+    }
 
     /** Whether the store itself is in trouble, as opposed to one statement being wrong. */
     boolean isOutage(SQLException e);

@@ -2,12 +2,8 @@ package io.sluice.store;
 
 import com.zaxxer.hikari.HikariDataSource;
 import java.sql.Connection;
-import java.sql.PreparedStatement;
-import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.SQLTransientException;
-import java.sql.SQLWarning;
-import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -18,10 +14,7 @@ import org.postgresql.PGProperty;
 import org.postgresql.ds.PGSimpleDataSource;
 import org.springframework.boot.diagnostics.FailureAnalyzedException;
 
-/**
- * The shared engine. Every write transaction first passes one gate, an advisory lock. That orders the writes of all
- * replicas just as SQLite's single writer does, so no rule needs row locks and none can deadlock.
- */
+/** The shared engine: its connections, and whether its server is fit to be used. {@link Gate} orders the writes. */
 final class Postgres implements Engine {
     static final Map<String, String> SPELLINGS = Map.of(
             "id", "BIGINT",
@@ -38,7 +31,7 @@ final class Postgres implements Engine {
                         USING MESSAGE = ''A newer version of Sluice has upgraded the store. Replace this replica.''; END';""");
 
     /**
-     * The timeouts cut off a replica that freezes inside the gate, and {@link #commit} needs to be sent warnings. The
+     * The timeouts cut off a replica that freezes inside the gate, and {@link Gate#commit} needs to be sent warnings. The
      * others make the planner use the indexes: these tables grow and shrink faster than their statistics follow.
      */
     private static final String SETTINGS = """
@@ -49,37 +42,18 @@ final class Postgres implements Engine {
                 ('enable_hashjoin', 'off'), ('enable_mergejoin', 'off'), ('max_parallel_workers_per_gather', '0'),
                 ('jit', 'off'), ('plan_cache_mode', 'force_generic_plan')) AS setting (name, value)""";
 
-    /** Under a stricter default, a transaction would see the store as it was before its wait at the gate. */
-    private static final String BEGIN = "BEGIN ISOLATION LEVEL READ COMMITTED; ";
-
-    private static final String ENTER = """
-            SELECT pg_advisory_xact_lock('gate'::regclass::oid::bigint);
-            SELECT store_clock(), last_number, schema_version FROM gate""";
-
-    /** The idle timeout misses a replica that froze half-way through sending a statement or reading its answer. */
-    private static final String EVICT_FROZEN_HOLDER = """
-            SELECT pg_terminate_backend(pid) FROM pg_locks JOIN pg_stat_activity USING (pid)
-            WHERE locktype = 'advisory' AND objid = 'gate'::regclass::oid AND granted
-              AND datname = current_database() AND wait_event_type = 'Client'
-              AND state_change < clock_timestamp() - interval '2 seconds'""";
-
-    private static final Duration STALE_CLOCK = Duration.ofMillis(100);
-    private static final int TRIES_AT_THE_GATE = 5;
-    private static final String LOCK_NOT_AVAILABLE = "55P03";
     private static final String UPGRADED = "A newer version of Sluice has upgraded the store. Replace this replica.";
-    private static final String NOTICE = "00000";
-    private static final String RESOLUTION_UNKNOWN = "08007";
     private static final List<String> OUTAGE_STATES =
             List.of("08", "25006", "25P03", "28", "3D", "40", "53", "55", "57", "58");
 
     private final PGSimpleDataSource database;
     private final HikariDataSource readers = new HikariDataSource();
     private final boolean behindPooler;
-    private final String begin;
+    private final ClockEstimate clock = new ClockEstimate();
+    private final Gate gate;
     private final StoreSettings settings;
     private final int schemaVersion;
     private volatile @Nullable String unusable;
-    private volatile long clockOffset = Long.MIN_VALUE;
 
     Postgres(String url, String user, String password, StoreSettings settings) throws SQLException {
         this.settings = settings;
@@ -94,12 +68,12 @@ final class Postgres implements Engine {
         if (behindPooler) {
             database.setPrepareThreshold(0);
         }
-        begin = BEGIN + (behindPooler ? SETTINGS.formatted(true) + "; " : "") + ENTER;
         int socketTimeout = database.getSocketTimeout();
         database.setSocketTimeout(0);
         Migrations migrations = new Migrations(database, SPELLINGS, Migrations.LOCATION);
         new RollingUpgrade(database, migrations).run();
         schemaVersion = migrations.latest;
+        gate = new Gate(clock, schemaVersion, behindPooler ? List.of(SETTINGS.formatted(true)) : List.of());
         database.setSocketTimeout(socketTimeout);
 
         readers.setDataSource(database);
@@ -168,9 +142,13 @@ final class Postgres implements Engine {
     }
 
     /** A server that answers, but that this replica must not write to. */
-    private static final class Unusable extends SQLTransientException {
+    static final class Unusable extends SQLTransientException {
         Unusable(String reason) {
             super(reason);
+        }
+
+        static Unusable upgraded() {
+            return new Unusable(UPGRADED);
         }
     }
 
@@ -180,7 +158,7 @@ final class Postgres implements Engine {
         String reason;
         try {
             Durability.of(sql).require(settings);
-            reason = sql.one("SELECT schema_version FROM gate", Row::integer) > schemaVersion ? UPGRADED : null;
+            reason = readVersion(sql) > schemaVersion ? UPGRADED : null;
         } catch (FailureAnalyzedException e) {
             reason = e.getMessage();
         }
@@ -190,62 +168,46 @@ final class Postgres implements Engine {
         }
     }
 
+    /** Reads the clock too, since a statement that waits for nothing gives the best reading. */
+    private int readVersion(Sql sql) {
+        long asked = System.nanoTime();
+        return sql.one("SELECT store_clock(), schema_version FROM gate", row -> {
+            clock.note(row.number(), asked, System.nanoTime());
+            return row.integer();
+        });
+    }
+
     @Override
     public Session borrowReader() throws SQLException {
         return new Session(readers.getConnection(), true);
     }
 
     @Override
-    public Tx begin(Session writer) throws SQLException {
-        long asked = System.nanoTime();
-        PreparedStatement entering = enter(writer);
-        for (int skipped = behindPooler ? 3 : 2; skipped > 0; skipped--) {
-            entering.getMoreResults();
+    public Tx begin(Session writer, Memory memory, Plan plan) throws SQLException {
+        String refusal = unusable;
+        if (refusal != null) {
+            throw new Unusable(refusal);
         }
-        try (ResultSet gate = entering.getResultSet()) {
-            gate.next();
-            String refusal = gate.getInt(3) > schemaVersion ? UPGRADED : unusable;
-            if (refusal != null) {
-                throw new Unusable(refusal);
-            }
-            // After a long wait the answer may be old, if this process was frozen when it came.
-            long now = gate.getLong(1);
-            if (!noteClock(now, asked)) {
-                long askedAgain = System.nanoTime();
-                now = new Sql(writer).one("SELECT store_clock()", Row::number);
-                noteClock(now, askedAgain);
-            }
-            return new Tx(writer, now, gate.getLong(2));
-        }
+        return gate.begin(writer, memory, plan);
     }
 
-    /** Waits for the gate in several short tries, and between them disconnects a holder that has frozen. */
-    private PreparedStatement enter(Session writer) throws SQLException {
-        for (int tried = 1; ; tried++) {
-            try {
-                return writer.execute(begin);
-            } catch (SQLException e) {
-                if (!LOCK_NOT_AVAILABLE.equals(e.getSQLState()) || tried == TRIES_AT_THE_GATE) {
-                    throw e;
-                }
-                writer.execute("ROLLBACK; " + EVICT_FROZEN_HOLDER);
-            }
-        }
-    }
-
-    /**
-     * Always writes a new number, for two reasons. It tells the other replicas that their remembered rows are stale.
-     * And only a transaction that writes waits for the standby, which makes sure that what it read survives a failover.
-     */
     @Override
-    public void commit(Tx tx) throws SQLException {
-        PreparedStatement committing = tx.session.execute("UPDATE gate SET last_number = ?; COMMIT", tx.nextNumber());
-        for (SQLWarning warning = committing.getWarnings(); warning != null; warning = warning.getNextWarning()) {
-            // If the wait for the standby is cancelled, the commit seems to succeed and only a warning shows it.
-            if (!NOTICE.equals(warning.getSQLState())) {
-                throw new SQLException(warning.getMessage(), RESOLUTION_UNKNOWN);
-            }
+    public long commit(Tx tx) throws SQLException {
+        return gate.commit(tx);
+    }
+
+    @Override
+    public boolean isLost(Tx tx) {
+        try (Session session = openWriter()) {
+            return gate.isLost(tx, session);
+        } catch (SQLException | SqlFailure stillInTrouble) {
+            return false;
         }
+    }
+
+    @Override
+    public boolean hasShortcuts() {
+        return true;
     }
 
     @Override
@@ -262,7 +224,8 @@ final class Postgres implements Engine {
 
     @Override
     public boolean blamesAStatement(SQLException e) {
-        return Stream.of("22", "23", "42", "54").anyMatch(String.valueOf(e.getSQLState())::startsWith);
+        return Stream.of("22", "23", "42", "54", Gate.LOCK_NOT_AVAILABLE)
+                .anyMatch(String.valueOf(e.getSQLState())::startsWith);
     }
 
     @Override
@@ -273,20 +236,9 @@ final class Postgres implements Engine {
                 || OUTAGE_STATES.stream().anyMatch(state::startsWith);
     }
 
-    /**
-     * Takes a reading of the database's clock, and returns whether it came promptly. A slow answer may be old, so it
-     * can only move the estimate ahead.
-     */
-    boolean noteClock(long now, long askedNanos) {
-        long nanos = System.nanoTime();
-        boolean prompt = nanos - askedNanos < STALE_CLOCK.toNanos();
-        clockOffset = Math.max(now - nanos / 1_000, prompt ? Long.MIN_VALUE : clockOffset);
-        return prompt;
-    }
-
     @Override
     public long now() {
-        return clockOffset + System.nanoTime() / 1_000;
+        return clock.atLeast(System.nanoTime());
     }
 
     @Override

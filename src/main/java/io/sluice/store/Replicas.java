@@ -71,6 +71,11 @@ public final class Replicas extends Phased {
         return Objects.requireNonNull(self, "This replica has not joined yet");
     }
 
+    public boolean isSelf(long replicaId) {
+        Replica replica = self;
+        return replica != null && replica.id() == replicaId;
+    }
+
     /** True on one replica, give or take a heartbeat: for chores and gauges that concern the whole store. */
     public boolean isOldest() {
         return oldest && running && self().isLive();
@@ -128,7 +133,6 @@ public final class Replicas extends Phased {
                 return;
             }
             replica.extendTo(asked + MEMBERSHIP.toNanos());
-            postgres.noteClock(all.getFirst().now(), asked);
             oldest = all.getFirst().id() == replica.id();
             signals.setAlone(all.size() == 1);
             if (all.stream().anyMatch(member -> member.id() != replica.id() && member.expiresAt() < member.now())) {

@@ -32,6 +32,9 @@ final class RollingUpgrade extends BaseCallback {
     /** The migration that gave the gate its primary key and its version, and the clock its name. */
     private static final int GATE_MIGRATION = 5;
 
+    /** The migration from which on replicas learn of each other's commits from the table {@code commits}. */
+    private static final int COMMITS_MIGRATION = 19;
+
     /** The timeouts free the gate if this process freezes in it, or a dump keeps a table locked. */
     private static final String ENTER = """
             SET LOCAL idle_in_transaction_session_timeout = '10s'; SET LOCAL lock_timeout = 0;
@@ -104,7 +107,11 @@ final class RollingUpgrade extends BaseCallback {
             sql.update("ALTER TABLE gate REPLICA IDENTITY FULL; ALTER TABLE batch_numbers REPLICA IDENTITY FULL");
         }
         // The new number also tells the old replicas that the rows they remember are out of date.
-        long number = sql.one("UPDATE gate SET last_number = last_number + 1 RETURNING last_number", Row::number);
+        long number = sql.one(
+                migrations.stored < COMMITS_MIGRATION
+                        ? "UPDATE gate SET last_number = last_number + 1 RETURNING last_number"
+                        : "INSERT INTO commits SELECT max(number) + 1, 0, max(number) + 1, max(number) + 1, TRUE, '{}' FROM commits RETURNING number",
+                Row::number);
         String expiry = clock + " + " + Micros.of(MEMBERSHIP);
         if (sql.update("UPDATE replicas SET expires_at = " + expiry + " WHERE id = ?", replicaId) == 0) {
             replicaId = number;

@@ -51,6 +51,11 @@ public final class Row {
         return value == 0 && results.wasNull() ? null : value;
     }
 
+    /** An array, which only PostgreSQL has. */
+    Integer[] integers() throws SQLException {
+        return (Integer[]) results.getArray(++column).getArray();
+    }
+
     public boolean flag() throws SQLException {
         return results.getBoolean(++column);
     }

@@ -4,12 +4,11 @@ import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.util.ArrayList;
-import java.util.Collections;
 import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.SequencedMap;
 import org.jspecify.annotations.Nullable;
+import org.postgresql.core.BaseConnection;
+import org.postgresql.core.TransactionState;
 import org.slf4j.LoggerFactory;
 
 /**
@@ -22,50 +21,82 @@ final class Session implements AutoCloseable {
     final Connection connection;
     final boolean takesArrays;
     private final SequencedMap<String, PreparedStatement> statements = new LinkedHashMap<>(16, 0.75f, true);
-    private final List<String> heldBack = new ArrayList<>();
-    private final List<@Nullable Object> heldBackArguments = new ArrayList<>();
+    private Script heldBack = new Script();
+    private @Nullable Beginning beginning;
+
+    /** The statements that open a transaction. */
+    interface Beginning {
+        void write(Script script);
+
+        /** Is given the result of the last of those statements. */
+        void read(ResultSet results) throws SQLException;
+    }
 
     Session(Connection connection, boolean takesArrays) {
         this.connection = connection;
         this.takesArrays = takesArrays;
     }
 
+    /** Holds the beginning back too. It is written only when the first statement is sent. */
+    void beginWith(Beginning held) {
+        beginning = held;
+    }
+
+    void beginNow(Beginning now) throws SQLException {
+        beginning = now;
+        send();
+    }
+
     void holdBack(String sql, @Nullable Object... arguments) {
-        heldBack.add(sql);
-        Collections.addAll(heldBackArguments, arguments);
+        heldBack.add(sql, arguments);
     }
 
     /** Sends the held-back statements and this one together, and returns it positioned at its own first result. */
     PreparedStatement execute(String sql, @Nullable Object... arguments) throws SQLException {
-        int earlier = heldBack.size();
         holdBack(sql, arguments);
-        PreparedStatement statement;
-        try {
-            statement = prepare(earlier == 0 ? sql : String.join(";\n", heldBack), heldBackArguments.toArray());
-        } finally {
-            forgetHeldBack();
+        return send();
+    }
+
+    private PreparedStatement send() throws SQLException {
+        Script script = new Script();
+        Beginning first = beginning;
+        if (first != null) {
+            first.write(script);
         }
+        int ofBeginning = script.size();
+        script.addAll(heldBack);
+        forgetHeldBack();
+        PreparedStatement statement = prepare(script.sql(), script.arguments.toArray());
         statement.execute();
-        for (int i = 0; i < earlier; i++) {
-            statement.getMoreResults();
+        for (int position = 1; position <= script.size(); position++) {
+            if (first != null && position == ofBeginning) {
+                first.read(statement.getResultSet());
+            }
+            if (position < script.size()) {
+                statement.getMoreResults();
+            }
         }
         return statement;
     }
 
     ResultSet query(String sql, @Nullable Object... arguments) throws SQLException {
-        return heldBack.isEmpty()
+        return beginning == null && heldBack.size() == 0
                 ? prepare(sql, arguments).executeQuery()
                 : execute(sql, arguments).getResultSet();
     }
 
     void rollBack() throws SQLException {
         forgetHeldBack();
-        execute("ROLLBACK");
+        // Asking the driver costs no round trip, and a needless ROLLBACK would put a warning in the database's log.
+        if (!(connection instanceof BaseConnection postgres)
+                || postgres.getTransactionState() != TransactionState.IDLE) {
+            execute("ROLLBACK");
+        }
     }
 
     private void forgetHeldBack() {
-        heldBack.clear();
-        heldBackArguments.clear();
+        heldBack = new Script();
+        beginning = null;
     }
 
     PreparedStatement prepare(String sql, @Nullable Object... arguments) throws SQLException {

@@ -1,6 +1,5 @@
 package io.sluice.store;
 
-import java.lang.reflect.Array;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -49,7 +48,7 @@ public sealed class Sql permits Tx {
         if (entries.isEmpty()) {
             return;
         } else if (session.takesArrays) {
-            session.holdBack(bulk.setWise, columns(bulk, entries, values));
+            session.holdBack(bulk.setWise, bulk.columns(entries, values));
             return;
         }
         try {
@@ -68,7 +67,7 @@ public sealed class Sql permits Tx {
         List<T> found = new ArrayList<>();
         try {
             if (session.takesArrays && entries.size() > 1) {
-                return collect(session.query(bulk.setWise, columns(bulk, entries, values)), mapper, found);
+                return collect(session.query(bulk.setWise, bulk.columns(entries, values)), mapper, found);
             }
             for (E entry : entries) {
                 collect(session.query(bulk.perRow, values.apply(entry).values), mapper, found);
@@ -77,23 +76,6 @@ public sealed class Sql permits Tx {
         } catch (SQLException e) {
             throw new SqlFailure(e);
         }
-    }
-
-    private static <E> Object[] columns(Bulk bulk, Collection<E> entries, Function<E, Bulk.Values> values) {
-        Object[] columns = new Object[bulk.types.size()];
-        for (int i = 0; i < columns.length; i++) {
-            columns[i] = Array.newInstance(bulk.types.get(i).java(), entries.size());
-        }
-        int position = 0;
-        for (E entry : entries) {
-            @Nullable Object[] row = values.apply(entry).values;
-            for (int i = 0; i < columns.length; i++) {
-                ((@Nullable Object[]) columns[i])[position] =
-                        row[i] instanceof Integer small ? Long.valueOf(small.longValue()) : row[i];
-            }
-            position++;
-        }
-        return columns;
     }
 
     private static <T> List<T> collect(ResultSet rows, Row.Mapper<T> mapper, List<T> into) throws SQLException {

@@ -97,19 +97,22 @@ final class Sqlite implements Engine {
 
     // The driver's own commit() would at once begin another transaction.
     @Override
-    public Tx begin(Session writer) throws SQLException {
+    public Tx begin(Session writer, Memory memory, Plan plan) throws SQLException {
         writer.prepare("BEGIN IMMEDIATE").execute();
-        long lastNumber = new Sql(writer).one("SELECT last_number FROM gate", Row::number);
-        return new Tx(writer, now(), lastNumber);
+        if (memory.lastNumber == Memory.UNKNOWN) {
+            memory.lastNumber = new Sql(writer).one("SELECT last_number FROM gate", Row::number);
+        }
+        return new Tx(writer, memory, plan, now(), System.nanoTime());
     }
 
     @Override
-    public void commit(Tx tx) throws SQLException {
+    public long commit(Tx tx) throws SQLException {
         // The WHERE keeps transactions that changed nothing from syncing the disk more than once a second.
         tx.session.execute("""
                 UPDATE gate SET last_number = ?1, written_at = ?2
                 WHERE last_number < ?1 OR abs(written_at - ?2) > 1000000""", tx.lastNumber(), tx.now());
         tx.session.execute("COMMIT");
+        return tx.lastNumber();
     }
 
     @Override

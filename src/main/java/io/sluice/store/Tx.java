@@ -4,17 +4,37 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
-/** A write transaction. Only one is open at a time, across all replicas, and only the writer's thread uses it. */
+/**
+ * A write transaction, which only the writer's thread uses. Its outcome is as if only one were open at a time, across
+ * all replicas, even if it takes a {@link Shortcut}.
+ */
 public final class Tx extends Sql {
+    /** Tells this transaction's commit from all others. */
+    final long token = ThreadLocalRandom.current().nextLong();
+
+    /** The number of the last commit that was known when this one began. */
+    final long follows;
+
+    private final Memory memory;
+    private final Plan plan;
     private final long now;
-    private final long startedNanos = System.nanoTime();
+    private final long startedNanos;
     private final List<Part> parts = new ArrayList<>();
     private final List<Runnable> afterCommit = new ArrayList<>();
-    private Map<Class<?>, Object> memory = new HashMap<>();
-    private long lastNumber;
+    private final Map<String, KeptRows> toKeep = new HashMap<>();
+    private final List<String> changedNames = new ArrayList<>();
+    private final Assumptions assumptions = new Assumptions();
+    private long firstGiven;
+    private long lastGiven;
+    private boolean beganEarly;
+    private boolean beforeTheGate;
+    private boolean usesRemembered;
+    private boolean broad;
 
     /** A feature's working copy of the rows that this transaction touches. */
     public interface Part {
@@ -22,26 +42,39 @@ public final class Tx extends Sql {
         void flush();
     }
 
-    Tx(Session session, long now, long lastNumber) {
-        super(session);
-        this.now = now;
-        this.lastNumber = lastNumber;
+    /** The numbers that a transaction has handed out, and that no other may hand out too. */
+    record Given(long first, long last) {
+        static final Given NONE = new Given(0, 0);
     }
 
-    /** The store's clock, in microseconds, read once when this transaction opened. */
+    Tx(Session session, Memory memory, Plan plan, long now, long startedNanos) {
+        super(session);
+        this.memory = memory;
+        this.plan = plan;
+        this.now = now;
+        this.startedNanos = startedNanos;
+        follows = memory.lastNumber;
+        broad = plan.broad();
+    }
+
+    /** The store's clock, in microseconds, at one moment after the commands were queued and before their commit. */
     public long now() {
         return now;
     }
 
-    /** {@link System#nanoTime()} just after {@link #now()} was read. */
+    /** {@link System#nanoTime()} just after the moment of {@link #now()}. */
     public long startedNanos() {
         return startedNanos;
     }
 
-    /** A number above all earlier ones. It follows the clock, so it rises even after a restore from a backup. */
+    /**
+     * A new number, above all that earlier commits gave to the rows that this transaction has used. It follows the clock,
+     * so it rises even after a restore from a backup. It is unique in the store, unless the gate is shared.
+     */
     public long nextNumber() {
-        lastNumber = Math.max(lastNumber + 1, now);
-        return lastNumber;
+        lastGiven = Math.max(lastNumber() + 1, now);
+        firstGiven = firstGiven == 0 ? lastGiven : firstGiven;
+        return lastGiven;
     }
 
     /** This transaction's part of that type, made on first use. */
@@ -57,18 +90,70 @@ public final class Tx extends Sql {
     }
 
     /**
-     * An object that lasts from one transaction to the next, for keeping rows in. It is made anew after a rollback and
-     * whenever another replica has written, so what it holds is never out of date.
+     * An object that lasts from one transaction to the next, for rows that are changed in place. It is made anew after
+     * a rollback, and after any commit of another replica that may have changed such rows: one with a command that allows
+     * no {@link Shortcut}, or one that called {@link #noteOthersRows}.
      */
     public <M> M remembered(Class<M> type, Supplier<M> create) {
-        return type.cast(memory.computeIfAbsent(type, _ -> create.get()));
+        usesRemembered = true;
+        return type.cast(memory.remembered.computeIfAbsent(type, _ -> create.get()));
     }
 
-    /** Inherits the {@link #remembered} objects, and returns true, if no other replica has committed in between. */
-    boolean follow(Tx committed) {
-        boolean follows = committed.lastNumber == lastNumber;
-        memory = follows ? committed.memory : memory;
-        return follows;
+    /** Comes before the use of rows that another replica may have {@link #remembered}. */
+    public void noteOthersRows() {
+        requireGateAlone();
+        broad = true;
+    }
+
+    /** Comes before the use of rows that another replica may be changing while the gate is shared. */
+    public void requireGateAlone() {
+        if (plan.takes(Shortcut.SHARE_GATE)) {
+            throw new StartOver(Shortcut.SHARE_GATE);
+        }
+    }
+
+    /** For a rule that needs {@link #now} to have been read inside the gate, rather than predicted. */
+    public void requireClockAtTheGate() {
+        if (beganEarly) {
+            throw new StartOver(Shortcut.DECIDE_EARLY);
+        }
+    }
+
+    /**
+     * Keeps that name's rows in memory, as they are once this transaction has committed. Every transaction that changes
+     * them must call this, since that is how other replicas learn that their copies are out of date.
+     */
+    public void keep(String name, KeptRows rows, boolean changed) {
+        toKeep.put(name, rows);
+        if (changed) {
+            changedNames.add(name);
+        }
+    }
+
+    /** The rows that were {@linkplain #keep kept}, or null if they must be read. */
+    public @Nullable KeptRows kept(String name) {
+        KeptRows rows = memory.current(name);
+        if (rows != null && beforeTheGate) {
+            assumptions.unchanged.add(name);
+        }
+        return rows;
+    }
+
+    /** The rows that were last kept, however far out of date. */
+    public @Nullable KeptRows onceKept(String name) {
+        return memory.last(name);
+    }
+
+    /**
+     * Guesses that the query finds none of that name's rows, which saves a round trip. If the guess is wrong, the
+     * transaction starts over. Returns false if it is too late to guess.
+     */
+    public boolean guessNoRows(String name, Bulk query, Supplier<Bulk.Values> values) {
+        if (beforeTheGate) {
+            assumptions.unchanged.add(name);
+            assumptions.noRows.computeIfAbsent(query, _ -> new ArrayList<>()).add(values.get());
+        }
+        return beforeTheGate;
     }
 
     /** Runs a quick action on the writer's thread once the commit is on disk, and before any caller is woken. */
@@ -81,6 +166,19 @@ public final class Tx extends Sql {
         update("UPDATE gate SET has_remains = TRUE WHERE NOT has_remains");
     }
 
+    void decideEarly() {
+        beganEarly = true;
+        beforeTheGate = true;
+    }
+
+    void passedTheGate() {
+        beforeTheGate = false;
+    }
+
+    boolean beganEarly() {
+        return beganEarly;
+    }
+
     void flush() {
         // By index, since a flush may bring in another part.
         for (int i = 0; i < parts.size(); i++) {
@@ -88,8 +186,39 @@ public final class Tx extends Sql {
         }
     }
 
+    void committed(long number) {
+        memory.lastNumber = number;
+        toKeep.forEach(memory::keep);
+    }
+
+    void rolledBack() {
+        if (usesRemembered) {
+            memory.remembered.clear();
+        }
+    }
+
     long lastNumber() {
-        return lastNumber;
+        return Math.max(lastGiven, memory.lastNumber);
+    }
+
+    Given given() {
+        return plan.takes(Shortcut.SHARE_GATE) ? Given.NONE : new Given(firstGiven, lastGiven);
+    }
+
+    Assumptions assumptions() {
+        return assumptions;
+    }
+
+    boolean usesRemembered() {
+        return usesRemembered;
+    }
+
+    boolean isBroad() {
+        return broad;
+    }
+
+    List<String> changedNames() {
+        return changedNames;
     }
 
     List<Runnable> commitActions() {

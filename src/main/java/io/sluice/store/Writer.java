@@ -6,7 +6,9 @@ import io.sluice.store.WriteQueue.Pending;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.EnumSet;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
@@ -33,6 +35,7 @@ final class Writer implements AutoCloseable {
     private final Engine engine;
     private final Timer commits;
     private final WriteQueue queue = new WriteQueue();
+    private final ShortcutPolicy shortcuts = new ShortcutPolicy();
     private final Thread thread;
     private final ScheduledExecutorService watch = Executors.newSingleThreadScheduledExecutor(
             Thread.ofPlatform().name("store-watch").daemon().factory());
@@ -41,7 +44,7 @@ final class Writer implements AutoCloseable {
     private volatile long inDemandUntil = System.nanoTime();
     private boolean failing;
     private @Nullable Session session;
-    private @Nullable Tx lastCommitted;
+    private Memory memory = new Memory();
 
     private enum TxPhase {
         OPENING,
@@ -116,16 +119,18 @@ final class Writer implements AutoCloseable {
         long started = System.nanoTime();
         TxPhase phase = TxPhase.OPENING;
         List<Runnable> answers = new ArrayList<>(group.size());
-        Tx tx;
+        Plan plan = plan(group);
+        Tx tx = null;
         try {
             if (session == null) {
                 session = engine.openWriter();
             }
-            tx = engine.begin(session);
+            tx = engine.begin(session, memory, plan);
             // A write that timed out at the gate must not run: its caller may since have written through another
             // replica.
             group.removeIf(pending -> pending.future().isDone());
-            if (lastCommitted != null && !tx.follow(lastCommitted)) {
+            if (memory.othersHaveWritten) {
+                memory.othersHaveWritten = false;
                 noteDemand();
             }
             for (Pending<?> pending : group) {
@@ -136,13 +141,12 @@ final class Writer implements AutoCloseable {
             phase = TxPhase.FLUSHING;
             tx.flush();
             phase = TxPhase.COMMITTING;
-            engine.commit(tx);
-            lastCommitted = tx;
+            tx.committed(engine.commit(tx));
         } catch (Throwable thrown) {
-            lastCommitted = null;
-            recover(group, thrown instanceof SqlFailure sql ? sql.reason : thrown, phase, answers.size(), tries);
+            recover(group, tx, thrown instanceof SqlFailure sql ? sql.reason : thrown, phase, answers.size(), tries);
             return;
         }
+        plan.shortcuts().forEach(shortcuts::succeeded);
         commits.record(System.nanoTime() - started, TimeUnit.NANOSECONDS);
         if (failing) {
             failing = false;
@@ -150,6 +154,17 @@ final class Writer implements AutoCloseable {
         }
         tx.commitActions().forEach(Writer::runQuietly);
         answers.forEach(Runnable::run);
+    }
+
+    private Plan plan(List<Pending<?>> group) {
+        if (!engine.hasShortcuts()) {
+            return Plan.PLAIN;
+        }
+        Set<Shortcut> allowed = EnumSet.allOf(Shortcut.class);
+        group.forEach(pending -> allowed.retainAll(pending.command().shortcuts()));
+        boolean broad =
+                group.stream().anyMatch(pending -> pending.command().shortcuts().isEmpty());
+        return new Plan(shortcuts.choose(allowed), broad);
     }
 
     /** Background commands that there is no time for leave the group and go back in the queue. */
@@ -167,15 +182,22 @@ final class Writer implements AutoCloseable {
         left.clear();
     }
 
-    private void recover(List<Pending<?>> group, Throwable cause, TxPhase phase, int applied, int tries) {
+    private void recover(
+            List<Pending<?>> group, @Nullable Tx tx, Throwable cause, TxPhase phase, int applied, int tries) {
         boolean outage = cause instanceof SQLException e && engine.isOutage(e);
-        if (cause instanceof Problem) {
-            rollBack();
+        if (tx != null && (cause instanceof Problem || cause instanceof StartOver)) {
+            rollBack(tx);
         } else {
             disconnect();
         }
+        if (cause instanceof StartOver unsafe) {
+            shortcuts.failed(unsafe.without);
+            commit(group, tries);
+            return;
+        }
         boolean fateUnknown = phase == TxPhase.COMMITTING
-                && !(cause instanceof SQLException refusal && engine.blamesAStatement(refusal));
+                && !(cause instanceof SQLException refusal && engine.blamesAStatement(refusal))
+                && !(outage && tx != null && tries > 1 && engine.isLost(tx));
         if (fateUnknown || (outage && tries == 1)) {
             // A commit whose fate is unknown is never replayed.
             if (!failing) {
@@ -185,6 +207,10 @@ final class Writer implements AutoCloseable {
             failUnavailable(group, cause);
         } else if (outage) {
             commit(group, tries - 1);
+        } else if (tx != null && tx.beganEarly()) {
+            // The rows in memory may have been out of date, and so be the cause.
+            shortcuts.failed(Shortcut.DECIDE_EARLY);
+            commit(group, tries);
         } else if (group.size() <= 1) {
             group.forEach(pending -> pending.fail(cause));
         } else {
@@ -210,7 +236,8 @@ final class Writer implements AutoCloseable {
         }
     }
 
-    private void rollBack() {
+    private void rollBack(Tx tx) {
+        tx.rolledBack();
         try {
             if (session != null) {
                 session.rollBack();
@@ -223,6 +250,7 @@ final class Writer implements AutoCloseable {
     private void disconnect() {
         Session.discard(session);
         session = null;
+        memory = new Memory();
     }
 
     @Override

@@ -44,6 +44,7 @@ class LockRulesTest {
             }
         });
         world.store.placesRead = 0;
+        world.store.forgetKept();
 
         world.commit(
                 0,

@@ -32,6 +32,7 @@ final class LockWorld {
     private record Parked(Acquisition asked, int replica) {}
 
     void commit(int replica, Consumer<LockRules> commands) {
+        store.beginOn(replica);
         WorkingCopy copy = new WorkingCopy(store);
         LockRules rules = new LockRules(
                 copy,

@@ -231,7 +231,7 @@ class ReplicaLocksTest {
     private static void whileCommitsRaise(String level, Runnable action) {
         sql("""
                 CREATE FUNCTION complain() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN RAISE %s 'no'; RETURN NEW; END $$;
-                CREATE TRIGGER complain BEFORE UPDATE ON gate FOR EACH ROW EXECUTE FUNCTION complain()""".formatted(level));
+                CREATE TRIGGER complain BEFORE INSERT ON commits FOR EACH ROW EXECUTE FUNCTION complain()""".formatted(level));
         try {
             action.run();
         } finally {

@@ -75,10 +75,10 @@ class PostgresSetupsTest {
     void aFullDiskEndsReadinessUntilThereIsRoom() {
         execute(admin, """
                 CREATE FUNCTION no_room() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN RAISE disk_full; END';
-                CREATE TRIGGER no_room BEFORE UPDATE ON gate EXECUTE FUNCTION no_room()""");
+                CREATE TRIGGER no_room BEFORE INSERT ON commits EXECUTE FUNCTION no_room()""");
         api.post("/locks/full").expectProblem(503, "store-unavailable", "disk is full");
         awaitUnready("disk is full");
-        execute(admin, "DROP TRIGGER no_room ON gate");
+        execute(admin, "DROP TRIGGER no_room ON commits");
         awaitReady();
     }
 

@@ -43,6 +43,8 @@ final class Outbox implements ClockSetBack.Deadlines {
     }
 
     static void add(Tx tx, String origin, String url, String subject, byte[] body) {
+        // The id must be unique across pools.
+        tx.requireGateAlone();
         tx.update(
                 "INSERT INTO callbacks VALUES (?, ?, ?, ?, ?, 0, ?, ?)",
                 tx.nextNumber(),
