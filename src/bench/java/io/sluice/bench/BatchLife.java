@@ -104,7 +104,11 @@ final class BatchLife {
 
     /** Reads as fast as it can, and checks the number of lines. */
     static void export(Api api, String batch, String type, int lines) {
-        HttpRequest request = HttpRequest.newBuilder(URI.create(api.base() + batch + "/items"))
+        export(api, batch, "", type, lines);
+    }
+
+    static void export(Api api, String batch, String query, String type, int lines) {
+        HttpRequest request = HttpRequest.newBuilder(URI.create(api.base() + batch + "/items" + query))
                 .version(HttpClient.Version.HTTP_1_1)
                 .header("Accept", type)
                 .build();

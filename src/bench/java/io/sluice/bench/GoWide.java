@@ -1,11 +1,8 @@
 package io.sluice.bench;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
 
-import io.sluice.testing.Answer;
 import io.sluice.testing.Api;
-import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import tools.jackson.databind.JsonNode;
 
@@ -80,26 +77,13 @@ final class GoWide {
         Growth.compare(trial, 10_000, growth -> {
             try (SluicePool pool = poolToNginx(trial)) {
                 pool.pause();
-                growth.time(
-                        "submit",
-                        () -> trial.sluice()
-                                .sendAll(
-                                        growth.size(),
-                                        (wire, id) -> wire.send(
-                                                        "POST /batches",
-                                                        SluicePool.batch(pool.name(), "", Items.plain(id)))
-                                                .thenApply(accepted -> accepted.expect(202))));
+                growth.time("submit", () -> pool.submitEach(growth.size(), _ -> "", 1));
                 growth.time("scrape", () -> scrape(api));
                 String list = "/batches?pool=" + pool.name() + "&";
                 timeLastPage(growth, api, list, "batches");
                 timeCalls(trial, growth, "run", () -> {
                     pool.resume();
-                    await().atMost(Duration.ofMinutes(5))
-                            .pollInterval(Duration.ofMillis(50))
-                            .until(() -> {
-                                Answer now = api.get("/pools/" + pool.name());
-                                return now.number("/queued") + now.number("/running") == 0;
-                            });
+                    pool.awaitIdle();
                 });
                 assertThat(api.get(list + "state=failed").json().required("batches"))
                         .isEmpty();
@@ -126,21 +110,25 @@ final class GoWide {
 
     /** Walks the whole list, which must be as long as the work is large, and then times its last page alone. */
     static void timeLastPage(Growth growth, Api api, String list, String plural) {
-        String first = list + "limit=1000";
-        String last = growth.timed("list all pages", () -> {
-            int entries = 0;
-            String path = first;
-            while (true) {
-                JsonNode page = api.get(path).expect(200).json();
-                entries += page.required(plural).size();
-                if (!page.hasNonNull("next")) {
-                    assertThat(entries).as("%s listed", plural).isEqualTo(growth.size());
-                    return path;
-                }
-                path = first + "&after=" + page.get("next").asString();
+        Listing listing = growth.timed("list all pages", () -> walk(api, list + "limit=1000", plural));
+        assertThat(listing.entries()).as("%s listed", plural).isEqualTo(growth.size());
+        growth.time("last page", () -> api.get(listing.lastPage()).expect(200));
+    }
+
+    record Listing(int entries, String lastPage) {}
+
+    /** Follows a list from its first page, whose path must have a query, to its last. */
+    static Listing walk(Api api, String firstPage, String plural) {
+        int entries = 0;
+        String path = firstPage;
+        while (true) {
+            JsonNode page = api.get(path).expect(200).json();
+            entries += page.required(plural).size();
+            if (!page.hasNonNull("next")) {
+                return new Listing(entries, path);
             }
-        });
-        growth.time("last page", () -> api.get(last).expect(200));
+            path = firstPage + "&after=" + page.get("next").asString();
+        }
     }
 
     private static SluicePool poolToNginx(Trial trial) {

@@ -43,7 +43,11 @@ final class Growth {
     }
 
     void time(String step, Runnable work) {
-        millis.put(step, 1_000 * Trial.seconds(work));
+        record(step, 1_000 * Trial.seconds(work));
+    }
+
+    void record(String step, double stepMillis) {
+        millis.put(step, stepMillis);
     }
 
     <T> T timed(String step, Supplier<T> work) {

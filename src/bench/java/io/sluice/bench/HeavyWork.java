@@ -160,10 +160,7 @@ final class HeavyWork {
     }
 
     private static Runnable fourAtOnce(Runnable work) {
-        return () -> Stream.generate(() -> CompletableFuture.runAsync(work, task -> new Thread(task).start()))
-                .limit(AT_ONCE)
-                .toList()
-                .forEach(Unchecked::join);
+        return () -> Unchecked.inParallel(AT_ONCE, _ -> work.run());
     }
 
     private static SluicePool pausedPool(Trial trial) {

@@ -90,10 +90,7 @@ final class ItemKeys {
 
     private SluicePool pausedPool(String moreSettings) {
         SluicePool pool = trial.sluice().open(16, trial.site().nginx().url());
-        trial.sluice()
-                .api()
-                .patch("/pools/" + pool.name(), "{\"queueCapacity\":1000000000" + moreSettings + "}")
-                .expect(200);
+        pool.change("{\"queueCapacity\":1000000000" + moreSettings + "}");
         pool.pause();
         return pool;
     }

@@ -49,6 +49,11 @@ record Message(String head, String body) {
         return between(body, '"' + name + "\":\"", '"');
     }
 
+    /** The first JSON number of that name, which must not be its object's last member. */
+    String number(String name) {
+        return between(body, '"' + name + "\":", ',');
+    }
+
     Message expect(int status) {
         return expect(status, "");
     }

@@ -17,14 +17,18 @@ final class NodePeers {
     /** No package's install script is run: one of them would report the installation to its makers. */
     NodePeers() {
         Unchecked.run(() -> FileSystemUtils.copyRecursively(Path.of("src", "bench", "node"), FOLDER));
-        String install = Site.program("npm") + " install --ignore-scripts --no-package-lock --no-audit --no-fund --prefer-offline";
+        String install = Site.program("npm")
+                + " install --ignore-scripts --no-package-lock --no-audit --no-fund --prefer-offline";
         Programs.run(new ProcessBuilder(install.split(" ")).directory(FOLDER.toFile()));
     }
 
     /** The program is given the port and then the other arguments. This waits until it listens. */
     void start(Site site, String program, int port, String... arguments) {
         List<String> command = Stream.concat(
-                        Stream.of(Site.program("node"), FOLDER.resolve(program + ".js").toString(), String.valueOf(port)),
+                        Stream.of(
+                                Site.program("node"),
+                                FOLDER.resolve(program + ".js").toString(),
+                                String.valueOf(port)),
                         Stream.of(arguments))
                 .toList();
         site.start(program, command, () -> {
@@ -43,7 +47,10 @@ final class NodePeers {
         return "%s %s, Node %s"
                 .formatted(
                         name,
-                        JsonMapper.shared().readTree(manifest).required("version").asString(),
+                        JsonMapper.shared()
+                                .readTree(manifest)
+                                .required("version")
+                                .asString(),
                         Programs.run(List.of(Site.program("node"), "--version")).strip());
     }
 }

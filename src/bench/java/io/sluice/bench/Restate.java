@@ -50,16 +50,20 @@ final class Restate implements Deployment.Queues {
                 List.of(server.toString(), "--no-logo", "--config-file", settings.toString()),
                 () -> new Api(admin).get("/health").status() == 200);
         node.start(site, "restate-service", service);
-        new Api(admin).post("/deployments", "{\"uri\":\"http://127.0.0.1:" + service + "\"}").expect(201);
+        new Api(admin)
+                .post("/deployments", "{\"uri\":\"http://127.0.0.1:" + service + "\"}")
+                .expect(201);
         await("Restate's first invocation")
                 .atMost(Duration.ofMinutes(1))
                 .ignoreExceptions()
-                .until(() -> new Api(ingress).post("/items/inTurn", "{\"items\":[]}").status() == 200);
+                .until(() ->
+                        new Api(ingress).post("/items/inTurn", "{\"items\":[]}").status() == 200);
     }
 
     @Override
     public String version() {
-        return "Restate " + node.version("@restatedev/restate-server").replaceAll("^\\S+ |,.*", "") + ", " + node.version("@restatedev/restate-sdk");
+        return "Restate " + node.version("@restatedev/restate-server").replaceAll("^\\S+ |,.*", "") + ", "
+                + node.version("@restatedev/restate-sdk");
     }
 
     /** A batch is dealt out over one invocation for each slot. An invocation for each item is slower. */
@@ -70,7 +74,8 @@ final class Restate implements Deployment.Queues {
             @Override
             public void runBatch(int items) {
                 Unchecked.join(CompletableFuture.allOf(IntStream.range(0, slots)
-                        .mapToObj(slot -> invoke(wires.get(slot), "inTurn", url, "\"items\":" + share(slot, slots, items)))
+                        .mapToObj(slot ->
+                                invoke(wires.get(slot), "inTurn", url, "\"items\":" + share(slot, slots, items)))
                         .toArray(CompletableFuture<?>[]::new)));
             }
 

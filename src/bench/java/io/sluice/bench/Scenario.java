@@ -4,12 +4,12 @@ import static io.sluice.bench.Subject.CONSUL;
 import static io.sluice.bench.Subject.DB_SCHEDULER;
 import static io.sluice.bench.Subject.ETCD_GRPC;
 import static io.sluice.bench.Subject.ETCD_HTTP;
+import static io.sluice.bench.Subject.GRAPHILE_WORKER;
 import static io.sluice.bench.Subject.JOBRUNR;
 import static io.sluice.bench.Subject.POSTGRES;
 import static io.sluice.bench.Subject.REDISSON;
-import static io.sluice.bench.Subject.SQLITE;
-import static io.sluice.bench.Subject.GRAPHILE_WORKER;
 import static io.sluice.bench.Subject.RESTATE;
+import static io.sluice.bench.Subject.SQLITE;
 import static io.sluice.bench.Subject.VALKEY;
 
 import java.util.List;
@@ -28,7 +28,8 @@ record Scenario(String group, String name, Setup setup, Consumer<Trial> work, Li
     private static final List<Subject> SHARED = List.of(POSTGRES);
     private static final List<Subject> LOCKS = List.of(SQLITE, POSTGRES, ETCD_HTTP, ETCD_GRPC, CONSUL);
     private static final List<Subject> HTTP_LOCKS = List.of(SQLITE, POSTGRES, ETCD_HTTP, CONSUL);
-    private static final List<Subject> QUEUES = List.of(SQLITE, POSTGRES, DB_SCHEDULER, JOBRUNR, GRAPHILE_WORKER, RESTATE);
+    private static final List<Subject> QUEUES =
+            List.of(SQLITE, POSTGRES, DB_SCHEDULER, JOBRUNR, GRAPHILE_WORKER, RESTATE);
 
     /** In the order in which they run on a deployment: those that leave most behind come last. */
     static final List<Scenario> ALL = List.of(
@@ -72,6 +73,7 @@ record Scenario(String group, String name, Setup setup, Consumer<Trial> work, Li
             variant("permits", Setup.STANDARD, PermitLatency::fromTheReserve, EMBEDDED, SLUICE),
             replicated("permits/replicas", PermitLatency::fromTheReserve),
             variant("token", Setup.TOKEN, Headline::locks, EMBEDDED, SLUICE),
+            variant("jwt", Setup.JWT, Headline::locks, EMBEDDED, SLUICE),
             variant("start-up", Setup.COLD, Footprint::startUp, SLUICE, SLUICE),
             variant("idle", Setup.COUNTED, Footprint::idleQueries, SHARED, SHARED),
             new Scenario("variants", "requests", Setup.STANDARD, RequestKinds::sideBySide, EMBEDDED, SLUICE),
@@ -84,13 +86,28 @@ record Scenario(String group, String name, Setup setup, Consumer<Trial> work, Li
             own("hardships", "overload", Hardships::overload),
             own("hardships", "outage", Hardships::outage),
             own("hardships", "failures", Hardships::scatteredFailures),
-            own("wide", "templates", GoWide::templates),
-            own("wide", "lock-keys", GoWide::lockKeys),
-            own("wide", "large-items", GoWide::largeItems),
-            own("wide", "batch-life", BatchLife::withEveryStep),
-            own("wide", "pools", GoWide::pools),
-            own("wide", "calls-at-once", GoWide::callsAtOnce),
-            own("wide", "waiting-batches", GoWide::waitingBatches),
+            wide("holds/many-keys", WideLocks::manyKeys),
+            wide("holds/shared-key", WideLocks::sharedKey),
+            wide("holds/permits", WideLocks::permits),
+            wide("holds/watchers", WideLocks::watchers),
+            wide("calls/quick", WideCalls::quickKinds),
+            wide("calls/slow", WideCalls::slowKinds),
+            wide("calls/callbacks", WideCalls::callbacks),
+            wide("files/uploads", WideFiles::uploads),
+            wide("files/columns", WideFiles::manyColumns),
+            wide("files/duplicates", WideFiles::duplicates),
+            wide("mending", WideBatches::mending),
+            wide("competing", WideBatches::competing),
+            wide("clients/batch", WideClients::batchInJava),
+            wide("clients/holds", WideClients::holdsInJava),
+            wide("clients/command-line", WideClients::commandLine),
+            wide("templates", GoWide::templates),
+            wide("lock-keys", GoWide::lockKeys),
+            wide("large-items", GoWide::largeItems),
+            wide("batch-life", BatchLife::withEveryStep),
+            wide("pools", GoWide::pools),
+            wide("calls-at-once", GoWide::callsAtOnce),
+            wide("waiting-batches", GoWide::waitingBatches),
             own("hardships", "held-key", Hardships::heldKey),
             new Scenario("keys", "lock-holders/many-keys", Setup.STANDARD, LockHolders::manyKeys, SLUICE, SLUICE),
             new Scenario("keys", "lock-holders/hot-key", Setup.STANDARD, LockHolders::hotKey, SLUICE, SLUICE),
@@ -126,6 +143,10 @@ record Scenario(String group, String name, Setup setup, Consumer<Trial> work, Li
 
     private static Scenario own(String group, String name, Consumer<Trial> work) {
         return new Scenario(group, name, Setup.STANDARD, work, EMBEDDED, SLUICE);
+    }
+
+    private static Scenario wide(String name, Consumer<Trial> work) {
+        return new Scenario("wide", name, Setup.EQUIPPED, work, SLUICE, SLUICE);
     }
 
     private static Scenario heavy(String name, Consumer<Trial> work) {

@@ -11,6 +11,9 @@ enum Setup {
     DISTANT,
     THREE_DISTANT,
     TOKEN,
+    JWT,
+    /** Sluice has the {@link Equipment} for every kind of call. */
+    EQUIPPED,
     SMALL_HEAP,
     /** PostgreSQL counts its statements. */
     COUNTED;

@@ -1,12 +1,14 @@
 package io.sluice.bench;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import io.sluice.testing.Answer;
 import io.sluice.testing.Api;
 import io.sluice.testing.Workbook;
 import java.net.http.HttpRequest.BodyPublishers;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.IntFunction;
@@ -62,6 +64,16 @@ final class SluicePool implements Deployment.Lane {
         return pathOf(api.post("/batches", batch(name, fields, items)));
     }
 
+    /** Submits that many batches, 64 at a time. */
+    void submitEach(int batches, IntFunction<String> fields, int itemsInEach) {
+        String items = IntStream.range(0, itemsInEach).mapToObj(Items::plain).collect(Collectors.joining(","));
+        sluice.sendAll(
+                batches,
+                (wire, number) -> wire.send("POST /batches", batch(name, fields.apply(number), items))
+                        .thenApply(accepted ->
+                                accepted.expect(accepted.field("finishedAt").isEmpty() ? 202 : 200)));
+    }
+
     String upload(Path file) {
         return upload(file, "");
     }
@@ -100,6 +112,19 @@ final class SluicePool implements Deployment.Lane {
 
     void run(String fields, int count, IntFunction<String> item) {
         awaitAll(submit(fields, count, item), "succeeded", count);
+    }
+
+    void awaitIdle() {
+        await().atMost(Duration.ofMinutes(5))
+                .pollInterval(Duration.ofMillis(20))
+                .until(() -> {
+                    Answer now = api.get("/pools/" + name);
+                    return now.number("/queued") + now.number("/running") == 0;
+                });
+    }
+
+    void change(String settings) {
+        api.patch("/pools/" + name, settings).expect(200);
     }
 
     void pause() {

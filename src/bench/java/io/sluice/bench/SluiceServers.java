@@ -55,6 +55,14 @@ final class SluiceServers implements Deployment.Locks, Deployment.JavaLocks, Dep
             command.addAll(List.of("--sluice.tokens.bench.secret=" + secret, "--sluice.tokens.bench.scopes=locks"));
             headers.put("Authorization", "Bearer " + secret);
         }
+        if (site.setup() == Setup.JWT) {
+            Equipment equipment = new Equipment(site);
+            command.add(equipment.jwtSetting());
+            headers.put("Authorization", "Bearer " + equipment.jwt());
+        }
+        if (site.setup() == Setup.EQUIPPED) {
+            command.addAll(new Equipment(site).forCalls());
+        }
         while (replicas.size() < site.setup().replicas()) {
             replicas.add(launch(command));
         }

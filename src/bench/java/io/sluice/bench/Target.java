@@ -8,12 +8,12 @@ import static io.sluice.bench.Subject.CONSUL;
 import static io.sluice.bench.Subject.DB_SCHEDULER;
 import static io.sluice.bench.Subject.ETCD_GRPC;
 import static io.sluice.bench.Subject.ETCD_HTTP;
+import static io.sluice.bench.Subject.GRAPHILE_WORKER;
+import static io.sluice.bench.Subject.JOBRUNR;
 import static io.sluice.bench.Subject.POSTGRES;
 import static io.sluice.bench.Subject.REDISSON;
-import static io.sluice.bench.Subject.SQLITE;
-import static io.sluice.bench.Subject.GRAPHILE_WORKER;
 import static io.sluice.bench.Subject.RESTATE;
-import static io.sluice.bench.Subject.JOBRUNR;
+import static io.sluice.bench.Subject.SQLITE;
 import static io.sluice.bench.Subject.VALKEY;
 
 import io.sluice.bench.Report.Row;
@@ -42,7 +42,7 @@ record Target(Row row, boolean atLeast, double bound, List<Row> rivals) {
                             atLeast("client-hand-offs", RATE, SQLITE, 2).times(REDISSON),
                             atLeast("items", RATE, SQLITE, 5).times(DB_SCHEDULER),
                             atLeast("items", RATE, SQLITE, 2).times(DB_SCHEDULER, JOBRUNR, GRAPHILE_WORKER, RESTATE),
-atLeast("items", RATE, POSTGRES, 4).times(DB_SCHEDULER),
+                            atLeast("items", RATE, POSTGRES, 4).times(DB_SCHEDULER),
                             atLeast("slots", BUSY, SQLITE, 98),
                             atLeast("slots", BUSY, POSTGRES, 97),
                             atLeast("one-item", RATE, SQLITE, 2).times(DB_SCHEDULER),
@@ -68,6 +68,7 @@ atLeast("items", RATE, POSTGRES, 4).times(DB_SCHEDULER),
         return Stream.concat(
                 Stream.of(
                         atLeast("token", RATE, store, 0.9).timesItsOwn("locks"),
+                        atLeast("jwt", RATE, store, 0.9).timesItsOwn("locks"),
                         atLeast("keyed-items", RATE, store, 0.6).timesItsOwn("items"),
                         atLeast("requests", RequestKinds.FORM_SHARE, store, 0.8),
                         atLeast("requests", RequestKinds.SIGNED_SHARE, store, 0.8),

@@ -1,0 +1,99 @@
+package io.sluice.bench;
+
+import static org.awaitility.Awaitility.await;
+
+import java.time.Duration;
+import java.util.List;
+
+/** Each way to make a call and to read its answer. Every step submits a batch and runs it, 64 calls at once. */
+final class WideCalls {
+    private static final String FORM = """
+            "bodyType":"form","body":{"reference":"{reference}","to[name]":"{name}","cents":"{minor:amount}"},""";
+    private static final String TEXT = """
+            "bodyType":"text","body":"{reference};{iban};{minor:amount}",""";
+    private static final String XML = """
+            "bodyType":"xml","body":"<Pay ref='{reference}'><To>{name}</To><Memo>{memo}</Memo></Pay>",
+            "successWhen":{"xpath":"//Transfer/Status","in":["BOOKED"]},"failedWhen":{"xpath":"//Fault/Code","in":["51"]},""";
+    private static final String RULES = """
+            "successWhen":{"path":"/ok","in":[true]},"failedWhen":{"path":"/code","in":["14","51"]},""";
+    private static final String BASIC = """
+            "basicAuth":{"user":"sluice","password":"{secret:%s}"},""".formatted(RequestKinds.SECRET);
+    private static final String RSA = """
+            "headers":{"Signature":"{request:signature}"},"sign":{"algorithm":"rsa-sha256","secret":"bank"},""";
+    private static final String CONFIRM = """
+            "confirm":{"url":"%s{reference}","every":"10ms","successWhen":{"path":"/ok","in":[true]}},""";
+
+    private WideCalls() {}
+
+    static void quickKinds(Trial trial) {
+        Nginx nginx = trial.site().nginx();
+        String url = nginx.url();
+        Growth.compare(trial, 2_000, growth -> {
+            Batches batches = new Batches(trial, growth, Payment.some(growth.size()));
+            batches.http("plain", url, "");
+            batches.http("form", url, FORM);
+            batches.http("text", url, TEXT);
+            batches.http("JSON with rules", url, WideFiles.BODY + RULES);
+            batches.http("XML with rules", url + "xml", XML);
+            batches.http("basicAuth", url, BASIC);
+            batches.http("OAuth2", url, "\"oauth2\":\"bank\",");
+            batches.http("TLS", nginx.tlsUrl(), "\"sslBundle\":\"bank\",");
+            batches.http("202, then confirm", url + "accepted", CONFIRM.formatted(url));
+            batches.time("plug-in", function("\"type\":\"echo\""));
+        });
+    }
+
+    static void slowKinds(Trial trial) {
+        String url = trial.site().nginx().url();
+        Growth.compare(trial, 200, growth -> {
+            Batches batches = new Batches(trial, growth, Payment.some(growth.size()));
+            batches.http("signed with RSA", url, RSA);
+            batches.http("answers of 60 KB", url + "large.json", "\"method\":\"GET\",");
+            batches.http("those, with rules and a secret", url + "large.json", "\"method\":\"GET\"," + RULES + BASIC);
+            batches.time("command", function("\"type\":\"command\",\"name\":\"count\""));
+            batches.time("sleep of 1 ms", function("\"type\":\"sleep\",\"duration\":\"1ms\""));
+            batches.time(
+                    "a rate of 2,000 a second",
+                    "{\"rate\":\"2000/s\","
+                            + SluicePool.settings(Headline.CLIENTS, url, "").substring(1));
+        });
+    }
+
+    /** Each batch has one item, and is timed until its signed callback has arrived. */
+    static void callbacks(Trial trial) {
+        Nginx nginx = trial.site().nginx();
+        Growth.compare(trial, 1_000, growth -> {
+            String fields = "\"callbackUrl\":\"" + nginx.url() + "\",";
+            long calls = nginx.calls() + 2L * growth.size();
+            try (SluicePool pool = trial.sluice().open(Headline.CLIENTS, nginx.url())) {
+                growth.time("submit, run and call back", () -> {
+                    pool.submitEach(growth.size(), _ -> fields, 1);
+                    await().atMost(Duration.ofMinutes(2))
+                            .pollInterval(Duration.ofMillis(10))
+                            .until(() -> nginx.calls() >= calls);
+                });
+            }
+        });
+    }
+
+    private static String function(String fields) {
+        return "{\"limit\":%d,\"function\":{%s}}".formatted(Headline.CLIENTS, fields);
+    }
+
+    private record Batches(Trial trial, Growth growth, List<Payment> payments) {
+        void http(String step, String url, String functionFields) {
+            time(step, SluicePool.settings(Headline.CLIENTS, url, functionFields));
+        }
+
+        void time(String step, String settings) {
+            try (SluicePool pool = new SluicePool(trial.sluice(), settings)) {
+                growth.time(
+                        step,
+                        () -> pool.run(
+                                "",
+                                payments.size(),
+                                index -> payments.get(index).json()));
+            }
+        }
+    }
+}
