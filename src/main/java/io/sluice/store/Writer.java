@@ -191,6 +191,7 @@ final class Writer implements AutoCloseable {
             disconnect();
         }
         if (cause instanceof StartOver unsafe) {
+            log.debug("A transaction starts over without {}", unsafe.without);
             shortcuts.failed(unsafe.without);
             commit(group, tries);
             return;
