@@ -2,13 +2,17 @@ package io.sluice.lock;
 
 import io.sluice.common.Problem;
 import java.security.SecureRandom;
+import java.util.BitSet;
 import java.util.HexFormat;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** A lease is the secret that renews and releases a grant. */
 final class Leases {
-    private static final Pattern FORM = Pattern.compile("[A-Za-z0-9_-]{16,128}");
+    /** Every request has its lease checked, and a regular expression is slow on random text. */
+    private static final BitSet CHARACTERS = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_-"
+            .chars()
+            .collect(BitSet::new, BitSet::set, BitSet::or);
+
     private static final SecureRandom RANDOM = new SecureRandom();
 
     private Leases() {}
@@ -29,6 +33,14 @@ final class Leases {
     }
 
     static boolean isWellFormed(String lease) {
-        return FORM.matcher(lease).matches();
+        if (lease.length() < 16 || lease.length() > 128) {
+            return false;
+        }
+        for (int i = 0; i < lease.length(); i++) {
+            if (!CHARACTERS.get(lease.charAt(i))) {
+                return false;
+            }
+        }
+        return true;
     }
 }

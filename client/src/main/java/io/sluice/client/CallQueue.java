@@ -10,8 +10,8 @@ import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Gathers the calls of many threads into groups, as group commit does for a disk. A lone call goes at once. Those that
- * come while a request is under way go together when it is answered, so groups grow by themselves with the load.
+ * Gathers the calls of many threads to one replica into groups, as group commit does for a disk. A lone call goes at once.
+ * Those that come while a request is under way go together when it is answered, so groups grow by themselves with the load.
  *
  * <p>No call waits long for another's request, which may be stuck or have far to go. Any thread may use this. Its lock
  * is never held while sending.
@@ -19,16 +19,27 @@ import org.jspecify.annotations.Nullable;
 final class CallQueue {
     private static final long LONGEST_DELAY = TimeUnit.MILLISECONDS.toNanos(5);
 
-    private final Groups groups;
+    final Groups groups;
+
     private final ScheduledExecutorService timer;
-    private List<Queued> queued = new ArrayList<>();
-    private long oldestQueuedAt;
+    private final Lane acquires = new Lane();
 
-    /** Counts the departures. Only the latest is waited for. */
-    private long departures;
+    /** Renewals and releases, which so never wait for an acquire. */
+    private final Lane others = new Lane();
 
-    private volatile boolean busy;
+    /** While threads are being given their answers, the first to call again waits for the rest rather than go alone. */
+    private boolean answering;
+
     private boolean alarmIsSet;
+
+    private static final class Lane {
+        List<Queued> queued = new ArrayList<>();
+        long overdueAt;
+
+        /** The request that the queued calls wait for. Those that it has overtaken no longer count. */
+        @Nullable
+        List<Queued> underWay;
+    }
 
     /**
      * A call and its try.
@@ -57,90 +68,112 @@ final class CallQueue {
         this.timer = timer;
     }
 
-    boolean isBusy() {
-        return busy;
+    /** Whether other calls are on their way, with which one more might share a request. */
+    synchronized boolean isBusy() {
+        return answering || acquires.underWay != null || others.underWay != null;
     }
 
     void add(Queued call) {
-        long waitedFor;
         synchronized (this) {
-            if (queued.isEmpty()) {
-                oldestQueuedAt = System.nanoTime();
+            Lane lane = laneOf(call);
+            if (lane.queued.isEmpty()) {
+                lane.overdueAt = System.nanoTime() + LONGEST_DELAY;
             }
-            queued.add(call);
-            if (busy) {
-                setAlarm();
+            lane.queued.add(call);
+            if (answering) {
                 return;
             }
-            busy = true;
-            waitedFor = departures;
         }
-        departAfter(waitedFor);
+        sendWhatMayGo();
+    }
+
+    private Lane laneOf(Queued call) {
+        return call.call().acquires() ? acquires : others;
+    }
+
+    private void sendWhatMayGo() {
+        List<List<Queued>> leaving = new ArrayList<>();
+        synchronized (this) {
+            takeWhatMayGo(others, leaving);
+            takeWhatMayGo(acquires, leaving);
+        }
+        leaving.forEach(this::send);
     }
 
     @SuppressWarnings("FutureReturnValueIgnored")
-    private void setAlarm() {
-        if (!alarmIsSet) {
+    private void takeWhatMayGo(Lane lane, List<List<Queued>> leaving) {
+        if (lane.queued.isEmpty()) {
+            return;
+        }
+        long left = lane.overdueAt - System.nanoTime();
+        if (lane.underWay == null || left <= 0) {
+            for (List<Queued> group : inGroups(lane.queued)) {
+                leaving.add(group);
+                lane.underWay = group;
+            }
+            lane.queued = new ArrayList<>();
+        } else if (!alarmIsSet) {
             alarmIsSet = true;
-            timer.schedule(this::overtake, oldestQueuedAt + LONGEST_DELAY - System.nanoTime(), TimeUnit.NANOSECONDS);
+            timer.schedule(this::onAlarm, left, TimeUnit.NANOSECONDS);
         }
     }
 
-    private void overtake() {
-        long waitedFor;
+    private void onAlarm() {
         synchronized (this) {
             alarmIsSet = false;
-            if (queued.isEmpty()) {
-                return;
-            } else if (System.nanoTime() - oldestQueuedAt < LONGEST_DELAY) {
-                setAlarm();
-                return;
-            }
-            waitedFor = departures;
         }
-        departAfter(waitedFor);
+        sendWhatMayGo();
     }
 
-    /** Sends all that is queued, unless that departure has been followed by another already. */
-    private void departAfter(long waitedFor) {
-        List<Queued> leaving;
-        synchronized (this) {
-            if (waitedFor != departures) {
-                return;
+    /** Leaves out the calls that were cancelled. */
+    private static List<List<Queued>> inGroups(List<Queued> calls) {
+        List<List<Queued>> groups = new ArrayList<>();
+        for (Queued call : calls) {
+            if (!call.answer().isDone()) {
+                groupFor(call, groups).add(call);
             }
-            departures++;
-            leaving = queued;
-            queued = new ArrayList<>();
-            leaving.removeIf(call -> call.answer().isDone());
-            busy = !leaving.isEmpty();
         }
-        while (!leaving.isEmpty()) {
-            List<Queued> group = new ArrayList<>();
-            List<Queued> others = new ArrayList<>();
-            for (Queued call : leaving) {
-                (group.size() < Groups.LARGEST && call.canGoWith(leaving.get(0)) ? group : others).add(call);
+        return groups;
+    }
+
+    private static List<Queued> groupFor(Queued call, List<List<Queued>> groups) {
+        for (List<Queued> group : groups) {
+            if (group.size() < Groups.LARGEST && call.canGoWith(group.get(0))) {
+                return group;
             }
-            send(group, waitedFor + 1);
-            leaving = others;
         }
+        groups.add(new ArrayList<>());
+        return groups.get(groups.size() - 1);
     }
 
     @SuppressWarnings("FutureReturnValueIgnored")
-    private void send(List<Queued> group, long departure) {
+    private void send(List<Queued> group) {
         Queued first = group.get(0);
-        List<LeaseCall> calls = new ArrayList<>(group.size());
-        group.forEach(each -> calls.add(each.call()));
+        List<LeaseCall> calls = group.stream().map(Queued::call).toList();
         CompletableFuture<List<Answer>> sent = groups.send(calls, first.token(), first.timeout());
         if (group.size() == 1) {
             first.answer().whenComplete((answer, cancelled) -> sent.cancel(true));
         }
-        sent.whenComplete((answers, cancelled) -> {
-            departAfter(departure);
-            for (int i = 0; answers != null && i < group.size(); i++) {
-                if (!group.get(i).answer().complete(answers.get(i))) {
-                    group.get(i).ifUnheard().run();
-                }
+        sent.whenComplete((answers, cancelled) -> ended(group, answers == null ? List.of() : answers));
+    }
+
+    @SuppressWarnings("ReferenceEquality")
+    private void ended(List<Queued> group, List<Answer> answers) {
+        synchronized (this) {
+            Lane lane = laneOf(group.get(0));
+            if (lane.underWay == group) {
+                lane.underWay = null;
             }
-        });
+            answering |= group.size() > 1;
+        }
+        for (int i = 0; i < answers.size(); i++) {
+            if (!group.get(i).answer().complete(answers.get(i))) {
+                group.get(i).ifUnheard().run();
+            }
+        }
+        synchronized (this) {
+            answering = false;
+        }
+        sendWhatMayGo();
     }
 }

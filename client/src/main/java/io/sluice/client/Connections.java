@@ -13,15 +13,17 @@ final class Connections implements AutoCloseable {
     private final URI replica;
     private final @Nullable SSLContext tls;
     private final Duration connectTimeout;
+    private final boolean mayWaitForDisk;
     private final ExecutorService threads = Threads.pool("sluice-http", 2);
     private @Nullable HttpClient http;
-    private @Nullable Thread selector;
+    private volatile @Nullable Thread selector;
     private boolean closed;
 
-    Connections(URI replica, @Nullable SSLContext tls, Duration connectTimeout) {
+    Connections(URI replica, @Nullable SSLContext tls, Duration connectTimeout, boolean mayWaitForDisk) {
         this.replica = replica;
         this.tls = tls;
         this.connectTimeout = connectTimeout;
+        this.mayWaitForDisk = mayWaitForDisk;
     }
 
     synchronized HttpClient http() {
@@ -32,7 +34,7 @@ final class Connections implements AutoCloseable {
                     .version(HttpClient.Version.HTTP_1_1)
                     .followRedirects(HttpClient.Redirect.NEVER)
                     .connectTimeout(connectTimeout)
-                    .executor(threads);
+                    .executor(this::execute);
             if (replica.getScheme().equalsIgnoreCase("http")) {
                 // The JDK would load its default context, which takes longer than all the rest of a short command.
                 builder.sslContext(new SSLContext(null, null, "none") {}).sslParameters(new SSLParameters());
@@ -43,6 +45,18 @@ final class Connections implements AutoCloseable {
             selector = selectorOf(http);
         }
         return http;
+    }
+
+    /**
+     * An answer is handled on the thread that read it, since a hop to another costs more than a lock's request. A caller's
+     * thread still hands its request on, because looking up the replica's name can block.
+     */
+    private void execute(Runnable task) {
+        if (!mayWaitForDisk && Thread.currentThread().equals(selector)) {
+            task.run();
+        } else {
+            threads.execute(task);
+        }
     }
 
     /** Java 17 has no method that closes a client, but interrupting this thread does it on every version. */

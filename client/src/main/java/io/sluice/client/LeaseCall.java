@@ -5,6 +5,7 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
+import tools.jackson.core.io.JsonStringEncoder;
 
 /**
  * Takes, renews or releases one lock or permit, in the two forms in which that can travel.
@@ -61,13 +62,17 @@ record LeaseCall(Supplier<Request> alone, @Nullable String entry, boolean acquir
         if (terms.key() == null) {
             return null;
         }
-        Map<String, Object> entry = new LinkedHashMap<>();
-        entry.put("action", action);
-        entry.put("key", terms.key());
-        entry.put("lease", terms.lease());
-        entry.putAll(fields);
-        String json = Urls.requireUnicode(JsonText.write(entry));
-        return json.length() <= LONGEST_ENTRY ? json : null;
+        // This is on the path of every call, and only the key and the fields need escaping.
+        StringBuilder json = new StringBuilder(160).append("{\"action\":\"").append(action);
+        json.append("\",\"lease\":\"").append(terms.lease()).append("\",\"key\":\"");
+        JsonStringEncoder.getInstance().quoteAsString(terms.key(), json);
+        if (fields.isEmpty()) {
+            json.append("\"}");
+        } else {
+            String object = Urls.requireUnicode(JsonText.write(fields));
+            json.append("\",").append(object, 1, object.length());
+        }
+        return json.length() <= LONGEST_ENTRY ? json.toString() : null;
     }
 
     /** The entry holds the lease, which is a secret. */

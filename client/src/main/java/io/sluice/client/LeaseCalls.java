@@ -10,27 +10,21 @@ import java.util.concurrent.ScheduledExecutorService;
 final class LeaseCalls implements AutoCloseable {
     private final Transport transport;
     private final ScheduledExecutorService timer = Threads.timer("sluice-groups");
-    private final List<Route> routes = new ArrayList<>();
-
-    /** The way to one replica. Renewals and releases have a queue of their own, so they never wait for an acquire. */
-    private record Route(Groups groups, CallQueue acquires, CallQueue others) {}
+    private final List<CallQueue> queues = new ArrayList<>();
 
     LeaseCalls(Transport transport) {
         this.transport = transport;
         for (int replica = 0; replica < transport.replicas(); replica++) {
-            Groups groups = new Groups(transport, replica);
-            routes.add(new Route(groups, new CallQueue(groups, timer), new CallQueue(groups, timer)));
+            queues.add(new CallQueue(new Groups(transport, replica), timer));
         }
     }
 
     Groups groups(int replica) {
-        return routes.get(replica).groups();
+        return queues.get(replica).groups;
     }
 
-    /** Whether other calls are on their way to that replica, with which one more might share a request. */
     boolean isBusy(int replica) {
-        Route route = routes.get(replica);
-        return route.acquires().isBusy() || route.others().isBusy();
+        return queues.get(replica).isBusy();
     }
 
     CompletableFuture<Answer> start(int replica, LeaseCall call, Duration timeout) {
@@ -43,13 +37,11 @@ final class LeaseCalls implements AutoCloseable {
      * @param ifUnheard runs once a try has ended that could not be stopped, because others shared its request
      */
     CompletableFuture<Answer> start(int replica, LeaseCall call, Duration timeout, Runnable ifUnheard) {
-        Route route = routes.get(replica);
-        if (!route.groups().takes(call) || transport.isClosed()) {
+        if (!groups(replica).takes(call) || transport.isClosed()) {
             return transport.start(replica, call.alone().get(), timeout);
         }
         CompletableFuture<Answer> answer = new CompletableFuture<>();
-        CallQueue queue = call.acquires() ? route.acquires() : route.others();
-        queue.add(new CallQueue.Queued(call, transport.token(), timeout, ifUnheard, answer));
+        queues.get(replica).add(new CallQueue.Queued(call, transport.token(), timeout, ifUnheard, answer));
         return answer;
     }
 

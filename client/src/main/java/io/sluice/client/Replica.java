@@ -21,7 +21,8 @@ record Replica(URI url, Connections requests, Connections transfers) implements 
             throw new IllegalArgumentException(
                     "\"" + url + "\" is no URL of Sluice. It must be like http://localhost:8080, without a query.");
         }
-        return new Replica(url, new Connections(url, tls, connectTimeout), new Connections(url, tls, connectTimeout));
+        return new Replica(
+                url, new Connections(url, tls, connectTimeout, false), new Connections(url, tls, connectTimeout, true));
     }
 
     URI resolve(String target) {

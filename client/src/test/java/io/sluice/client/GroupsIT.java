@@ -30,7 +30,8 @@ class GroupsIT extends WithClient {
                         SluiceClient.builder(link.url()).token(token::get).build()) {
             while (link.requests(ACQUIRES) < 3 || link.requests(OTHERS) < 3) {
                 together(i -> {
-                    LockRequest own = shared.lock(key + "/" + i);
+                    String name = key + "/\"é\" " + i;
+                    LockRequest own = shared.lock(name).owner(name);
                     if (i == 3) {
                         assertThat(shared.lock(key).tryAcquire()).isEmpty();
                     } else if (i == 5) {
@@ -41,7 +42,7 @@ class GroupsIT extends WithClient {
                     } else {
                         Lease lease =
                                 own.waitFor(i % 2 == 0 ? LONG : Duration.ZERO).acquire();
-                        assertThat(lease.grant.json().get("key").asString()).isEqualTo(key + "/" + i);
+                        assertThat(lease.grant.json().get("key").asString()).isEqualTo(name);
                         assertThat(lease.release()).isTrue();
                     }
                 });
