@@ -114,7 +114,11 @@ class BatchCommandsIT {
                 "sluice export $BATCH --state failed -o übrig.csv && grep -q ^P-2 übrig.csv && ! grep -q P-1 übrig.csv",
                 0);
         assertThat(cli.run("sluice retry $BATCH 1 2", 65).err()).contains("is failed, so none was queued");
-        cli.run("sluice resolve $BATCH 2 --state succeeded --note 'On the statement'", 0);
+        assertThat(cli.run("sluice retry $BATCH 1 --expect failed:2", 65).err()).contains("Item 1 has changed");
+        cli.run("sluice resolve $BATCH 2 --state failed --retry --expect unknown:2", 65);
+        cli.run("sluice retry $BATCH --expect failed:1", 64);
+        cli.run("sluice resolve $BATCH 2 --state succeeded --note 'On the statement' --expect unknown:1", 0);
+        assertThat(cli.run("sluice retry $BATCH --expect-revision 0", 65).err()).contains("resolved meanwhile");
         cli.run("sluice status $BATCH --wait", 1);
         bank.behave(_ -> Response.OK);
         cli.run("sluice retry $BATCH --wait", 0);

@@ -57,6 +57,11 @@ public record Batch(Json json) {
                 .orElse(0);
     }
 
+    /** It rises whenever someone retries or resolves items. */
+    public long revision() {
+        return json.get("revision").asLong();
+    }
+
     /** The first of the lines that were left out. */
     public List<Skipped> skipped() {
         return json.get("skipped").asList(Skipped::of);

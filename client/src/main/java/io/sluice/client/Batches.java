@@ -6,6 +6,7 @@ import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -120,10 +121,15 @@ public final class Batches {
                 .mayTake(MANY_ITEMS)));
     }
 
+    private static Map<String, Object> seen(int index, Item.State state, int attempts) {
+        return Map.of("index", index, "state", state.apiName(), "attempts", attempts);
+    }
+
     /** Which items to queue again. Nothing happens until {@link #send}. */
     public final class Retry {
         private final String id;
         private final Map<String, Object> body = new HashMap<>();
+        private final Map<Integer, Object> expected = new TreeMap<>();
         private @Nullable String idempotencyKey;
 
         private Retry(String id) {
@@ -148,6 +154,26 @@ public final class Batches {
             return this;
         }
 
+        /** Queues nothing if any item has been retried or resolved since the batch had that {@link Batch#revision}. */
+        public Retry expectRevision(long revision) {
+            body.put("expectRevision", revision);
+            return this;
+        }
+
+        /**
+         * Queues nothing if that item has changed since you read it, as after a colleague's retry. Call it for each of the
+         * {@link #indexes}, which by default are the items given here.
+         */
+        public Retry expect(Item item) {
+            return expect(item.index(), item.state(), item.attempts());
+        }
+
+        public Retry expect(int index, Item.State state, int attempts) {
+            expected.put(index, seen(index, state, attempts));
+            body.put("expect", expected.values());
+            return this;
+        }
+
         /** By default each {@link #send} makes up its own. */
         public Retry idempotencyKey(String key) {
             idempotencyKey = key;
@@ -155,7 +181,11 @@ public final class Batches {
         }
 
         public Batch send() {
-            return sendOnce(id, "retry", body, idempotencyKey);
+            Map<String, Object> whole = new HashMap<>(body);
+            if (!expected.isEmpty()) {
+                whole.putIfAbsent("indexes", expected.keySet());
+            }
+            return sendOnce(id, "retry", whole, idempotencyKey);
         }
     }
 
@@ -163,6 +193,7 @@ public final class Batches {
     public final class Resolution {
         private final String id;
         private final Map<String, Object> body = new HashMap<>();
+        private final Map<Integer, Object> expected = new TreeMap<>();
         private @Nullable String idempotencyKey;
 
         private Resolution(String id, Collection<Integer> indexes, Item.State state) {
@@ -185,6 +216,20 @@ public final class Batches {
         /** The items' present state, to correct an earlier resolution or a 202. */
         public Resolution from(Item.State state) {
             body.put("from", state.apiName());
+            return this;
+        }
+
+        /**
+         * Changes nothing if that item has changed since you read it, as after a colleague's retry. Call it for each of the
+         * items. The refusal's code is {@code not-as-expected}.
+         */
+        public Resolution expect(Item item) {
+            return expect(item.index(), item.state(), item.attempts());
+        }
+
+        public Resolution expect(int index, Item.State state, int attempts) {
+            expected.put(index, seen(index, state, attempts));
+            body.put("expect", expected.values());
             return this;
         }
 

@@ -185,6 +185,28 @@ class BatchesIT extends WithClient {
     }
 
     @Test
+    void whatAColleagueHasJustRetriedIsNotSentAgain() {
+        Batches batches = sluice.batches();
+        String id = sluice.batch(pool).submit(List.of("closed", "broken")).id();
+        long revision = batches.await(id).revision();
+        List<Item> seen = batches.items(id).stream().toList();
+        List<Runnable> decisions = List.of(
+                batches.retry(id).expectRevision(revision)::send,
+                batches.resolve(id, List.of(1), Item.State.FAILED).andRetry().expect(seen.get(1))::send);
+
+        for (Runnable decision : decisions) {
+            // The repeat after a lost answer must not take its own change for a colleague's.
+            link.loseAnswers(1);
+            decision.run();
+            batches.await(id);
+            assertThatThrownBy(decision::run).hasMessageContaining("meanwhile");
+        }
+        assertThatThrownBy(batches.retry(id).expect(seen.get(0))::send).hasMessageContaining("Item 0 has changed");
+
+        assertThat(bank.calls()).containsExactlyInAnyOrder("\"closed\"", "\"closed\"", "\"broken\"", "\"broken\"");
+    }
+
+    @Test
     void aResumeWhoseAnswerIsLostIsNotRepeated() {
         link.loseAnswers(1);
 

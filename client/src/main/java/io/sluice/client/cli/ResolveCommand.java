@@ -38,6 +38,10 @@ final class ResolveCommand extends Subcommand {
             description = "Their present state, to correct an earlier decision.")
     Item.@Nullable State from;
 
+    @Option(names = "--expect", paramLabel = Seen.LABEL, converter = Seen.Parser.class, description = Seen.DESCRIPTION)
+    @Nullable
+    Seen seen;
+
     @Option(names = "--idempotency-key", paramLabel = "KEY", description = "Makes a repeat of this command do nothing.")
     @Nullable
     String idempotencyKey;
@@ -47,6 +51,11 @@ final class ResolveCommand extends Subcommand {
         Batches.Resolution resolution = session.client().batches().resolve(id, indexes, state);
         if (retry) {
             resolution.andRetry();
+        }
+        if (seen != null) {
+            for (int index : indexes) {
+                resolution.expect(index, seen.state(), seen.attempts());
+            }
         }
         Optional.ofNullable(note).ifPresent(resolution::note);
         Optional.ofNullable(from).ifPresent(resolution::from);

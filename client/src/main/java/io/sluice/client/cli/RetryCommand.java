@@ -30,6 +30,18 @@ final class RetryCommand extends Subcommand {
             description = "failed (the default), cancelled or unknown. An unknown item may have been applied already.")
     Item.State[] states = {Item.State.FAILED};
 
+    @Option(names = "--expect", paramLabel = Seen.LABEL, converter = Seen.Parser.class, description = Seen.DESCRIPTION)
+    @Nullable
+    Seen seen;
+
+    @Option(
+            names = "--expect-revision",
+            paramLabel = "N",
+            description =
+                    "Refuse if anyone has retried or resolved items since the batch had this revision, which status --json shows.")
+    @Nullable
+    Long revision;
+
     @Option(names = "--idempotency-key", paramLabel = "KEY", description = "Makes a repeat of this command do nothing.")
     @Nullable
     String idempotencyKey;
@@ -46,6 +58,17 @@ final class RetryCommand extends Subcommand {
         if (!indexes.isEmpty()) {
             retry.indexes(indexes).expectItems(Set.copyOf(indexes).size());
         }
+        if (seen != null) {
+            if (indexes.isEmpty()) {
+                throw Failure.usage("--expect needs the INDEX of each item. For a whole batch, use --expect-revision.");
+            }
+            for (int index : indexes) {
+                retry.expect(index, seen.state(), seen.attempts());
+            }
+        }
+        if (revision != null) {
+            retry.expectRevision(revision);
+        }
         if (idempotencyKey != null) {
             retry.idempotencyKey(idempotencyKey);
         }
@@ -57,7 +80,8 @@ final class RetryCommand extends Subcommand {
         try {
             return retry.send();
         } catch (RefusedException e) {
-            if (!e.code().equals("not-as-expected")) {
+            if (!e.code().equals("not-as-expected")
+                    || e.members().get("matching").isNull()) {
                 throw e;
             }
             String wanted = Stream.of(states).map(States::name).collect(Collectors.joining(" or "));
