@@ -14,16 +14,16 @@ import java.util.StringJoiner;
  *
  * @param perSecond 0 without a rate
  */
-record Budget(String pool, int limit, int maxPermits, int perSecond, List<Window> windows) {
+public record Budget(String pool, int limit, int maxPermits, int perSecond, List<Window> windows) {
     /** {@code start} is {@code from} on the wall clock. */
-    record Window(LocalTime start, long from, long to, int limit) {}
+    public record Window(LocalTime start, long from, long to, int limit) {}
 
     /** A window in every second minute, beginning with the present one. */
-    static List<Window> alternateMinutes(int limit) {
+    public static List<Window> alternateMinutes(int count, int limit) {
         Instant now = Instant.now();
         long nanos = System.nanoTime();
         List<Window> windows = new ArrayList<>();
-        for (int minute = 0; minute < 10; minute += 2) {
+        for (int minute = 0; minute < 2 * count; minute += 2) {
             Instant start = now.truncatedTo(ChronoUnit.MINUTES).plus(Duration.ofMinutes(minute));
             long from = nanos + Duration.between(now, start).toNanos();
             windows.add(new Window(
@@ -35,7 +35,7 @@ record Budget(String pool, int limit, int maxPermits, int perSecond, List<Window
         return windows;
     }
 
-    String settings(int reserve) {
+    public String settings(int reserve) {
         StringJoiner shown = new StringJoiner(", ", "[", "]");
         windows.forEach(window -> shown.add("{\"from\": \"%s\", \"to\": \"%s\", \"limit\": %d}"
                 .formatted(window.start(), window.start().plusMinutes(1), window.limit())));

@@ -2,14 +2,11 @@ package io.sluice.faults;
 
 import io.sluice.faults.History.Batch;
 import io.sluice.faults.History.Call;
-import io.sluice.faults.History.Grant;
 import io.sluice.faults.History.Item;
 import io.sluice.faults.History.Online;
-import io.sluice.faults.History.Work;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
@@ -33,7 +30,7 @@ final class Checker {
         checker.capsHold();
         history.budgets.forEach(checker::budgetHolds);
         checker.itemsAreNeitherLostNorRepeated();
-        checker.locksExcludeAndFencesRise();
+        GrantChecker.findings(history.grants).forEach(finding -> checker.broken.add(finding.text()));
         checker.answersSurvive();
         return checker.broken;
     }
@@ -64,36 +61,16 @@ final class Checker {
                             .toList(),
                     window.limit());
         }
-        if (budget.perSecond() > 0) {
-            checkRate(budget, all.stream().mapToLong(Work::began).sorted().toArray());
-        }
-    }
-
-    /** Calls that are held up on their way arrive in a bunch. Each has a slot, so a bunch is at most the limit. */
-    private void checkRate(Budget budget, long[] arrivals) {
-        long interval = 1_000_000_000L / budget.perSecond();
-        long due = Long.MIN_VALUE;
-        for (long arrival : arrivals) {
-            due = Math.max(due + interval, arrival);
-            if (due - arrival > budget.limit() * interval) {
-                broken.add("Promise 1: pool %s passed its rate of %d/s".formatted(budget.pool(), budget.perSecond()));
-                return;
-            }
+        if (budget.perSecond() > 0
+                && Work.firstPastRate(all, budget.perSecond(), budget.limit()).isPresent()) {
+            broken.add("Promise 1: pool %s passed its rate of %d/s".formatted(pool, budget.perSecond()));
         }
     }
 
     private void checkCap(String what, List<? extends Work> calls, int cap) {
-        List<Long> ends = new ArrayList<>();
-        int peak = 0;
-        for (Work call :
-                calls.stream().sorted(Comparator.comparingLong(Work::began)).toList()) {
-            ends.removeIf(ended -> ended <= call.began());
-            ends.add(call.ended());
-            peak = Math.max(peak, ends.size());
-        }
-        if (peak > cap) {
-            broken.add("Promise 1: %s had %d calls at once, over its cap of %d".formatted(what, peak, cap));
-        }
+        Work.firstCrowd(calls, _ -> cap)
+                .ifPresent(crowd -> broken.add(
+                        "Promise 1: %s had %d calls at once, over its cap of %d".formatted(what, crowd.size(), cap)));
     }
 
     private void itemsAreNeitherLostNorRepeated() {
@@ -118,25 +95,6 @@ final class Checker {
                             .formatted(item, state, applied.getOrDefault(item, 0L)));
                 }
             }
-        }
-    }
-
-    private void locksExcludeAndFencesRise() {
-        group(history.grants, Grant::key).forEach((key, grants) -> {
-            grants.sort(Comparator.comparingLong(Grant::fence));
-            for (int i = 0; i < grants.size(); i++) {
-                for (Grant higher : grants.subList(i + 1, grants.size())) {
-                    checkPair(key, grants.get(i), higher);
-                }
-            }
-        });
-    }
-
-    private void checkPair(String key, Grant lower, Grant higher) {
-        if (Math.max(lower.answered(), higher.answered()) < Math.min(lower.heldUntil(), higher.heldUntil())) {
-            broken.add("Promise 3: fences %d and %d held %s at once".formatted(lower.fence(), higher.fence(), key));
-        } else if (lower.fence() == higher.fence() || higher.answered() < lower.asked()) {
-            broken.add("Promise 3: the fence of %s went from %d to %d".formatted(key, higher.fence(), lower.fence()));
         }
     }
 

@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sluice.faults.History.Batch;
 import io.sluice.faults.History.Call;
-import io.sluice.faults.History.Grant;
 import io.sluice.faults.History.Item;
 import java.time.LocalTime;
 import java.util.List;
@@ -25,10 +24,10 @@ class CheckerTest {
         call(LOOKUPS, 1, 20, 30, false);
         ended(PAYMENTS, "succeeded", "unknown");
         ended(LOOKUPS, "succeeded", "failed");
-        history.grants.add(new Grant("key", 2, 0, 1, 10));
-        history.grants.add(new Grant("key", 3, 0, 10, 20));
+        history.grants.add(new Grant("key", 2, 1, 0, 1, 10));
+        history.grants.add(new Grant("key", 3, 1, 0, 10, 20));
         // Its answer came so late that the client never counted on it.
-        history.grants.add(new Grant("key", 1, 0, 15, 5));
+        history.grants.add(new Grant("key", 1, 1, 0, 15, 5));
         history.kept.put("kept", 7L);
         history.heldAtEnd.put("kept", 7L);
 
@@ -81,14 +80,31 @@ class CheckerTest {
 
     @Test
     void twoHoldersAndFencesThatDoNotRiseAreCaught() {
-        history.grants.addAll(List.of(new Grant("a", 1, 0, 1, 10), new Grant("a", 2, 0, 9, 20)));
-        history.grants.addAll(List.of(new Grant("b", 2, 0, 1, 2), new Grant("b", 1, 3, 4, 5)));
-        history.grants.addAll(List.of(new Grant("c", 1, 0, 1, 2), new Grant("c", 1, 0, 4, 5)));
+        history.grants.addAll(List.of(new Grant("a", 1, 1, 0, 1, 10), new Grant("a", 2, 1, 0, 9, 20)));
+        history.grants.addAll(List.of(new Grant("b", 2, 1, 0, 1, 2), new Grant("b", 1, 1, 3, 4, 5)));
+        history.grants.addAll(List.of(new Grant("c", 1, 1, 0, 1, 2), new Grant("c", 1, 1, 0, 4, 5)));
 
         assertBroken(
                 "Promise 3: fences 1 and 2 held a at once",
                 "Promise 3: the fence of b went from 2 to 1",
                 "Promise 3: the fence of c went from 1 to 1");
+    }
+
+    @Test
+    void sharedHoldersCountAgainstTheSmallestNumberAmongThem() {
+        history.grants.addAll(List.of(new Grant("a", 1, 2, 0, 2, 10), new Grant("a", 2, 3, 0, 1, 10)));
+        assertBroken();
+
+        history.grants.add(new Grant("a", 3, 3, 0, 3, 10));
+        history.grants.addAll(List.of(new Grant("b", 1, 9, 0, 1, 10), new Grant("b", 2, 1, 0, 2, 10)));
+        assertBroken("Promise 3: fences 2 and 1 and 3 held a at once", "Promise 3: fences 1 and 2 held b at once");
+    }
+
+    @Test
+    void aWaiterThatGetsALowerFenceThanTheHolderBeforeItIsCaught() {
+        history.grants.addAll(List.of(new Grant("a", 2, 1, 0, 1, 10), new Grant("a", 1, 1, 0, 10, 20)));
+
+        assertBroken("Promise 3: the fence of a went from 2 to 1");
     }
 
     @Test

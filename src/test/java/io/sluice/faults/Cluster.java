@@ -16,7 +16,7 @@ import java.util.List;
 
 /** Three Sluice processes and their database. */
 @SuppressWarnings("InlineFormatString") // Configuration files read best apart from the code.
-final class Cluster implements AutoCloseable {
+public final class Cluster implements AutoCloseable {
     static final List<Integer> ALL = List.of(0, 1, 2);
     private static final String PGBOUNCER = """
             [databases]
@@ -31,7 +31,7 @@ final class Cluster implements AutoCloseable {
             ignore_startup_parameters = extra_float_digits
             """;
 
-    enum Layout {
+    public enum Layout {
         DIRECT,
         /** Replica 0 has its clock 3 minutes ahead, in another zone. */
         SKEWED,
@@ -40,19 +40,22 @@ final class Cluster implements AutoCloseable {
     }
 
     final Layout layout;
-    final List<JarServer> replicas = new ArrayList<>();
+    public final List<JarServer> replicas = new ArrayList<>();
 
     /** Under Patroni there are no links and no single server; otherwise there is no Patroni. */
-    final List<Link> links = new ArrayList<>();
+    public final List<Link> links = new ArrayList<>();
 
-    PostgresServer postgres;
+    public PostgresServer postgres;
     Patroni patroni;
 
     private final List<AutoCloseable> parts = new ArrayList<>();
+    private final List<String> settings;
     private final String url;
 
-    Cluster(Layout layout) {
+    /** Every replica gets the settings. */
+    public Cluster(Layout layout, String... settings) {
         this.layout = layout;
+        this.settings = List.of(settings);
         if (layout == Layout.PATRONI) {
             patroni = own(new Patroni());
             url = patroni.url();
@@ -88,12 +91,14 @@ final class Cluster implements AutoCloseable {
             wrapper.addAll(List.of("env", "LD_PRELOAD=" + library.strip(), "FAKETIME=+3m", "TZ=Asia/Kathmandu"));
             wrapper.addAll(List.of("FAKETIME_DONT_FAKE_MONOTONIC=1", "FAKETIME_FORCE_MONOTONIC_FIX=0"));
         }
-        replicas.add(own(JarServer.under(wrapper, new TestStore(databaseUrl), "--sluice.secrets.replica=" + replica)
+        List<String> arguments = new ArrayList<>(settings);
+        arguments.add("--sluice.secrets.replica=" + replica);
+        replicas.add(own(JarServer.under(wrapper, new TestStore(databaseUrl), arguments.toArray(String[]::new))
                 .launch()));
     }
 
     /** Starts again the replicas that have ended, and waits for all. */
-    void awaitWhole() {
+    public void awaitWhole() {
         replicas.stream().filter(replica -> !replica.process().isAlive()).forEach(JarServer::launch);
         replicas.forEach(JarServer::awaitReady);
     }

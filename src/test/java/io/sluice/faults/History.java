@@ -35,20 +35,10 @@ final class History {
         }
     }
 
-    /** A time for which the backend was at work. */
-    interface Work {
-        long began();
-
-        long ended();
-    }
-
     record Call(Item item, int replica, long began, long ended, boolean applied) implements Work {}
 
     /** A call that a client made itself, under a permit. */
     record Online(String pool, long began, long ended) implements Work {}
-
-    /** The client held the lock for certain from {@code answered} until {@code heldUntil}, if that is later. */
-    record Grant(String key, long fence, long asked, long answered, long heldUntil) {}
 
     /** One write to one replica. The status is 0 if there was no answer. */
     record Probe(int replica, long asked, Duration took, int status) {}

@@ -9,16 +9,20 @@ import java.net.ServerSocket;
 import java.net.Socket;
 import java.time.Duration;
 import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
 
 /** A TCP proxy on loopback, which stands for the network between two processes. */
-final class Link implements AutoCloseable {
+public final class Link implements AutoCloseable {
     private static final InetAddress LOOPBACK = InetAddress.getLoopbackAddress();
     private static final Trap NO_TRAP = new Trap("", () -> true);
+    private static final Supplier<Duration> ON_TIME = () -> Duration.ZERO;
 
     private final ServerSocket listener;
     private final int target;
     private volatile boolean cut;
     private volatile Trap trap = NO_TRAP;
+    private volatile Duration roundTrip = Duration.ZERO;
+    private volatile Supplier<Duration> lateness = ON_TIME;
 
     private record Trap(String reply, BooleanSupplier deliver) {}
 
@@ -37,13 +41,28 @@ final class Link implements AutoCloseable {
     }
 
     /** Nothing gets through, not even a close. As with TCP, what was sent meanwhile arrives after {@link #heal}. */
-    void cut() {
+    public void cut() {
         cut = true;
     }
 
     /** Asks before passing on PostgreSQL's word that such a command is done. On false, the connection breaks. */
-    void beforeReplyTo(String command, BooleanSupplier deliver) {
+    public void beforeReplyTo(String command, BooleanSupplier deliver) {
         trap = new Trap(command + "\0", deliver);
+    }
+
+    /** The same, for any reply after which PostgreSQL has, or does not have, a transaction open. */
+    public void beforeReplyThatLeaves(boolean transactionOpen, BooleanSupplier deliver) {
+        trap = new Trap("Z\0\0\0\5" + (transactionOpen ? "T" : "I"), deliver);
+    }
+
+    /** Asks about each request. Unless it gets zero, the sender's connection breaks, and the request arrives that late. */
+    public void deliverLate(Supplier<Duration> lateness) {
+        this.lateness = lateness;
+    }
+
+    /** This is how far apart the two ends are, so {@link #heal} leaves it as it is. */
+    public void setRoundTrip(Duration time) {
+        roundTrip = time;
     }
 
     /** The server acts on the next request, and the connection breaks before its reply. */
@@ -54,9 +73,10 @@ final class Link implements AutoCloseable {
         });
     }
 
-    void heal() {
+    public void heal() {
         cut = false;
         trap = NO_TRAP;
+        lateness = ON_TIME;
     }
 
     private void accept() {
@@ -92,6 +112,14 @@ final class Link implements AutoCloseable {
                 }
                 if (length < 0 || (replies && !delivers(new String(buffer, 0, length, ISO_8859_1)))) {
                     return;
+                }
+                Duration late = replies ? Duration.ZERO : lateness.get();
+                if (late.isPositive()) {
+                    from.close();
+                }
+                Duration delay = late.plus(roundTrip.dividedBy(2));
+                if (delay.isPositive()) {
+                    Timing.pause(delay);
                 }
                 to.getOutputStream().write(buffer, 0, length);
             }

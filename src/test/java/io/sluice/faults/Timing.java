@@ -3,12 +3,19 @@ package io.sluice.faults;
 import static org.awaitility.Awaitility.await;
 
 import java.time.Duration;
+import java.time.LocalTime;
+import java.time.ZoneId;
+import java.time.format.DateTimeFormatter;
 import java.util.concurrent.Callable;
 
-final class Timing {
+public final class Timing {
+    private static final LocalTime START = LocalTime.now(ZoneId.systemDefault());
+    private static final long START_NANOS = System.nanoTime();
+    private static final DateTimeFormatter TIME = DateTimeFormatter.ofPattern("HH:mm:ss.SSS");
+
     private Timing() {}
 
-    static void pause(Duration time) {
+    public static void pause(Duration time) {
         try {
             Thread.sleep(time);
         } catch (InterruptedException e) {
@@ -18,7 +25,7 @@ final class Timing {
     }
 
     /** Waits, with patience enough for a busy machine, and returns how long it took. */
-    static Duration until(String what, Callable<Boolean> condition) {
+    public static Duration until(String what, Callable<Boolean> condition) {
         long began = System.nanoTime();
         await(what)
                 .atMost(Duration.ofMinutes(2))
@@ -29,7 +36,12 @@ final class Timing {
         return since(began);
     }
 
-    static Duration since(long nanos) {
+    /** A {@link System#nanoTime()} as the time of day, as the servers' logs give it. */
+    public static String onTheClock(long nanos) {
+        return TIME.format(START.plusNanos(nanos - START_NANOS));
+    }
+
+    public static Duration since(long nanos) {
         return Duration.ofNanos(System.nanoTime() - nanos);
     }
 }

@@ -2,7 +2,6 @@ package io.sluice.faults;
 
 import io.sluice.faults.History.Batch;
 import io.sluice.faults.History.Call;
-import io.sluice.faults.History.Grant;
 import io.sluice.faults.History.Item;
 import io.sluice.faults.History.Probe;
 import io.sluice.testing.Answer;
@@ -66,7 +65,7 @@ final class Traffic implements AutoCloseable {
             pools.add(pool);
             Budget budget = i % 2 == 0
                     ? new Budget(pool, LIMIT + 1, 2, 50, List.of())
-                    : new Budget(pool, LIMIT + 1, 2, 0, Budget.alternateMinutes(LIMIT - 1));
+                    : new Budget(pool, LIMIT + 1, 2, 0, Budget.alternateMinutes(5, LIMIT - 1));
             history.budgets.add(budget);
             insist(home, api -> api.put("/pools/" + pool, budget.settings(1)));
             AtomicBoolean vanishes = new AtomicBoolean(true);
@@ -220,7 +219,7 @@ final class Traffic implements AutoCloseable {
             long fence = answer.expect(201).number("/fence");
             Timing.pause(Duration.ofMillis(random.nextInt(30, 150)));
             history.grants.add(
-                    new Grant(key, fence, asked, answered, Math.min(System.nanoTime(), asked + TTL.toNanos())));
+                    new Grant(key, fence, 1, asked, answered, Math.min(System.nanoTime(), asked + TTL.toNanos())));
             insist(home, api -> api.with("Lease-Id", lease).delete("/locks/" + key));
         }
     }

@@ -37,6 +37,10 @@ public final class Bank implements Backend.Behaviour {
         return Map.copyOf(payments);
     }
 
+    public boolean hasPaid(String reference) {
+        return payments.containsKey(reference);
+    }
+
     public boolean hasRejected(String reference) {
         return records.containsKey(reference) && records.get(reference).status().equals("REJECTED");
     }
@@ -53,13 +57,17 @@ public final class Bank implements Backend.Behaviour {
         } else if (request.target().equals("/health")) {
             return Response.OK;
         }
-        Entry entry = records.get(request.target().replaceFirst("^/payouts/", ""));
+        return lookUp(request.target().replaceFirst("^/payouts/", ""));
+    }
+
+    public Response lookUp(String reference) {
+        Entry entry = records.get(reference);
         return entry == null
                 ? Response.status(404)
                 : status(200, System.nanoTime() < entry.decidedAt() ? "PENDING" : entry.status());
     }
 
-    private Response pay(String reference, Fate fate) {
+    public Response pay(String reference, Fate fate) {
         if (fate == Fate.REQUEST_LOST) {
             return Response.HANG_UP;
         }
