@@ -15,9 +15,10 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
+/** {@link SimulationSoakTest} tries new seeds. */
 class PromisesSimulationTest {
     static LongStream seeds() {
-        return LongStream.range(0, Long.getLong("seeds", 25));
+        return LongStream.range(0, 25);
     }
 
     @ParameterizedTest
@@ -26,11 +27,12 @@ class PromisesSimulationTest {
         new SimulatedNight(seed, SimulatedNight.RULES).runAndCheck();
     }
 
-    /** In a pool without a function, an expired permit's slot cools down for 10 s. */
     @ParameterizedTest
     @MethodSource("seeds")
     void theyHoldWithPermitsAReserveAndAWindow(long seed) {
-        new SimulatedNight(seed, SimulatedNight.RULES).withBudget(9_999 * MS).runAndCheck();
+        new SimulatedNight(seed, SimulatedNight.RULES)
+                .withBudget(SimulatedNight.WITHIN_THE_COOLDOWN)
+                .runAndCheck();
     }
 
     @Test

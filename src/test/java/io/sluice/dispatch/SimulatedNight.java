@@ -28,6 +28,9 @@ final class SimulatedNight {
     static final String RULES = """
             {"successWhen": {"path": "/status", "in": ["SETTLED"]}, "failedWhen": {"path": "/status", "in": ["REJECTED"]}}""";
 
+    /** In a pool without a function, an expired permit's slot cools down for 10 s. */
+    static final long WITHIN_THE_COOLDOWN = 9_999 * MS;
+
     private static final int HIGHEST_LIMIT = 8;
     static final long NIGHT = 4 * SECOND;
 
