@@ -452,6 +452,15 @@
       </properties>
     </profile>
     <profile>
+      <!-- New seeds of the simulation, and random faults on real processes: see docs/testing.md. -->
+      <id>soak</id>
+      <properties>
+        <test>SimulationSoakTest</test>
+        <it.test>SoakIT</it.test>
+        <maven.test.redirectTestOutputToFile>false</maven.test.redirectTestOutputToFile>
+      </properties>
+    </profile>
+    <profile>
       <!-- The benchmark and the peers that it measures: see docs/performance.md. -->
       <id>bench</id>
       <properties>
