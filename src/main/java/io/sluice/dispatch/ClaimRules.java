@@ -6,7 +6,7 @@ import io.sluice.function.run.Inquiring;
 import io.sluice.queue.BatchRow;
 import io.sluice.queue.Moment;
 import io.sluice.queue.Pick;
-import io.sluice.queue.ReadyItems.Ready;
+import io.sluice.queue.ReadyItem;
 import io.sluice.queue.Stage;
 import io.sluice.store.Micros;
 import java.time.Duration;
@@ -22,7 +22,7 @@ final class ClaimRules {
      * Since an item in doubt was queued, the pool's function may have changed, or the backend have forgotten the key.
      * Only someone who retries it when the key is already forgotten has taken that risk on.
      */
-    static boolean isSafeToSend(Ready item, Terms terms, long now) {
+    static boolean isSafeToSend(ReadyItem item, Terms terms, long now) {
         if (item.stage() != Stage.DOUBTED) {
             return true;
         } else if (item.repeats() && !terms.effect().repeatable()) {
@@ -34,18 +34,18 @@ final class ClaimRules {
     }
 
     /** When its Idempotency-Key was first sent, or {@code now} if this is the first time. */
-    static long keySentAt(Ready item, long now) {
+    static long keySentAt(ReadyItem item, long now) {
         return item.attempts() > item.keyBase() && item.keySentAt() != null ? item.keySentAt() : now;
     }
 
     /** Whether this is the item's last attempt and its backend seems down. Fresh items are then sent first. */
-    static boolean isLastAttemptInOutage(Ready item, int maxAttempts, StepRequest.Backend backend) {
+    static boolean isLastAttemptInOutage(ReadyItem item, int maxAttempts, StepRequest.Backend backend) {
         int used = item.attempts() - item.attemptBase();
         return used > 0 && used + 1 == maxAttempts && backend.seemsDownAfter(used);
     }
 
     /** In an outage only a lockKey's first item can test the backend, so its tries do not count as attempts. */
-    static boolean mayProbeForFree(Ready item, StepRequest.Backend backend) {
+    static boolean mayProbeForFree(ReadyItem item, StepRequest.Backend backend) {
         return item.lockKey() != null
                 && backend.downFor() < FREE_PROBES_FOR
                 && backend.streaks().refusedOutright() > 0;

@@ -7,8 +7,6 @@ import io.sluice.function.Slot;
 import io.sluice.function.Task;
 import io.sluice.function.Terms;
 import io.sluice.function.run.Inquiring;
-import io.sluice.function.run.Inquiry;
-import io.sluice.function.run.Supervised;
 import io.sluice.lock.ItemLockResult;
 import io.sluice.queue.BatchRow;
 import io.sluice.queue.BatchTransitions;
@@ -20,8 +18,8 @@ import io.sluice.queue.Keyed;
 import io.sluice.queue.Moment;
 import io.sluice.queue.PoolRow;
 import io.sluice.queue.QueueTx;
+import io.sluice.queue.ReadyItem;
 import io.sluice.queue.ReadyItems;
-import io.sluice.queue.ReadyItems.Ready;
 import io.sluice.queue.ReadyItems.Taking;
 import io.sluice.queue.SharedKeys;
 import io.sluice.queue.Stage;
@@ -43,20 +41,12 @@ import org.jspecify.annotations.Nullable;
 final class Claimer {
     private static final long SPARED_FOR = Micros.of(Duration.ofSeconds(5));
 
-    private static final Bulk CLAIM = new Bulk("""
-            UPDATE items
-            SET stage = 2, ready_at = NULL, attempts = ?number, claim = ?number, claimant = ?number, in_doubt = ?flag,
-                effect = ?text, deadline = ?number, cooldown = ?number, started_at = ?number, key_sent_at = ?number,
-                sent_to = ?text
-            WHERE id = ?number""");
     private static final Bulk GIVE_UP = new Bulk("""
             UPDATE items
             SET stage = 5, ready_at = NULL, finished_at = ?number, error = coalesce(error || ' ', '') || ?text, %s
             WHERE id = ?number""".formatted(ItemHistory.ADD));
     private static final String NOT_REPEATED =
             "It was not sent again, as its function is not idempotent or idempotentFor has passed.";
-    private static final Bulk SPARE_ATTEMPT =
-            new Bulk("UPDATE items SET attempt_base = attempt_base + 1 WHERE id = ?number");
     private static final Bulk PUT_OFF = new Bulk("UPDATE items SET ready_at = ?number WHERE id = ?number");
 
     private final QueueTx queue;
@@ -70,10 +60,9 @@ final class Claimer {
     private final Moment moment;
 
     private final List<Job> jobs = new ArrayList<>();
-    private final List<Bulk.Values> claimed = new ArrayList<>();
-    private final List<Long> spared = new ArrayList<>();
-    private final List<Ready> notRepeated = new ArrayList<>();
-    private final List<Ready> givenUp = new ArrayList<>();
+    private final NewClaims claims;
+    private final List<ReadyItem> notRepeated = new ArrayList<>();
+    private final List<ReadyItem> givenUp = new ArrayList<>();
     private final List<Bulk.Values> putOff = new ArrayList<>();
     private final List<Keyed> lockedOut = new ArrayList<>();
 
@@ -104,6 +93,7 @@ final class Claimer {
         this.slots = slots;
         findings = new Findings(queue);
         inquiries = new Inquiries(tx, pool, findings);
+        claims = new NewClaims(tx);
         this.moment = moment;
     }
 
@@ -123,10 +113,10 @@ final class Claimer {
         List<Taking> takings =
                 ReadyItems.take(tx, ofItems, batch -> ClaimRules.pick(batch, backend(tasks.apply(batch))));
         inquiries.load(takings, batch -> InquiryRules.usesAnswer(tasks.apply(batch)));
-        List<Keyed> keyed = Keyed.among(takings.stream()
+        List<ReadyItem> keyed = takings.stream()
                 .flatMap(taking -> taking.items.stream())
-                .filter(item -> item.stage() != Stage.CONFIRMING)
-                .toList());
+                .filter(item -> item.lockKey() != null && item.stage() != Stage.CONFIRMING)
+                .toList();
         if (!keyed.isEmpty()) {
             keys.announce(keyed);
         }
@@ -135,7 +125,7 @@ final class Claimer {
             Target batch = Objects.requireNonNull(targets.get(taking.batch));
             queue.change(batch.row, change -> {
                 change.advance(taking.cursor());
-                for (Ready item : taking.items) {
+                for (ReadyItem item : taking.items) {
                     if (!batch.row.mayStartCalls()) {
                         // Giving up on an earlier item has just paused the batch.
                         putOff(change, item, tx.now());
@@ -179,7 +169,7 @@ final class Claimer {
         return job != null && jobs.add(job);
     }
 
-    private void consider(Target batch, BatchTransitions change, Ready item, Set<Long> firstOfKey) {
+    private void consider(Target batch, BatchTransitions change, ReadyItem item, Set<Long> firstOfKey) {
         String key = item.lockKey();
         StepRequest.Backend backend = backend(batch.task);
         boolean lastInOutage = ClaimRules.isLastAttemptInOutage(item, batch.row.spec.maxAttempts(), backend);
@@ -206,7 +196,7 @@ final class Claimer {
         }
     }
 
-    private void stopRepeating(Target batch, BatchTransitions change, Ready item) {
+    private void stopRepeating(Target batch, BatchTransitions change, ReadyItem item) {
         notRepeated.add(item);
         if (Inquiring.inquiryOf(batch.task) == null) {
             change.move(item.stage(), Stage.UNKNOWN, 1);
@@ -218,7 +208,7 @@ final class Claimer {
         }
     }
 
-    private Claim claim(Target batch, Ready item, Purpose purpose, boolean usesNoAttempt) {
+    private Claim claim(Target batch, ReadyItem item, Purpose purpose, boolean usesNoAttempt) {
         Terms terms = batch.task.terms();
         return new Claim(
                 purpose,
@@ -235,42 +225,22 @@ final class Claimer {
                 item.lockKey());
     }
 
-    private void addJob(Target batch, BatchTransitions change, Ready item, Claim claim, @Nullable Long fence) {
-        change.claim(item.stage());
+    private void addJob(Target batch, BatchTransitions change, ReadyItem item, Claim claim, @Nullable Long fence) {
+        change.claim(item);
         int index = ItemIds.position(item.id());
         String key = batch.id + "-" + index + (item.keyBase() == 0 ? "" : "-" + item.keyBase());
         Call call = new Call(batch.id, index, claim.attempt(), item.item(), fence, key, null, Slot.UNGOVERNED);
-        claimed.add(params(
-                claim.attempt(),
-                claim.number(),
-                claim.claimant(),
-                claim.inDoubt(),
-                claim.effect().name(),
-                claim.deadline(),
-                claim.cooldown(),
-                tx.now(),
-                ClaimRules.keySentAt(item, tx.now()),
-                recipient(batch.task),
-                claim.item()));
-        if (claim.attemptBase() != item.attemptBase()) {
-            spared.add(item.id());
-        }
+        claims.add(item, claim, batch.task);
         jobs.add(batch.job(claim, batch.task, call));
     }
 
-    private static @Nullable String recipient(Task function) {
-        Inquiry inquiry = Inquiring.inquiryOf(function);
-        return inquiry != null ? inquiry.recipient() : function instanceof Supervised ? Supervised.RECIPIENT : null;
-    }
-
-    private void putOff(BatchTransitions change, Ready item, long until) {
+    private void putOff(BatchTransitions change, ReadyItem item, long until) {
         putOff.add(params(Moment.orNull(until), item.id()));
         change.noteReady(until);
     }
 
     private void write(SlotClaimer slotClaimer) {
-        tx.updateEach(CLAIM, claimed, values -> values);
-        tx.updateEach(SPARE_ATTEMPT, spared, Bulk::params);
+        claims.write();
         tx.updateEach(PUT_OFF, putOff, values -> values);
         tx.updateEach(GIVE_UP, givenUp, item -> params(tx.now(), NOT_REPEATED, givingUp(), item.id()));
         slotClaimer.write();

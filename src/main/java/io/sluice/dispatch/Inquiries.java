@@ -12,7 +12,7 @@ import io.sluice.queue.BatchTransitions;
 import io.sluice.queue.ItemIds;
 import io.sluice.queue.Nullables;
 import io.sluice.queue.PoolRow;
-import io.sluice.queue.ReadyItems.Ready;
+import io.sluice.queue.ReadyItem;
 import io.sluice.queue.ReadyItems.Taking;
 import io.sluice.queue.Stage;
 import io.sluice.store.Bulk;
@@ -67,7 +67,7 @@ final class Inquiries {
 
     /** Null if nothing is to be asked now. The item has then ended, or has been given a later time. */
     @Nullable
-    Question claim(Claimer.Target batch, BatchTransitions change, Ready item, boolean hasRoom) {
+    Question claim(Claimer.Target batch, BatchTransitions change, ReadyItem item, boolean hasRoom) {
         Stored found = Objects.requireNonNull(stored.get(item.id()));
         Doubt doubt = found.doubt();
         Inquiry inquiry = Inquiring.inquiryOf(batch.task());

@@ -10,6 +10,7 @@ import io.sluice.queue.ItemIds;
 import io.sluice.queue.Keyed;
 import io.sluice.queue.PoolRow;
 import io.sluice.queue.QueueTx;
+import io.sluice.queue.ReadyItem;
 import io.sluice.queue.SharedKeys;
 import io.sluice.store.Micros;
 import io.sluice.store.Row;
@@ -48,10 +49,13 @@ final class KeyLocks {
     }
 
     /** Names the items that are about to be claimed, so that their locks and tickets are loaded together. */
-    void announce(List<Keyed> items) {
-        locks.forItems(tx).announce(items.stream().map(Keyed::key).toList());
+    void announce(List<ReadyItem> items) {
+        locks.forItems(tx).announce(Keyed.among(items).stream().map(Keyed::key).toList());
         KeyWaits.of(queue)
-                .find(items.stream().map(Keyed::item).toList())
+                .find(items.stream()
+                        .filter(ReadyItem::hasTicket)
+                        .map(ReadyItem::id)
+                        .toList())
                 .forEach(wait -> waits.put(wait.waiting().item(), wait));
     }
 

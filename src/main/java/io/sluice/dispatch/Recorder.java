@@ -223,6 +223,8 @@ final class Recorder {
         coolDown(ending, from != Stage.RUNNING, writes);
         if (claim.lockKey() != null) {
             writes.withLocks.add(ending);
+        }
+        if (claim.lockKey() != null && batch.freeKey(claim.item())) {
             Keyed item = new Keyed(claim.item(), claim.lockKey());
             if (verdict.sent()) {
                 writes.called.add(item);

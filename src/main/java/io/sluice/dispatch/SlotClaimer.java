@@ -10,7 +10,7 @@ import io.sluice.json.Json;
 import io.sluice.queue.BatchRow;
 import io.sluice.queue.BatchTransitions;
 import io.sluice.queue.QueueTx;
-import io.sluice.queue.ReadyItems.Ready;
+import io.sluice.queue.ReadyItem;
 import io.sluice.store.Micros;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -54,7 +54,7 @@ final class SlotClaimer {
 
     /** Null if nothing is to be asked now. */
     @Nullable
-    Job inquire(Target batch, BatchTransitions change, Ready item) {
+    Job inquire(Target batch, BatchTransitions change, ReadyItem item) {
         String backend = batch.task().backend();
         int most = request.backend(backend).mostInquiries();
         boolean hasRoom =

@@ -10,7 +10,7 @@ import io.sluice.queue.BatchRow;
 import io.sluice.queue.BatchState;
 import io.sluice.queue.ItemIds;
 import io.sluice.queue.Nullables;
-import io.sluice.queue.ReadyItems.Ready;
+import io.sluice.queue.ReadyItem;
 import io.sluice.queue.Stage;
 import io.sluice.store.Bulk;
 import io.sluice.store.Tx;
@@ -54,7 +54,7 @@ final class Witnesses {
 
     /** It takes turns among a few, since the backend may have forgotten one. Null if there is none. */
     @Nullable
-    Call find(BatchRow batch, Inquiry inquiry, Ready item, Doubt doubt) {
+    Call find(BatchRow batch, Inquiry inquiry, ReadyItem item, Doubt doubt) {
         List<String> askedBy = inquiry.askedBy(item.item());
         List<Witness> fitting = found
                 .computeIfAbsent(

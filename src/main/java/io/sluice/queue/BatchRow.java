@@ -67,6 +67,8 @@ public final class BatchRow {
     /** How many items are at each {@link Stage}. */
     final int[] stages = new int[Stage.ALL.size()];
 
+    final ReadAhead readAhead = new ReadAhead();
+
     Presence presence = Presence.UPLOADING;
     int priority;
     int largestItem;

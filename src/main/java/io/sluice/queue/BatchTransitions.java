@@ -102,6 +102,7 @@ public final class BatchTransitions {
     /** From now on the batch is not withdrawn, since the cancelled item may be replaced by one that runs. */
     void cancelItem(Stage from) {
         move(from, from.whenCancelled(), 1);
+        batch.readAhead.forget();
         batch.blockDeadline = NEVER;
         // The batch may be asleep until that item's time, so it must look again.
         noteReady(tx.now());
@@ -111,6 +112,7 @@ public final class BatchTransitions {
     void reopen() {
         Assert.state(batch.hasEnded() && batch.waiting() == 0, "Only an ended batch can be reopened");
         batch.cancel = null;
+        batch.readAhead.forget();
         batch.nextPosition = batch.spec.total();
         batch.queuedAt = tx.now();
         goLast();
@@ -151,20 +153,31 @@ public final class BatchTransitions {
         Assert.state(batch.count(from) >= items, "A batch cannot move items that it does not have");
         batch.stages[from.code] -= items;
         batch.stages[to.code] += items;
+        if (from == Stage.SUCCEEDED || from == Stage.FAILED || from == Stage.CANCELLED) {
+            batch.readAhead.forget();
+        }
     }
 
     /** Moves an item because someone has retried or resolved it. */
     void revise(Stage from, Stage to) {
         move(from, to, 1);
         batch.revision++;
+        batch.readAhead.forget();
     }
 
-    public void claim(Stage from) {
+    public void claim(ReadyItem item) {
+        Stage from = item.stage();
         Assert.state(batch.mayStartCalls() && from.isWaiting(), "Only a waiting item of a live batch can be claimed");
         move(from, Stage.RUNNING, 1);
+        batch.readAhead.claimed(item);
         batch.capAtLastClaim = batch.cap(pool.batchSlots());
         batch.blockDeadline = NEVER;
         batch.startedAt = batch.hasStarted() ? batch.startedAt : tx.now();
+    }
+
+    /** Notes that the item's claim has ended, and returns whether another item of its key may be waiting for that. */
+    public boolean freeKey(long item) {
+        return !batch.readAhead.endedAlone(item);
     }
 
     public void advance(BatchRow.Cursor cursor) {

@@ -5,11 +5,11 @@ import static io.sluice.store.Bulk.params;
 import io.sluice.store.Bulk;
 import io.sluice.store.Row;
 import io.sluice.store.Tx;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,6 +18,23 @@ import org.jspecify.annotations.Nullable;
  * Batches with {@code lockHolders} have no order, and are left to {@link SharedKeys}.
  */
 public final class KeyOrder {
+    /**
+     * For a query of items: the position of the first other unfinished item of the same key. It is {@link #NO_OTHER} if
+     * there is none, and -1 if any item of the key is in doubt.
+     */
+    static final String FIRST_OTHER = """
+            coalesce(
+                (SELECT -1 FROM items other
+                 WHERE batch = items.batch AND lock_key = items.lock_key AND lock_key IS NOT NULL AND stage IN (5, 7)
+                 ORDER BY position LIMIT 1),
+                (SELECT position FROM items other
+                 WHERE batch = items.batch AND lock_key = items.lock_key AND lock_key IS NOT NULL AND stage <= 2
+                   AND position <> items.position
+                 ORDER BY position LIMIT 1),
+                %d)""".formatted(KeyOrder.NO_OTHER);
+
+    private static final int NO_OTHER = Integer.MAX_VALUE;
+
     private static final Bulk FIRST_UNFINISHED = new Bulk("""
             SELECT id, lock_key, stage < 2 AND ready_at IS NULL FROM items
             WHERE batch = ?number AND lock_key = ?text AND lock_key IS NOT NULL AND stage <= 2
@@ -37,6 +54,21 @@ public final class KeyOrder {
     private final QueueTx queue;
     private final Tx tx;
 
+    /** Where an item stood among those of its key when it was read. That holds until an ended item waits again. */
+    public enum Place {
+        ALONE,
+        FIRST,
+        /** It may have become first since, so this must be looked up. */
+        OTHER;
+
+        static Place of(long item, @Nullable Integer firstOther) {
+            if (firstOther == null || firstOther < ItemIds.position(item)) {
+                return OTHER;
+            }
+            return firstOther == NO_OTHER ? ALONE : FIRST;
+        }
+    }
+
     private record First(long item, String key, boolean heldBack) {}
 
     public KeyOrder(QueueTx queue) {
@@ -45,8 +77,18 @@ public final class KeyOrder {
     }
 
     /** Of those items, the ones that no earlier item of their key is ahead of. */
-    public Set<Long> firstOfTheirKeys(List<Keyed> items) {
-        return firsts(items).stream().map(First::item).collect(Collectors.toSet());
+    public Set<Long> firstOfTheirKeys(List<ReadyItem> items) {
+        Set<Long> first = new HashSet<>();
+        List<ReadyItem> toLookUp = new ArrayList<>();
+        for (ReadyItem item : items) {
+            if (item.place() == Place.OTHER) {
+                toLookUp.add(item);
+            } else {
+                first.add(item.id());
+            }
+        }
+        firsts(Keyed.among(toLookUp)).forEach(found -> first.add(found.item()));
+        return first;
     }
 
     /** Makes the next item of each of these items' keys ready. */

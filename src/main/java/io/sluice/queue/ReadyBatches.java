@@ -49,6 +49,9 @@ public final class ReadyBatches {
 
     @Nullable
     public BatchRow nextToWake() {
+        if (pool.wakeAt == Moment.NEVER) {
+            return null;
+        }
         queue.adopt(BatchTable.firstToWake(queue.tx, pool.name, 1 + queue.unwrittenBatches()));
         List<BatchRow> sleepers = loadedBy(batch -> batch.wakeAt);
         return sleepers.isEmpty() ? null : sleepers.getFirst();

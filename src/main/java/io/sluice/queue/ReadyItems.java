@@ -2,7 +2,6 @@ package io.sluice.queue;
 
 import static io.sluice.store.Bulk.params;
 
-import io.sluice.json.Json;
 import io.sluice.store.Bulk;
 import io.sluice.store.Row;
 import io.sluice.store.Tx;
@@ -15,7 +14,7 @@ import java.util.Objects;
 import java.util.SplittableRandom;
 import java.util.function.Function;
 import java.util.function.Predicate;
-import org.jspecify.annotations.Nullable;
+import java.util.function.ToIntFunction;
 
 /**
  * Finds batches' next items: first those whose time has come, such as retries, then fresh ones in input order. Fresh
@@ -25,57 +24,32 @@ public final class ReadyItems {
     /** One query looks at no more rows than this, since all of them may be waiting behind one lock key. */
     private static final int FRESH_RANGE = 5_000;
 
-    private static final String SELECT =
-            "SELECT id, stage, ready_at, attempts, attempt_base, repeats, key_base, key_sent_at, retried_at, lock_key, item FROM items ";
-    private static final Bulk DUE = new Bulk(SELECT + """
-            WHERE batch = ?number AND ready_at >= ?number AND ready_at <= ?number AND ready_at > 0
-            ORDER BY ready_at, position LIMIT ?number""");
+    private static final String SELECT = ReadyItem.SELECT;
+
+    /** The items that are due, and the time of the first that is not. */
+    private static final Bulk DUE = new Bulk("""
+            SELECT * FROM (%s WHERE batch = ?number AND ready_at >= ?number AND ready_at <= ?number AND ready_at > 0
+                           ORDER BY ready_at, position LIMIT ?number) due
+            UNION ALL
+            SELECT id, ready_at, %s FROM (SELECT id, ready_at FROM items
+                                          WHERE batch = ?number AND ready_at > ?number AND ready_at > 0
+                                          ORDER BY ready_at LIMIT 1) later""".formatted(SELECT, ReadyItem.NO_OTHER_COLUMNS));
+
     private static final Bulk LAST_DUE = new Bulk(SELECT + """
             WHERE batch = ?number AND ready_at <= ?number AND ready_at > 0 ORDER BY ready_at DESC LIMIT 1""");
     private static final Bulk FRESH =
             new Bulk(SELECT + "WHERE id >= ?number AND id < ?number AND ready_at = 0 ORDER BY id LIMIT ?number");
     private static final Bulk LAST_FRESH =
             new Bulk(SELECT + "WHERE id >= ?number AND id < ?number AND ready_at = 0 ORDER BY id DESC LIMIT ?number");
-    private static final Bulk NEXT_DUE = new Bulk("""
-            SELECT batch, ready_at FROM items WHERE batch = ?number AND ready_at > ?number AND ready_at > 0
-            ORDER BY ready_at LIMIT 1""");
-
-    public record Ready(
-            long id,
-            Stage stage,
-            long readyAt,
-            int attempts,
-            int attemptBase,
-            boolean repeats,
-            int keyBase,
-            @Nullable Long keySentAt,
-            long retriedAt,
-            @Nullable String lockKey,
-            Json item)
-            implements Keyed.Source {
-        static Ready read(Row row) throws SQLException {
-            return new Ready(
-                    row.number(),
-                    Stage.of(row.integer()),
-                    row.number(),
-                    row.integer(),
-                    row.integer(),
-                    row.flag(),
-                    row.integer(),
-                    row.numberOrNull(),
-                    row.number(),
-                    row.textOrNull(),
-                    new Json(row.bytes()));
-        }
-    }
 
     /** A batch's next items, and where to look after them. The taker must claim each, or give it a new ready time. */
     public static final class Taking {
         public final BatchRow batch;
-        public final List<Ready> items = new ArrayList<>();
+        public final List<ReadyItem> items = new ArrayList<>();
         private final int wanted;
         private final Pick pick;
         private long dueAt;
+        private long laterAt = Moment.NEVER;
         private int nextPosition;
         private int passedFromEnd;
 
@@ -92,8 +66,13 @@ public final class ReadyItems {
             return new BatchRow.Cursor(nextPosition, passedFromEnd, dueAt);
         }
 
-        private Bulk.Values between(int from, int to) {
-            return params(batch.itemId(from), batch.itemId(to), missing());
+        private Bulk.Values between(int from, int to, int most) {
+            return select().and(batch.itemId(from), batch.itemId(Math.min(to, batch.spec.total())), most);
+        }
+
+        /** The parameters of {@link ReadyItem#SELECT}. */
+        private Bulk.Values select() {
+            return params(!batch.sharesKeys());
         }
 
         private int last() {
@@ -112,8 +91,12 @@ public final class ReadyItems {
             return Math.max(nextPosition, backRangeEnd() - FRESH_RANGE);
         }
 
+        private int readFrom() {
+            return batch.readAhead.end(nextPosition);
+        }
+
         private int rangeEnd() {
-            return Math.min(batch.nextPosition + FRESH_RANGE, batch.spec.total());
+            return Math.min(readFrom() + FRESH_RANGE, batch.spec.total());
         }
     }
 
@@ -132,9 +115,14 @@ public final class ReadyItems {
     private List<Taking> take() {
         Predicate<Taking> hasDue = taking -> taking.dueAt <= tx.now();
         Predicate<Taking> hasFresh = taking -> taking.batch.hasFreshItems();
+        // These picks take fresh items out of order.
+        unfilled(is(Pick.ELSEWHERE).or(is(Pick.FROM_THE_END))).forEach(taking -> taking.batch.readAhead.forget());
         // A probe takes one item out of order, and leaves the batch's cursor where it is.
-        load(LAST_DUE, unfilled(hasDue.and(is(Pick.LATEST_RETRY))), taking -> params(taking.batch.number(), tx.now()));
-        load(FRESH, unfilled(hasFresh.and(is(Pick.ELSEWHERE))), taking -> somewhereAhead(taking.batch, tx.now()));
+        load(
+                LAST_DUE,
+                unfilled(hasDue.and(is(Pick.LATEST_RETRY))),
+                taking -> taking.select().and(taking.batch.number(), tx.now()));
+        load(FRESH, unfilled(hasFresh.and(is(Pick.ELSEWHERE))), taking -> somewhereAhead(taking, tx.now()));
         takeFresh(unfilled(hasFresh.and(is(Pick.FRESH_FIRST))));
         takeLastFresh(unfilled(hasFresh.and(is(Pick.FROM_THE_END))));
         takeDue(unfilled(hasDue));
@@ -155,33 +143,64 @@ public final class ReadyItems {
 
     /** Runs the query for each batch, and adds what it finds to that batch's items. */
     private void load(Bulk query, List<Taking> takings, Function<Taking, Bulk.Values> values) {
-        tx.listEach(query, takings, values, Ready::read)
+        tx.listEach(query, takings, values, ReadyItem::read)
                 .forEach(item -> of(ItemIds.batch(item.id())).items.add(item));
     }
 
-    private static Bulk.Values somewhereAhead(BatchRow batch, long seed) {
-        int from = new SplittableRandom(seed).nextInt(batch.nextPosition, batch.spec.total());
-        return params(batch.itemId(from), batch.itemId(Math.min(from + FRESH_RANGE, batch.spec.total())), 1);
+    private static Bulk.Values somewhereAhead(Taking taking, long seed) {
+        int from = new SplittableRandom(seed).nextInt(taking.nextPosition, taking.batch.spec.total());
+        return taking.between(from, from + FRESH_RANGE, 1);
     }
 
     private void takeDue(List<Taking> takings) {
-        load(DUE, takings, taking -> params(taking.batch.number(), taking.dueAt, tx.now(), taking.missing()));
+        Function<Taking, Bulk.Values> values = taking -> {
+            long number = taking.batch.number();
+            return taking.select().and(number, taking.dueAt, tx.now(), taking.missing(), number, tx.now());
+        };
+        tx.listEach(DUE, takings, values, this::addDue);
         takings.forEach(taking -> taking.dueAt =
-                taking.missing() > 0 ? Moment.NEVER : taking.items.getLast().readyAt());
-        List<Taking> drained =
-                takings.stream().filter(taking -> taking.missing() > 0).toList();
-        Row.Mapper<Map.Entry<Long, Long>> batchAndTime = row -> Map.entry(row.number(), row.number());
-        tx.listEach(NEXT_DUE, drained, taking -> params(taking.batch.number(), tx.now()), batchAndTime)
-                .forEach(next -> of(next.getKey()).dueAt = next.getValue());
+                taking.missing() > 0 ? taking.laterAt : taking.items.getLast().readyAt());
+    }
+
+    private Taking addDue(Row row) throws SQLException {
+        long id = row.number();
+        long readyAt = row.number();
+        Taking taking = of(ItemIds.batch(id));
+        if (readyAt > tx.now()) {
+            taking.laterAt = readyAt;
+        } else {
+            taking.items.add(ReadyItem.read(id, readyAt, row));
+        }
+        return taking;
     }
 
     private void takeFresh(List<Taking> takings) {
-        load(FRESH, takings, taking -> taking.between(taking.nextPosition, taking.rangeEnd()));
-        takings.forEach(taking -> taking.nextPosition = taking.missing() > 0 ? taking.rangeEnd() : taking.last() + 1);
+        readAhead(takings.stream()
+                .filter(taking -> taking.batch.readAhead.size() < taking.missing()
+                        && taking.readFrom() < taking.batch.spec.total())
+                .toList());
+        for (Taking taking : takings) {
+            taking.batch.readAhead.take(taking.missing(), taking.items);
+            taking.nextPosition = taking.missing() > 0 ? taking.readFrom() : taking.last() + 1;
+        }
+    }
+
+    private void readAhead(List<Taking> takings) {
+        ToIntFunction<Taking> sought =
+                taking -> taking.missing() + taking.batch.readAhead.extra(taking.batch, takings.size());
+        Function<Taking, Bulk.Values> values = taking -> taking.between(
+                taking.readFrom(), taking.rangeEnd(), sought.applyAsInt(taking) - taking.batch.readAhead.size());
+        for (ReadyItem item : tx.listEach(FRESH, takings, values, ReadyItem::read)) {
+            of(ItemIds.batch(item.id())).batch.readAhead.add(item);
+        }
+        takings.forEach(taking -> taking.batch.readAhead.endRead(sought.applyAsInt(taking), taking.rangeEnd()));
     }
 
     private void takeLastFresh(List<Taking> takings) {
-        load(LAST_FRESH, takings, taking -> taking.between(taking.backRangeStart(), taking.backRangeEnd()));
+        load(
+                LAST_FRESH,
+                takings,
+                taking -> taking.between(taking.backRangeStart(), taking.backRangeEnd(), taking.missing()));
         for (Taking taking : takings) {
             int total = taking.batch.spec.total();
             int reached = taking.missing() > 0 ? taking.backRangeStart() : taking.last();

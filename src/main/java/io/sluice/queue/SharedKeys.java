@@ -70,7 +70,9 @@ public final class SharedKeys {
             // can.
             boolean fresh = batch.isAheadOfCursor(ItemIds.position(item));
             times.add(params(fresh ? 0 : tx.now(), item));
-            if (!fresh && batch.dueAt > tx.now()) {
+            if (fresh) {
+                batch.readAhead.forget();
+            } else if (batch.dueAt > tx.now()) {
                 queue.change(batch, it -> it.noteReady(tx.now()));
             }
         }

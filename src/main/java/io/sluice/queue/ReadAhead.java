@@ -1,0 +1,79 @@
+package io.sluice.queue;
+
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+
+/**
+ * What earlier steps have read of one batch's items, so that most steps need no query. It is never stored, and lasts
+ * only as long as the batch's row is kept in memory. Whatever changes a fresh item, or makes an ended item wait again,
+ * must call {@link #forget}.
+ */
+final class ReadAhead {
+    private static final int MOST_BYTES = 64 << 10;
+    private static final int BYTES_AROUND_AN_ITEM = 100;
+
+    /** All the fresh items from the batch's cursor up to {@link #end}. */
+    private final Deque<ReadyItem> fresh = new ArrayDeque<>(0);
+
+    /** The running items whose ends cannot free another item of their key. */
+    private final Set<Long> aloneWithKey = new HashSet<>();
+
+    private int end;
+    private int taken;
+
+    int size() {
+        return fresh.size();
+    }
+
+    /** The position from which to read on. */
+    int end(int cursor) {
+        return Math.max(end, cursor);
+    }
+
+    /**
+     * How many items to read beyond those that are needed now, when that many batches are read at once. It is never more
+     * than were taken so far, so little is wasted on a row that is soon forgotten.
+     */
+    int extra(BatchRow batch, int batches) {
+        return Math.min(taken, MOST_BYTES / (batch.largestItem + BYTES_AROUND_AN_ITEM) / batches);
+    }
+
+    void add(ReadyItem item) {
+        fresh.add(item);
+    }
+
+    /** The last read asked for enough to make up {@code sought} items, and looked no further than {@code rangeEnd}. */
+    void endRead(int sought, int rangeEnd) {
+        end = fresh.size() < sought
+                ? rangeEnd
+                : ItemIds.position(fresh.getLast().id()) + 1;
+    }
+
+    void take(int most, List<ReadyItem> into) {
+        for (int i = 0; i < most && !fresh.isEmpty(); i++) {
+            into.add(fresh.remove());
+            taken++;
+        }
+    }
+
+    void claimed(ReadyItem item) {
+        if (item.place() == KeyOrder.Place.ALONE) {
+            aloneWithKey.add(item.id());
+        }
+    }
+
+    /** Notes that the item's call has ended, and returns whether it is known to be alone with its key. */
+    boolean endedAlone(long item) {
+        return aloneWithKey.remove(item);
+    }
+
+    void forget() {
+        fresh.clear();
+        aloneWithKey.clear();
+        end = 0;
+        taken = 0;
+    }
+}
