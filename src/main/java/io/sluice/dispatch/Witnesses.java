@@ -9,6 +9,7 @@ import io.sluice.queue.BatchId;
 import io.sluice.queue.BatchRow;
 import io.sluice.queue.BatchState;
 import io.sluice.queue.ItemIds;
+import io.sluice.queue.ItemValues;
 import io.sluice.queue.Nullables;
 import io.sluice.queue.ReadyItem;
 import io.sluice.queue.Stage;
@@ -30,8 +31,8 @@ final class Witnesses {
     private static final int ROWS_SEARCHED = 2_000;
     private static final int MOST = 100;
     private static final Bulk SUCCEEDED = new Bulk("""
-            SELECT position, item FROM items WHERE id >= ?number AND id < ?number AND stage + 0 = 3 AND sent_to = ?text
-            ORDER BY id DESC LIMIT ?number""");
+            SELECT position, %s FROM items WHERE id >= ?number AND id < ?number AND stage + 0 = 3 AND sent_to = ?text
+            ORDER BY id DESC LIMIT ?number""".formatted(ItemValues.VALUE));
 
     /** Only batches with the same function count, so that no caller's items go to another caller's backend. */
     private static final Bulk NEWEST_BATCHES = new Bulk("""

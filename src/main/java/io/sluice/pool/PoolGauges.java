@@ -98,10 +98,10 @@ final class PoolGauges implements MultiCollector {
             }
         }
         GaugeSnapshot.Builder failed = gauge("sluice_items_failed_lately", "Items that failed lately, if too many");
-        for (PoolRow pool : mine) {
-            FailureTally tally = pool.tally().at(store.now());
-            failed.dataPoint(
-                    point(tally.isTooMany(pool.view(store.now()).health()) ? (double) tally.failed() : 0, pool.name));
+        for (int i = 0; i < pools.size(); i++) {
+            Pool pool = pools.get(i);
+            FailureTally tally = mine.get(i).tally().at(store.now());
+            failed.dataPoint(point(tally.isTooMany(pool.health()) ? (double) tally.failed() : 0, pool.name()));
         }
         return MetricSnapshots.of(
                 health.build(),

@@ -1,12 +1,16 @@
 package io.sluice.queue;
 
 import static io.sluice.store.Bulk.params;
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.toList;
 
 import io.sluice.store.Bulk;
 import io.sluice.store.Row;
 import io.sluice.store.Store;
 import java.sql.SQLException;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Cancels some items of a batch. One whose call is under way may finish, but is not tried again. */
@@ -45,34 +49,40 @@ public final class CancelItems implements SlicedChange.Work {
                 .toList();
         if (!claimed.isEmpty()) {
             queue.change(queue.poolOf(batch), PoolTransitions::voidUnsentClaims);
-            queue.tx.updateEach(ASK, claimed, item -> params(event(queue, item, by), item.id()));
+            Function<Stage, String> lines = lines(queue, batch, by);
+            queue.tx.updateEach(ASK, claimed, item -> params(lines.apply(item.stage()), item.id()));
         }
-        stop(queue, items, by);
+        stop(queue, batch, items, by);
         return indexes.after(positions, batch.spec.total());
     }
 
     /** Those items have just gone back to waiting. This stops any that were cancelled during their call. */
     public static void stopIfAsked(QueueTx queue, List<Long> items) {
-        stop(queue, queue.tx.listEach(LOAD_IF_ASKED, items, Bulk::params, Stored::read), null);
+        queue.tx.listEach(LOAD_IF_ASKED, items, Bulk::params, Stored::read).stream()
+                .collect(groupingBy(item -> queue.batchOf(item.id()), LinkedHashMap::new, toList()))
+                .forEach((batch, its) -> stop(queue, batch, its, null));
     }
 
-    private static void stop(QueueTx queue, List<Stored> items, @Nullable String by) {
+    private static void stop(QueueTx queue, BatchRow batch, List<Stored> items, @Nullable String by) {
         List<Stored> waiting =
                 items.stream().filter(item -> item.stage().isWaiting()).toList();
+        if (waiting.isEmpty()) {
+            return;
+        }
         long now = queue.tx.now();
+        Function<Stage, String> lines = lines(queue, batch, by);
         queue.tx.updateEach(
                 STOP,
                 waiting,
-                item -> params(item.stage().whenCancelled().code, now, event(queue, item, by), item.id()));
-        waiting.forEach(item -> queue.change(queue.batchOf(item.id()), it -> it.cancelItem(item.stage())));
+                item -> params(item.stage().whenCancelled().code, now, lines.apply(item.stage()), item.id()));
+        queue.change(batch, it -> waiting.forEach(item -> it.cancelItem(item.stage())));
         List<Keyed> finished = Keyed.among(waiting);
         new KeyOrder(queue).promoteAfter(finished);
         new SharedKeys(queue).letOutAfter(finished);
     }
 
-    private static String event(QueueTx queue, Stored item, @Nullable String by) {
-        Stage after = item.stage().whenCancelled();
-        ItemEvent cancel = ItemEvent.change(queue.tx.now(), ItemEvent.Kind.CANCEL, after, null, by);
-        return ItemHistory.linesOfChange(queue.batchOf(item.id()), item.stage(), cancel);
+    private static Function<Stage, String> lines(QueueTx queue, BatchRow batch, @Nullable String by) {
+        return ItemHistory.linesOfChange(
+                batch, from -> ItemEvent.change(queue.tx.now(), ItemEvent.Kind.CANCEL, from.whenCancelled(), null, by));
     }
 }

@@ -25,7 +25,7 @@ final class EarlierItems {
     private static final Bulk KEPT = new Bulk("""
             SELECT id, (SELECT salt FROM keyed_batches WHERE batch = kept_items.id / 16777216), stage, ended_at, values_digest
             FROM kept_items WHERE id = ?number""");
-    private static final Bulk VALUE = new Bulk("SELECT id, item FROM items WHERE id = ?number");
+    private static final Bulk VALUE = new Bulk("SELECT id, " + ItemValues.VALUE + " FROM items WHERE id = ?number");
 
     private EarlierItems() {}
 

@@ -6,8 +6,11 @@ import io.sluice.store.Row;
 import io.sluice.store.Sql;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.EnumMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -45,10 +48,16 @@ public final class ItemHistory {
                 + "\n";
     }
 
-    /** The lines of a change to an item at that stage. If it waited in a cancelled batch, the cancel is stored too. */
-    static String linesOfChange(BatchRow batch, Stage from, ItemEvent change) {
-        ItemEvent cancellation = batch.cancellationOf(from);
-        return cancellation == null ? line(change) : line(change) + line(cancellation);
+    /**
+     * The lines of a change, by the stage that an item had. If it waited in a cancelled batch, the cancel is stored too.
+     * The many items of a request share a few stages, so each stage's lines are made once.
+     */
+    static Function<Stage, String> linesOfChange(BatchRow batch, Function<Stage, ItemEvent> change) {
+        Map<Stage, String> lines = new EnumMap<>(Stage.class);
+        return stage -> lines.computeIfAbsent(stage, from -> {
+            ItemEvent cancellation = batch.cancellationOf(from);
+            return line(change.apply(from)) + (cancellation == null ? "" : line(cancellation));
+        });
     }
 
     /** The line of a call. A 202 may be corrected later, which would leave no trace of it in the row. */

@@ -24,19 +24,16 @@ public final class ItemPages {
     /** No page looks at more rows than this. */
     private static final int SCAN_ROWS = 50_000;
 
-    private static final Bulk SEEK = new Bulk("""
-            SELECT position, stage, length(item) + coalesce(length(output), 0) FROM items
+    private static final String FIND = "SELECT position, stage, " + ItemValues.SIZE + " FROM items ";
+
+    private static final Bulk SEEK = new Bulk(FIND + """
             WHERE batch = ?number AND stage = ?number AND position >= ?number AND stage <> 0 AND stage <> 3
             ORDER BY position LIMIT ?number""");
-    private static final String SCAN = """
-            SELECT position, stage, length(item) + coalesce(length(output), 0) FROM items
-            WHERE id >= ? AND id < ? AND (1 << stage) & ? <> 0
-            ORDER BY id LIMIT ?""";
-    private static final Bulk AT = new Bulk(
-            "SELECT position, stage, length(item) + coalesce(length(output), 0) FROM items WHERE id = ?number");
+    private static final String SCAN = FIND + "WHERE id >= ? AND id < ? AND (1 << stage) & ? <> 0 ORDER BY id LIMIT ?";
+    private static final Bulk AT = new Bulk(FIND + "WHERE id = ?number");
     private static final Bulk LOAD = new Bulk("""
-            SELECT position, stage, attempts, item, status, headers, output, truncated, error, note, started_at, finished_at
-            FROM items WHERE id >= ?number AND id <= ?number ORDER BY id""");
+            SELECT position, stage, attempts, %s, status, headers, output, truncated, error, note, started_at, finished_at
+            FROM items WHERE id >= ?number AND id <= ?number ORDER BY id""".formatted(ItemValues.VALUE));
 
     record Found(int position, Stage stage, int bytes) {
         static Found read(Row row) throws SQLException {

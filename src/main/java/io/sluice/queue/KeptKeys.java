@@ -37,10 +37,10 @@ public record KeptKeys(Store store, Chores chores, Replicas replicas) {
             SELECT by_item FROM replacements WHERE by_item >= ?number AND by_item < ?number
             ORDER BY by_item LIMIT 1""");
     private static final Bulk WORTH_KEEPING = new Bulk("""
-            SELECT id, stage, finished_at, item FROM items
+            SELECT id, stage, finished_at, %s FROM items
             WHERE id >= ?number AND id < ?number
               AND (attempts > 0 OR failed_before OR stage + 0 NOT IN (0, 6)
-                   OR (SELECT by_item FROM replacements WHERE replacements.item = items.id LIMIT 1) IS NOT NULL)""");
+                   OR (SELECT by_item FROM replacements WHERE replacements.item = items.id LIMIT 1) IS NOT NULL)""".formatted(ItemValues.VALUE));
     private static final Bulk KEEP = new Bulk("INSERT INTO kept_items VALUES (?number, ?number, ?number, ?number)");
     private static final Bulk NOTE_SWEPT =
             new Bulk("UPDATE keyed_batches SET swept_at = ?number WHERE batch = ?number");

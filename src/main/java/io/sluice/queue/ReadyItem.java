@@ -27,10 +27,10 @@ public record ReadyItem(
         implements Keyed.Source {
     /** It takes one flag: whether the batch keeps the items of a key in order. */
     static final String SELECT = """
-            SELECT id, ready_at, stage, attempts, attempt_base, repeats, key_base, key_sent_at, retried_at, item, lock_key,
+            SELECT id, ready_at, stage, attempts, attempt_base, repeats, key_base, key_sent_at, retried_at, %s, lock_key,
                    CASE WHEN lock_key IS NOT NULL AND ?flag THEN %s END,
                    CASE WHEN lock_key IS NOT NULL AND ready_at > 0 THEN (SELECT 1 FROM key_waits WHERE item = items.id) END
-            FROM items\s""".formatted(KeyOrder.FIRST_OTHER);
+            FROM items\s""".formatted(ItemValues.VALUE, KeyOrder.FIRST_OTHER);
 
     /** Pads a row that has only an id and a ready time to the same width. */
     static final String NO_OTHER_COLUMNS = "NULL" + ", NULL".repeat(10);

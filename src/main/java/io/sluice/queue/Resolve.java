@@ -14,6 +14,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -84,10 +85,9 @@ public final class Resolve implements SlicedChange.Work {
         int next = indexes.after(positions, batch.spec.total());
         long now = queue.tx.now();
         ItemEvent event = ItemEvent.change(now, ItemEvent.Kind.RESOLVE, target, request.note(), by);
-        queue.tx.updateEach(RESOLVE, items, item -> {
-            String lines = ItemHistory.linesOfChange(batch, item.stage(), event);
-            return params(target.code, request.note(), now, lines, item.id());
-        });
+        Function<Stage, String> lines = ItemHistory.linesOfChange(batch, _ -> event);
+        queue.tx.updateEach(
+                RESOLVE, items, item -> params(target.code, request.note(), now, lines.apply(item.stage()), item.id()));
         queue.change(batch, it -> {
             if (batch.count(Stage.CONFIRMING) > 0) {
                 // The batch may be asleep until an inquiry that is no longer needed, so it must look again.

@@ -25,11 +25,12 @@ public final class Sweeper extends Phased {
     /** Deleting a row costs about a quarter of what changing one does. */
     private static final int ROWS_AT_ONCE = 4 * SliceSize.ROWS;
 
-    private static final Bulk SIZES = new Bulk("""
-            SELECT length(item) + coalesce(length(output), 0) FROM items WHERE id >= ?number AND id < ?number ORDER BY id""");
+    private static final Bulk SIZES =
+            new Bulk("SELECT " + ItemValues.SIZE + " FROM items WHERE id >= ?number AND id < ?number ORDER BY id");
 
     private static final int BATCHES_AT_ONCE = 200;
     private static final Bulk DELETE_ITEMS = new Bulk("DELETE FROM items WHERE id >= ?number AND id < ?number");
+    private static final Bulk DELETE_VALUES = new Bulk("DELETE FROM large_items WHERE id >= ?number AND id < ?number");
     private static final Bulk DELETE_WAITS = new Bulk("DELETE FROM key_waits WHERE item >= ?number AND item < ?number");
     private static final Bulk DELETE_RETRIES = new Bulk("DELETE FROM retries WHERE batch = ?number");
     private static final String SPENT_POOLS = """
@@ -128,6 +129,7 @@ public final class Sweeper extends Phased {
                         .toList());
         queue.tx.noteErasure();
         queue.tx.updateEach(DELETE_ITEMS, ranges, range -> range);
+        queue.tx.updateEach(DELETE_VALUES, ranges, range -> range);
         queue.tx.updateEach(DELETE_WAITS, ranges, range -> range);
         queue.tx.updateEach(DELETE_RETRIES, emptied, Bulk::params);
         queue.dropBatches(emptied);

@@ -2,8 +2,9 @@ package io.sluice.function.http.client;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
-import java.util.Queue;
-import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.concurrent.ConcurrentSkipListMap;
 
 /**
  * The new connections to one backend that it has yet to answer. All times are {@link System#nanoTime} values.
@@ -16,7 +17,9 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 final class UnansweredConnections {
     static final long OVERDUE = MILLISECONDS.toNanos(250);
 
-    private final Queue<Long> waitingSince = new ConcurrentLinkedQueue<>();
+    /** How many have been waiting since each time. There may be thousands, and they leave in any order. */
+    private final NavigableMap<Long, Integer> waitingSince = new ConcurrentSkipListMap<>();
+
     private volatile long madeRoomAt;
 
     UnansweredConnections(long now) {
@@ -24,11 +27,11 @@ final class UnansweredConnections {
     }
 
     void join(long since) {
-        waitingSince.add(since);
+        waitingSince.merge(since, 1, Integer::sum);
     }
 
     void leave(long since) {
-        waitingSince.remove(since);
+        waitingSince.computeIfPresent(since, (_, count) -> count == 1 ? null : count - 1);
     }
 
     boolean isEmpty() {
@@ -42,8 +45,8 @@ final class UnansweredConnections {
      * @param servedAt when the connection's latest call began, or now if it is idle
      */
     boolean shouldMakeRoom(long servedAt, long now) {
-        Long oldest = waitingSince.peek();
-        if (oldest == null || servedAt - oldest < OVERDUE || now - madeRoomAt < OVERDUE) {
+        Map.Entry<Long, Integer> oldest = waitingSince.firstEntry();
+        if (oldest == null || servedAt - oldest.getKey() < OVERDUE || now - madeRoomAt < OVERDUE) {
             return false;
         }
         madeRoomAt = now;
