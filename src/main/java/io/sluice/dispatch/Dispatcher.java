@@ -23,15 +23,13 @@ final class Dispatcher {
     private static final long AFTER_A_FAILED_STEP = Duration.ofMillis(250).toNanos();
     private static final long WHILE_BLOCKED = Duration.ofSeconds(1).toNanos();
 
-    /** While there are claims to start, results are collected for this long, so that fewer steps record them. */
-    private static final long GATHERING = Duration.ofMillis(5).toNanos();
-
     private final String pool;
     private final long replica;
     private final BatchTurns turns = new BatchTurns();
     private final Map<String, Throttle> throttles = new HashMap<>();
     private final Deque<CallResult> unrecorded = new ArrayDeque<>();
     private final Pace pace = new Pace();
+    private final Gathering gathering = new Gathering();
 
     private StepReport.@Nullable Budget budget;
     private @Nullable StepRequest stepping;
@@ -67,6 +65,7 @@ final class Dispatcher {
             }
             throttle(job).started();
             pace.started(job, budget, now);
+            gathering.callStarted(now);
             started.add(job);
         }
         return started;
@@ -95,6 +94,7 @@ final class Dispatcher {
         CallResult result = CallResult.of(job, outcome, startedAt, now);
         throttle(job).ended(result);
         pace.ended(job);
+        gathering.callEnded(result);
         unrecorded.add(result);
         itemBytes -= job.bytes();
         answerBytes += result.bytes();
@@ -137,6 +137,7 @@ final class Dispatcher {
             results.add(unrecorded.remove());
             bytes += results.getLast().bytes();
         }
+        gathering.stepBegan(now);
         stepping = new StepRequest(
                 pool,
                 replica,
@@ -179,8 +180,7 @@ final class Dispatcher {
             return noStepBefore;
         }
         CallResult oldest = unrecorded.peek();
-        long forResults =
-                oldest == null ? Moment.NEVER : oldest.endedAt() + (turns.unsent() > unrecorded.size() ? GATHERING : 0);
+        long forResults = oldest == null ? Moment.NEVER : gathering.dueAt(oldest.endedAt(), unrecorded.size(), turns);
         return Math.max(noStepBefore, Math.min(nextStep, forResults));
     }
 
@@ -188,6 +188,7 @@ final class Dispatcher {
         StepRequest request = Objects.requireNonNull(stepping);
         stepping = null;
         lastStepInDoubt = false;
+        gathering.stepEnded(now);
         held += report.jobs().size() - request.results().size();
         request.results().forEach(result -> answerBytes -= result.bytes());
         request.results().stream().filter(CallResult::needsCooldown).forEach(result -> turns.freeSlot(result.claim()));

@@ -77,7 +77,11 @@ final class KeyLocks {
 
     /** The name under which an item holds its key, or is offered it. */
     static String owner(BatchRow batch, long item) {
-        return "batch " + batch.spec.id() + " item " + ItemIds.position(item);
+        return ownerPrefix(batch) + ItemIds.position(item);
+    }
+
+    private static String ownerPrefix(BatchRow batch) {
+        return "batch " + batch.spec.id() + " item ";
     }
 
     /** When the item should ask again. With many batches each asks less often, so the total effort stays the same. */
@@ -121,7 +125,7 @@ final class KeyLocks {
     }
 
     /**
-     * No more of a batch's items wait for a key than could hold it at once, since each keeps asking and has its turn
+     * No more of a batch's items hold a key or wait for it than could hold it at once, since each keeps asking and has its turn
      * before all who come later. Returns the items that are not held back.
      */
     private List<Keyed> holdBackSurplus(List<Keyed> newcomers) {
@@ -130,10 +134,11 @@ final class KeyLocks {
         Map<SharedKeys.Group, List<Long>> waiting =
                 shared.group(KeyWaits.of(queue).inGroups(groups.keySet()));
         Set<Long> surplus = new HashSet<>();
-        groups.forEach((group, items) -> items.stream()
-                .skip(maxHolders(group.batch())
-                        - waiting.getOrDefault(group, List.of()).size())
-                .forEach(surplus::add));
+        groups.forEach((group, items) -> {
+            int out = waiting.getOrDefault(group, List.of()).size()
+                    + locks.forItems(tx).holders(group.key(), ownerPrefix(group.batch()));
+            items.stream().skip(Math.max(0, maxHolders(group.batch()) - out)).forEach(surplus::add);
+        });
         shared.holdBack(surplus);
         return newcomers.stream().filter(item -> !surplus.contains(item.item())).toList();
     }

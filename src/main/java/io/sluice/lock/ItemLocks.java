@@ -90,6 +90,14 @@ public final class ItemLocks {
         return earliest.values().stream().map(PlaceInLine::asItem).toList();
     }
 
+    /** How many running items hold the key under a name that begins so. */
+    public int holders(String key, String ownerPrefix) {
+        return (int) copy.get(key).holds().stream()
+                .filter(hold -> hold.lease() != null && hold.lease().startsWith(PREFIX))
+                .filter(hold -> hold.owner() != null && hold.owner().startsWith(ownerPrefix))
+                .count();
+    }
+
     /** Ends the lease, if it holds the key. The key stays taken until {@code notBefore}. */
     public void release(String key, String lease, long notBefore) {
         List<Lock> locks = handOffs.served(List.of(key));

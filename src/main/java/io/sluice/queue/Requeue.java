@@ -6,6 +6,7 @@ import io.sluice.common.ErrorCode;
 import io.sluice.common.Problem;
 import io.sluice.store.Bulk;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.IntStream;
 
 /** Queues ended items again, because someone has asked. */
@@ -90,10 +91,21 @@ final class Requeue {
         long now = queue.tx.now();
         long readyAt = now + (moreToCome ? HELD_FOR_THE_NEXT_SLICE : 0);
         String event = ItemHistory.line(ItemEvent.change(now, ItemEvent.Kind.RETRY, Stage.QUEUED, null, by));
-        queue.tx.updateEach(
-                REQUEUE,
-                items,
-                item -> params(requeued(item.stage()).code, readyAt, now, event, batch.itemId(item.position())));
+        Set<Long> heldBack = new SharedKeys(queue)
+                .surplusAmong(
+                        batch,
+                        items.stream()
+                                .map(item -> batch.itemId(item.position()))
+                                .toList());
+        queue.tx.updateEach(REQUEUE, items, item -> {
+            long id = batch.itemId(item.position());
+            return params(
+                    requeued(item.stage()).code,
+                    heldBack.contains(id) ? SharedKeys.HELD_BACK : readyAt,
+                    now,
+                    event,
+                    id);
+        });
         if (!moreToCome) {
             queue.change(queue.poolOf(batch), pool -> pool.probeSoon(batch));
         }

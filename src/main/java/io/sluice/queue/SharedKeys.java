@@ -7,9 +7,11 @@ import io.sluice.store.Row;
 import io.sluice.store.Tx;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /**
  * Lets the items of a batch with {@code lockHolders} out a few at a time, so that the many items of a hot key do not
@@ -27,6 +29,11 @@ public final class SharedKeys {
             ORDER BY position LIMIT ?number""");
     private static final String ANY =
             "SELECT id FROM items WHERE batch = ? AND ready_at < 0 ORDER BY lock_key, position LIMIT 1";
+    /** An item that was cancelled while it waited for its key still has its ticket, and so must stay ready. */
+    private static final Bulk KEY_IF_NO_TICKET = new Bulk("""
+            SELECT id, lock_key FROM items
+            WHERE id = ?number AND lock_key IS NOT NULL AND (SELECT 1 FROM key_waits WHERE item = items.id) IS NULL""");
+
     private static final Bulk SET_READY = new Bulk("UPDATE items SET ready_at = ?number WHERE id = ?number");
 
     private final QueueTx queue;
@@ -82,6 +89,21 @@ public final class SharedKeys {
     /** Others of each one's group must be ready, or nothing would let it out again. */
     public void holdBack(Collection<Long> items) {
         tx.updateEach(SET_READY, items, item -> params(HELD_BACK, item));
+    }
+
+    /** Of those items, which are about to be queued again, the ones to hold back as an upload would. */
+    Set<Long> surplusAmong(BatchRow batch, List<Long> items) {
+        Set<Long> surplus = new HashSet<>();
+        if (batch.sharesKeys()) {
+            RecentKeys keys = new RecentKeys(batch.spec.lockHolders());
+            for (Keyed item :
+                    tx.listEach(KEY_IF_NO_TICKET, items, Bulk::params, row -> new Keyed(row.number(), row.text()))) {
+                if (keys.mustWait(item.key())) {
+                    surplus.add(item.item());
+                }
+            }
+        }
+        return surplus;
     }
 
     boolean holdsItemsBack(BatchRow batch) {

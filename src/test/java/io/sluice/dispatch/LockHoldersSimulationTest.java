@@ -57,12 +57,32 @@ class LockHoldersSimulationTest {
         sim.batches.retry(id, Set.of(ItemState.FAILED), null, null, Caller.UNRESTRICTED);
         sim.wake();
         sim.runFor(CALL / 2);
-        assertThat(sim.itemsWaitingForKeys()).isEqualTo(4);
+        assertThat(sim.itemsWaitingForKeys()).isZero();
         sim.runToTheEnd();
 
         assertThat(sim.batches.get(id).state()).isEqualTo(BatchState.SUCCEEDED);
         assertThat(peak(sim.sent)).isEqualTo(4);
         assertThat(rounds(sim)).isEqualTo(30);
+    }
+
+    @Test
+    void itemsThatAreRetriedOneByOneDoNotQueueUpForAKeyThatTheirBatchFills() {
+        Simulation sim = answering(16, job -> job.call().attempt() == 1 ? answers.judge(400, "") : PAID);
+        String id = submit(sim, 4, 12, _ -> "hot");
+        sim.runToTheEnd();
+
+        sim.sent.clear();
+        for (int index = 0; index < 12; index++) {
+            sim.api
+                    .post("/batches/" + id + "/retry", "{\"indexes\": [" + index + "]}")
+                    .expect(200);
+        }
+        sim.wake();
+        sim.runFor(CALL / 2);
+        assertThat(sim.itemsWaitingForKeys()).isZero();
+        sim.runToTheEnd();
+        assertThat(sim.batches.get(id).state()).isEqualTo(BatchState.SUCCEEDED);
+        assertThat(rounds(sim)).isEqualTo(3);
     }
 
     @Test

@@ -51,7 +51,8 @@ final class SimulatedNight {
         random = new Random(seed);
         int limit = 1 + random.nextInt(HIGHEST_LIMIT);
         perSecond = random.nextInt(3) == 0 ? 20 + random.nextInt(200) : 0;
-        bank = new SimulatedBank(random, new Answers(rules), random.nextBoolean() ? 10 * MS : 200 * MS);
+        bank = new SimulatedBank(
+                random, new Answers(rules), List.of(MS, 10 * MS, 200 * MS).get(random.nextInt(3)));
         sim = new Simulation(seed, limit, perSecond == 0 ? null : perSecond + "/s", bank);
         sim.lostCommits = 0.03;
         limits.put(now(), limit);
@@ -106,7 +107,7 @@ final class SimulatedNight {
         batch.total = 1 + random.nextInt(40);
         batch.concurrency = 1 + random.nextInt(8);
         batch.caps.put(now(), batch.concurrency);
-        int keys = random.nextBoolean() ? 0 : 1 + random.nextInt(5);
+        int keys = random.nextBoolean() ? 0 : 1 + random.nextInt(random.nextBoolean() ? 5 : 40);
         batch.id = sim.submit(
                 batch.total,
                 batch.concurrency,
@@ -160,7 +161,7 @@ final class SimulatedNight {
     private void operate(SubmittedBatch batch) {
         Batch seen = sim.batches.get(batch.id);
         boolean mayRequeue = seen.state() != BatchState.CANCELLED || seen.hasEnded();
-        switch (random.nextInt(8)) {
+        switch (random.nextInt(10)) {
             case 0 -> {
                 sim.batches.pause(batch.id);
                 batch.caps.put(now(), seen.hasEnded() || seen.state() == BatchState.CANCELLED ? batch.concurrency : 0);
@@ -183,6 +184,15 @@ final class SimulatedNight {
                                     Caller.UNRESTRICTED));
                 }
             }
+            case 5, 6 ->
+                sim.batches.cancel(
+                        batch.id,
+                        random.ints(4, 0, batch.total)
+                                .distinct()
+                                .sorted()
+                                .boxed()
+                                .toList(),
+                        Caller.UNRESTRICTED);
             default -> {
                 if (mayRequeue) {
                     resolve(batch);
