@@ -25,8 +25,7 @@ record ClaimPlanner(
     /** The backend of a task that a plug-in is still preparing. Nothing is claimed for it. */
     static final String PREPARING = "a function that is being prepared";
 
-    private static final long QUICK_CALL =
-            Duration.ofMillis(50).toNanos();
+    private static final long QUICK_CALL = Duration.ofMillis(50).toNanos();
     private static final int MOST_CLAIMS = 1_000;
 
     /** Under a rate, an item is claimed this long before it may start. */

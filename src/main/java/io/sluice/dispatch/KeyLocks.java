@@ -50,13 +50,20 @@ final class KeyLocks {
 
     /** Names the items that are about to be claimed, so that their locks and tickets are loaded together. */
     void announce(List<ReadyItem> items) {
-        locks.forItems(tx).announce(Keyed.among(items).stream().map(Keyed::key).toList());
+        List<ReadyItem> newcomers =
+                items.stream().filter(item -> !item.hasTicket()).toList();
+        locks.forItems(tx).expectFree(keysOf(newcomers));
+        locks.forItems(tx).announce(keysOf(items));
         KeyWaits.of(queue)
                 .find(items.stream()
                         .filter(ReadyItem::hasTicket)
                         .map(ReadyItem::id)
                         .toList())
                 .forEach(wait -> waits.put(wait.waiting().item(), wait));
+    }
+
+    private static List<String> keysOf(List<ReadyItem> items) {
+        return Keyed.among(items).stream().map(Keyed::key).toList();
     }
 
     ItemLockResult tryLock(Claim claim, String key, BatchRow batch) {

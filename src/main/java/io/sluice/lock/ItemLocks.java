@@ -36,6 +36,11 @@ public final class ItemLocks {
         copy.announce(keys);
     }
 
+    /** Says that these keys are probably free, so that they need not be loaded before the commit. */
+    public void expectFree(Collection<String> keys) {
+        copy.expectFree(keys);
+    }
+
     /**
      * Takes the key, if it has been offered to this item or has room with nobody in line. A lease that already holds
      * the key gets its fence again.
