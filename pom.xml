@@ -461,7 +461,7 @@
       </properties>
     </profile>
     <profile>
-      <!-- The benchmark and the peers that it measures: see docs/performance.md. -->
+      <!-- The benchmark and the peers that it measures: see docs/benchmark.md. -->
       <id>bench</id>
       <properties>
         <skipTests>true</skipTests>

@@ -15,7 +15,7 @@ import org.slf4j.Logger;
 import org.springframework.boot.logging.LogLevel;
 import org.springframework.boot.logging.LoggingSystem;
 
-/** Runs the chosen scenarios, with one system deployed at a time. docs/performance.md is its manual. */
+/** Runs the chosen scenarios, with one system deployed at a time. docs/benchmark.md is its manual. */
 public final class Bench {
     private final Options options;
     private final Report report;
@@ -35,6 +35,7 @@ public final class Bench {
         try {
             Options options = Options.parse(arguments);
             requireKnown(options.scenarios(), Scenario.ALL.stream().flatMap(Scenario::selectors));
+            requireKnown(options.skipped(), Scenario.ALL.stream().flatMap(Scenario::selectors));
             requireKnown(options.systems(), Stream.of(Subject.values()).map(Subject::toString));
             System.exit(new Bench(options).run() ? 0 : 1);
         } catch (IllegalArgumentException e) {

@@ -1,5 +1,7 @@
 package io.sluice.bench;
 
+import static java.util.Map.entry;
+
 import io.sluice.testing.JarServer;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -13,6 +15,8 @@ import java.util.stream.Stream;
 record Options(
         List<String> scenarios,
         List<String> systems,
+        List<String> skipped,
+        List<Path> earlierReports,
         Duration warmUp,
         Duration duration,
         int repeats,
@@ -29,16 +33,18 @@ record Options(
         List<String> scenarios = new ArrayList<>();
         List<String> jvmFlags = new ArrayList<>();
         List<String> clientJvmFlags = new ArrayList<>();
-        Map<String, String> values = new HashMap<>(Map.of(
-                "--systems", "",
-                "--warm-up", "25",
-                "--duration", "4",
-                "--repeats", "3",
-                "--rounds", "1",
-                "--scale", "1",
-                "--round-trips", "2,5",
-                "--snapshot", "600",
-                "--jar", JarServer.JAR.toString()));
+        Map<String, String> values = new HashMap<>(Map.ofEntries(
+                entry("--systems", ""),
+                entry("--skip", ""),
+                entry("--with", ""),
+                entry("--warm-up", "25"),
+                entry("--duration", "4"),
+                entry("--repeats", "3"),
+                entry("--rounds", "1"),
+                entry("--scale", "1"),
+                entry("--round-trips", "2,5"),
+                entry("--snapshot", "600"),
+                entry("--jar", JarServer.JAR.toString())));
         for (String argument : arguments) {
             String[] option = argument.split("=", 2);
             if (!argument.startsWith("-")) {
@@ -55,9 +61,9 @@ record Options(
         }
         return new Options(
                 scenarios,
-                Stream.of(values.get("--systems").split(","))
-                        .filter(name -> !name.isEmpty())
-                        .toList(),
+                names(values, "--systems"),
+                names(values, "--skip"),
+                names(values, "--with").stream().map(Path::of).toList(),
                 Duration.ofMillis((long) (1_000 * positive(values, "--warm-up"))),
                 Duration.ofMillis((long) (1_000 * positive(values, "--duration"))),
                 (int) Math.ceil(positive(values, "--repeats")),
@@ -68,6 +74,12 @@ record Options(
                 Path.of(values.get("--jar")).toAbsolutePath(),
                 jvmFlags,
                 clientJvmFlags);
+    }
+
+    private static List<String> names(Map<String, String> values, String name) {
+        return Stream.of(values.get(name).split(","))
+                .filter(value -> !value.isEmpty())
+                .toList();
     }
 
     private static double positive(Map<String, String> values, String name) {

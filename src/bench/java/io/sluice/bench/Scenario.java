@@ -160,6 +160,7 @@ record Scenario(String group, String name, Setup setup, Consumer<Trial> work, Li
 
     boolean isChosen(Options options, Subject subject) {
         return (options.scenarios().isEmpty() || selectors().anyMatch(options.scenarios()::contains))
+                && selectors().noneMatch(options.skipped()::contains)
                 && (options.systems().isEmpty()
                         ? usual.contains(subject)
                         : able.contains(subject) && options.systems().contains(subject.toString()));

@@ -24,6 +24,10 @@ enum Subject {
         this.deploy = deploy;
     }
 
+    static Subject named(String name) {
+        return valueOf(name.toUpperCase(Locale.ROOT).replace('-', '_'));
+    }
+
     Deployment deployOn(Site site) {
         return deploy.apply(site);
     }
