@@ -29,7 +29,7 @@ const commands = {
       preset: {
         worker: {
           concurrentJobs: Number(slots),
-          // Quicker here than the 500 and 0 of its performance guide.
+          // Its performance guide has 500 and 0, which were no quicker here.
           localQueue: { size: 2000 },
           completeJobBatchDelay: 5,
           failJobBatchDelay: 0,
