@@ -18,7 +18,8 @@ import java.util.concurrent.atomic.AtomicInteger;
 
 /** One Java client, which many threads share. It is built after these tests are compiled, so it is called by name. */
 final class JavaClient implements AutoCloseable {
-    private static final Set<String> OUTAGES = Set.of("UnreachableException", "OutcomeUnknownException");
+    private static final Set<String> OUTAGES =
+            Set.of("UnreachableException", "OutcomeUnknownException", "LeaseLostException");
 
     final AtomicInteger grants = new AtomicInteger();
     private final Ledger ledger;
