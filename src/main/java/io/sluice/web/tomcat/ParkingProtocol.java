@@ -36,6 +36,10 @@ public abstract class ParkingProtocol extends Http11NioProtocol {
         return CURRENT.get().park(onLeft);
     }
 
+    static boolean isCurrentParked() {
+        return CURRENT.get().parking != null;
+    }
+
     boolean isParked(SocketWrapperBase<?> socket) {
         return parked.containsKey(socket);
     }

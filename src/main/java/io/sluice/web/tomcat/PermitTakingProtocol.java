@@ -41,6 +41,11 @@ abstract class PermitTakingProtocol extends ParkingProtocol {
         getEndpoint().setHandler(getHandler());
     }
 
+    /** Whether this thread's connection may go on to its next request without making others wait for a permit. */
+    boolean mayKeepPermit() {
+        return !isCurrentParked() && permits.isOneFree();
+    }
+
     /**
      * Looks at the request's first line without consuming it. Null if nothing has come yet, as just after a handshake.
      */

@@ -42,6 +42,10 @@ public final class RequestPermits {
         return takeIfFree(Urgency.ORDINARY);
     }
 
+    synchronized boolean isOneFree() {
+        return taken < ordinary;
+    }
+
     /** Completes once the permit is taken. */
     synchronized CompletableFuture<Void> take(Urgency urgency) {
         if (takeIfFree(urgency)) {

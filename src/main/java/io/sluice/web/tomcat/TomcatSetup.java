@@ -42,7 +42,7 @@ final class TomcatSetup implements WebServerFactoryCustomizer<TomcatServletWebSe
         tomcat.setProtocol(PacedProtocol.class.getName());
         UrgentRequests urgentRequests = new UrgentRequests(tomcat.getContextPath(), actuator.getBasePath());
         tomcat.addConnectorCustomizers(connector -> tune(connector, urgentRequests));
-        tomcat.addEngineValves(new BodyDrainValve());
+        tomcat.addEngineValves(new NextRequestValve(), new BodyDrainValve());
         tomcat.addContextCustomizers(context -> {
             StandardHost host = (StandardHost) context.getParent();
             host.setErrorReportValveClass(ProblemValve.class.getName());

@@ -14,8 +14,10 @@ class RequestPermitsTest {
     void urgentRequestsHavePermitsOfTheirOwnAndAreServedFirst() {
         RequestPermits permits = new RequestPermits(16);
         for (int i = 0; i < 16; i++) {
+            assertThat(permits.isOneFree()).isTrue();
             assertThat(permits.tryTake()).isTrue();
         }
+        assertThat(permits.isOneFree()).isFalse();
         assertThat(permits.tryTake()).isFalse();
         CompletableFuture<Void> first = permits.take(ORDINARY);
         CompletableFuture<Void> second = permits.take(ORDINARY);
