@@ -20,6 +20,7 @@ import jakarta.servlet.http.HttpServletResponseWrapper;
 import java.io.IOException;
 import java.util.List;
 import org.junit.jupiter.api.Test;
+import org.springframework.boot.web.servlet.FilterRegistrationBean;
 import org.springframework.context.annotation.Bean;
 import org.springframework.mock.web.DelegatingServletInputStream;
 
@@ -75,9 +76,12 @@ class LongWorkTest {
         volatile Thread writer;
 
         @Bean
-        Filter threadWatchFilter() {
-            return (request, response, chain) ->
+        FilterRegistrationBean<Filter> threadWatchFilter() {
+            Filter watch = (request, response, chain) ->
                     chain.doFilter(watched((HttpServletRequest) request), watched((HttpServletResponse) response));
+            FilterRegistrationBean<Filter> filter = new FilterRegistrationBean<>(watch);
+            filter.setOrder(1); // After LongWorkFilter, and before ShortcutFilter.
+            return filter;
         }
 
         private HttpServletResponse watched(HttpServletResponse response) {
