@@ -25,7 +25,6 @@ record ClaimPlanner(
     /** The backend of a task that a plug-in is still preparing. Nothing is claimed for it. */
     static final String PREPARING = "a function that is being prepared";
 
-    private static final long QUICK_CALL = Duration.ofMillis(50).toNanos();
     private static final int MOST_CLAIMS = 1_000;
 
     /** Under a rate, an item is claimed this long before it may start. */
@@ -47,12 +46,12 @@ record ClaimPlanner(
             String backend,
             boolean mayPauseSoon) {}
 
-    static ClaimPlanner of(StepRequest request, StepReport.Budget budget, long now) {
+    static ClaimPlanner of(StepRequest request, StepReport.Budget budget, long now, Duration quickCall) {
         Set<Long> quick = new HashSet<>();
         Set<Long> slow = new HashSet<>();
         int quickCalls = 0;
         for (CallResult result : request.results()) {
-            boolean wasQuick = result.endedAt() - result.startedAt() < QUICK_CALL
+            boolean wasQuick = result.endedAt() - result.startedAt() < quickCall.toNanos()
                     && !(result.outcome() instanceof Outcome.Withdrawn);
             (wasQuick ? quick : slow).add(result.claim().batch());
             quickCalls += wasQuick ? 1 : 0;

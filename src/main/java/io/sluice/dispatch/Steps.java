@@ -39,13 +39,21 @@ final class Steps {
     private final Functions functions;
     private final PermitLines permits;
     private final boolean sharedStore;
+    private final DispatchSettings settings;
     private final KeptSlots keptSlots = new KeptSlots();
 
-    Steps(QueueStore queues, LockStore locks, Functions functions, PermitLines permits, Store store) {
+    Steps(
+            QueueStore queues,
+            LockStore locks,
+            Functions functions,
+            PermitLines permits,
+            Store store,
+            DispatchSettings settings) {
         this.queues = queues;
         this.locks = locks;
         this.functions = functions;
         this.permits = permits;
+        this.settings = settings;
         sharedStore = store.isShared();
     }
 
@@ -102,7 +110,7 @@ final class Steps {
             claimed = Claimed.nothing(pool.waitingOn(), moment.nanos());
         } else {
             claimed = keptSlots.claim(queue, pool, keys, budget, moment, left -> {
-                ClaimPlanner planner = ClaimPlanner.of(withClosed, left, moment.nanos());
+                ClaimPlanner planner = ClaimPlanner.of(withClosed, left, moment.nanos(), settings.claimAheadUnder());
                 return new ClaimLoop(queue, pool, slots, planner, functions)
                         .run(() -> new Claimer(queue, pool, keys, slots, withClosed, moment));
             });

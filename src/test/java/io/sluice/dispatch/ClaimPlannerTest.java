@@ -1,9 +1,13 @@
 package io.sluice.dispatch;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.sluice.dispatch.ClaimPlanner.Candidate;
+import io.sluice.function.Outcome;
+import io.sluice.function.Reply;
 import io.sluice.queue.Pick;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -45,6 +49,22 @@ class ClaimPlannerTest {
 
         assertThat(share(8, batch(1, 0, 4, "a"), new Candidate(2, 0, 4, 0, 1_000, 10, "a", true)))
                 .isEqualTo(Map.of(1L, 8, 2L, 4));
+    }
+
+    @Test
+    void slowerCallsAreClaimedAheadOnlyIfTheSettingsAskForIt() {
+        Claim claim = Claim.ofSlot(Purpose.CALL, 0, 1, 1, 0, 0);
+        Outcome paid = new Outcome.Succeeded(Reply.NONE);
+        List<CallResult> results = List.of(new CallResult(claim, _ -> paid, paid, 0, 100 * MS));
+        StepRequest request = new StepRequest(
+                "pool", 1, results, 0, 0, 0, false, 0, new StepRequest.Use(0, null, false, false), backends, null);
+        StepReport.Budget budget = new StepReport.Budget(8, 0, 0, StepReport.Taken.NONE, false, 0, null);
+
+        assertThat(ClaimPlanner.of(request, budget, 0, Duration.ofMillis(50)).wanted())
+                .isEqualTo(8);
+        assertThat(ClaimPlanner.of(request, budget, 0, Duration.ofMillis(250)).wanted())
+                .isEqualTo(16);
+        assertThatThrownBy(() -> new DispatchSettings(Duration.ofMillis(501))).hasMessageContaining("0ms to 500ms");
     }
 
     @Test
