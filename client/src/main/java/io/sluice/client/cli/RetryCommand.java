@@ -3,6 +3,7 @@ package io.sluice.client.cli;
 import io.sluice.client.Batch;
 import io.sluice.client.Batches;
 import io.sluice.client.Item;
+import io.sluice.client.Items;
 import io.sluice.client.RefusedException;
 import java.util.ArrayList;
 import java.util.List;
@@ -72,8 +73,26 @@ final class RetryCommand extends Subcommand {
         if (idempotencyKey != null) {
             retry.idempotencyKey(idempotencyKey);
         }
+        if (indexes.isEmpty()) {
+            refuseIfAllReplaced(session.client().batches().items(id, states));
+        }
         Batch batch = send(retry);
         return wait ? follower.follow(session, batch) : session.show(batch);
+    }
+
+    /** Sluice passes over replaced items without a word, so a retry of nothing but those would seem to have worked. */
+    private void refuseIfAllReplaced(Items items) {
+        if (items.stream().allMatch(item -> !item.json().get("replacedBy").isNull())
+                && items.stream().findAny().isPresent()) {
+            throw new Failure(
+                    Exit.REFUSED,
+                    "Every " + stateNames() + " item was sent anew in another batch, so none was queued. Their"
+                            + " replacedBy says where: sluice export " + Shell.quoted(id) + " --json");
+        }
+    }
+
+    private String stateNames() {
+        return Stream.of(states).map(States::name).collect(Collectors.joining(" or "));
     }
 
     private Batch send(Batches.Retry retry) {
@@ -84,10 +103,9 @@ final class RetryCommand extends Subcommand {
                     || e.members().get("matching").isNull()) {
                 throw e;
             }
-            String wanted = Stream.of(states).map(States::name).collect(Collectors.joining(" or "));
             throw new Failure(
                     Exit.REFUSED,
-                    "Not every item that you named is " + wanted + ", so none was queued. See their states with:"
+                    "Not every item that you named is " + stateNames() + ", so none was queued. See their states with:"
                             + " sluice export " + Shell.quoted(id),
                     e);
         }
