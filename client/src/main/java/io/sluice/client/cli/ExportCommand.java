@@ -52,7 +52,7 @@ final class ExportCommand extends Subcommand {
                 try (OutputStream out = new OpenedLate(file.path())) {
                     export(items, out);
                 }
-            } else if (Terminal.isStdout()) {
+            } else if (Terminal.stdoutIsTerminal()) {
                 ByteArrayOutputStream text = new ByteArrayOutputStream();
                 export(items, text);
                 text.toString(UTF_8).lines().forEach(session.terminal::print);

@@ -65,7 +65,7 @@ final class Failure extends RuntimeException {
         if (refusal instanceof NotAllowedException) {
             return Exit.NOT_ALLOWED;
         }
-        return refusal.status() >= 500 || refusal.code().isEmpty() ? Exit.UNREACHABLE : Exit.REFUSED;
+        return Outage.isShownBy(refusal) ? Exit.UNREACHABLE : Exit.REFUSED;
     }
 
     private static String hint(ParameterException mistake) {

@@ -62,13 +62,12 @@ final class Follower {
                     toldWait = progress.waiting();
                 }
             } catch (UnreachableException e) {
-                outage.sitOut(e, giveUpAfter);
+                outage.awaitNextTry(e, giveUpAfter);
             } catch (RefusedException e) {
-                // A proxy may answer anything while Sluice is away.
-                if (e.status() < 500 && !e.code().isEmpty()) {
+                if (!Outage.isShownBy(e)) {
                     throw e;
                 }
-                outage.sitOut(e, giveUpAfter);
+                outage.awaitNextTry(e, giveUpAfter);
             }
         }
     }

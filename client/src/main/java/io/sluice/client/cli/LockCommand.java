@@ -159,15 +159,15 @@ final class LockCommand extends Subcommand {
     }
 
     private LockRequest request(Session session) throws IOException {
-        Duration patience = nonblock ? Duration.ZERO : wait;
+        Duration longestWait = nonblock ? Duration.ZERO : wait;
         // Even one who will not wait asks again after a lost answer, which may have been a grant.
-        Duration retryFor = patience.compareTo(Session.BRIEFLY) < 0
+        Duration retryFor = longestWait.compareTo(Session.BRIEFLY) < 0
                 ? Session.BRIEFLY
-                : Durations.min(patience, Session.THROUGH_A_RESTART);
+                : Durations.min(longestWait, Session.THROUGH_A_RESTART);
         LockRequest request = session.client(retryFor)
                 .lock(key)
                 .ttl(ttl)
-                .waitFor(patience)
+                .waitFor(longestWait)
                 .owner(owner == null ? thisProcess() : owner);
         request = shared ? request.shared() : request;
         request = maxHolders == null ? request : request.maxHolders(maxHolders);

@@ -1,5 +1,6 @@
 package io.sluice.client.cli;
 
+import io.sluice.client.RefusedException;
 import io.sluice.client.SluiceException;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
@@ -15,8 +16,13 @@ final class Outage {
         this.terminal = terminal;
     }
 
+    /** Whether the refusal only says that Sluice is away. A proxy may then answer anything, but without a code. */
+    static boolean isShownBy(RefusedException refusal) {
+        return refusal.status() >= 500 || refusal.code().isEmpty();
+    }
+
     /** Returns when it is time to try again, or throws the failure if the outage has lasted that long. */
-    void sitOut(SluiceException failure, Duration atMost) throws InterruptedException {
+    void awaitNextTry(SluiceException failure, Duration atMost) throws InterruptedException {
         long now = System.nanoTime();
         if (now - (since == null ? now : since) >= atMost.toNanos()) {
             throw failure;

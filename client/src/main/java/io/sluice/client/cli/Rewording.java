@@ -36,7 +36,7 @@ final class Rewording {
      * the first word of a refusal.
      */
     private static final Pattern FIELD = Pattern.compile(
-            "\"[^\"]*\"|(?<![\\w./{-])\\??([a-z][A-Za-z]*)" + "(?:=([\\w-]+|(?<=decimal=)[.,]|)|(?![\\w}]))");
+            "\"[^\"]*\"|(?<![\\w./{-])\\??([a-z][A-Za-z]*)(?:=([\\w-]+|(?<=decimal=)[.,]|)|(?![\\w}]))");
 
     private Rewording() {}
 

@@ -141,10 +141,10 @@ final class RunCommand extends Subcommand {
                 return upload.submit();
             } catch (OutcomeUnknownException e) {
                 doubt = e;
-                outage.sitOut(e, follower.giveUpAfter);
+                outage.awaitNextTry(e, follower.giveUpAfter);
             } catch (UnreachableException e) {
                 Duration first = Durations.min(Session.THROUGH_A_RESTART.minus(Session.BRIEFLY), follower.giveUpAfter);
-                outage.sitOut(doubt == null ? e : doubt, doubt == null ? first : follower.giveUpAfter);
+                outage.awaitNextTry(doubt == null ? e : doubt, doubt == null ? first : follower.giveUpAfter);
             } catch (RefusedException e) {
                 if (doubt != null) {
                     // This refusal may speak only for the last try.

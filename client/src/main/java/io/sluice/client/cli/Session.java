@@ -26,7 +26,7 @@ final class Session implements AutoCloseable {
 
     private @Nullable SluiceClient client;
     private boolean printedJson;
-    private volatile String parting = "";
+    private volatile String adviceIfCutShort = "";
 
     SluiceClient client() {
         return client(BRIEFLY);
@@ -103,29 +103,29 @@ final class Session implements AutoCloseable {
 
     /** Sets what the user is told if the command fails or is stopped from now on. */
     void ifCutShort(String advice) {
-        parting = advice;
+        adviceIfCutShort = advice;
         Signals.handle(Signals.STOPPING, signal -> {
-            part();
+            giveAdvice();
             System.exit(Exit.bySignal(signal.number()));
         });
     }
 
     /** Says it once, though timeout(1) sends its signal twice. */
-    private synchronized void part() {
-        if (!parting.isEmpty()) {
-            terminal.note(parting);
-            parting = "";
+    private synchronized void giveAdvice() {
+        if (!adviceIfCutShort.isEmpty()) {
+            terminal.note(adviceIfCutShort);
+            adviceIfCutShort = "";
         }
     }
 
     /** Returns the failure's exit status. */
     int report(Failure failure) {
         if (failure.status() == Exit.BROKEN_PIPE) {
-            part();
+            giveAdvice();
             return failure.status();
         }
         terminal.warn(failure.reason());
-        part();
+        giveAdvice();
         if (wantsJson && !printedJson && failure.status() != Exit.CANNOT_WRITE) {
             terminal.print(failure.json().toString());
         }

@@ -65,7 +65,7 @@ final class Terminal {
         return out;
     }
 
-    static boolean isStdout() throws InterruptedException {
+    static boolean stdoutIsTerminal() throws InterruptedException {
         try {
             return new ProcessBuilder("sh", "-c", "test -t 1")
                             .redirectOutput(Redirect.INHERIT)
