@@ -5,6 +5,7 @@ import java.nio.CharBuffer;
 import java.nio.charset.Charset;
 import java.nio.charset.CodingErrorAction;
 import java.util.Locale;
+import java.util.function.IntPredicate;
 
 /** Makes text from callers and backends safe to store and to log. */
 public final class Text {
@@ -24,6 +25,19 @@ public final class Text {
         return text.codePoints().noneMatch(c -> Character.getType(c) == Character.SURROGATE);
     }
 
+    /** As {@link String#strip}, for callers who count other characters as spaces than Java does. */
+    public static String strip(String text, IntPredicate isSpace) {
+        int start = 0;
+        int end = text.length();
+        while (start < end && isSpace.test(text.charAt(start))) {
+            start++;
+        }
+        while (start < end && isSpace.test(text.charAt(end - 1))) {
+            end--;
+        }
+        return text.substring(start, end);
+    }
+
     /** As in "1,250". */
     public static String number(long number) {
         return String.format(Locale.ROOT, "%,d", number);
@@ -34,6 +48,7 @@ public final class Text {
         return number(number) + " " + noun + (number == 1 ? "" : "s");
     }
 
+    /** Makes the text fit to be an item's error. */
     public static String error(String text) {
         return line(text, 500);
     }

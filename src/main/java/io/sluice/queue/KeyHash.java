@@ -2,6 +2,7 @@ package io.sluice.queue;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.sluice.common.Text;
 import java.nio.ByteBuffer;
 import java.security.MessageDigest;
 
@@ -20,18 +21,11 @@ public record KeyHash(int bucket, long rest) {
 
     /** Unlike {@link String#strip}, this also takes off no-break spaces and format characters, which have no width. */
     public static String stripped(String key) {
-        int start = 0;
-        int end = key.length();
-        while (start < end && isSpace(key.charAt(start))) {
-            start++;
-        }
-        while (start < end && isSpace(key.charAt(end - 1))) {
-            end--;
-        }
-        return key.substring(start, end);
+        return Text.strip(key, KeyHash::isSpace);
     }
 
-    private static boolean isSpace(char c) {
+    /** Stored hashes depend on this, so it must never change. */
+    private static boolean isSpace(int c) {
         return Character.isWhitespace(c) || Character.isSpaceChar(c) || Character.getType(c) == Character.FORMAT;
     }
 }
