@@ -227,18 +227,7 @@ public record BatchService(
         return get(changed.id());
     }
 
-    /** The states must be among failed, unknown and cancelled, and the indexes must exist and be in ascending order. */
-    public Batch retry(
-            String id,
-            Set<ItemState> states,
-            @Nullable List<Integer> indexes,
-            @Nullable Idempotency idempotency,
-            Caller caller) {
-        var retry = new Retry(states, indexes == null ? null : new Indexes(indexes), null);
-        return retry(id, retry, Precondition.NONE, idempotency, caller);
-    }
-
-    Batch retry(String id, Retry retry, Precondition seen, @Nullable Idempotency idempotency, Caller caller) {
+    public Batch retry(String id, Retry retry, Precondition seen, @Nullable Idempotency idempotency, Caller caller) {
         return new SlicedChange(store, queues, BatchId.parse(id), idempotency).run(retry, seen, caller.name());
     }
 

@@ -12,8 +12,6 @@ import org.jspecify.annotations.Nullable;
  * @param traceparent the W3C trace context that the batch's calls carry on
  */
 public record Submitter(@Nullable String name, @Nullable String traceparent) {
-    public static final Submitter UNKNOWN = new Submitter(null, null);
-
     static final int LONGEST_NAME = 100;
 
     private static final Pattern TRACEPARENT =

@@ -261,7 +261,12 @@ class ReplacementTest extends BankContract {
         BatchFields fields = server.bean(QueryFields.class).read(BatchFields.class, Map.of("pool", pool.name));
         Json function = server.bean(PoolService.class).get(pool.name).function();
         NewBatch batch = fields.toBatch(
-                new BatchDefinition(fields, null, null), total, Skipped.NONE, function, Submitter.UNKNOWN, null);
+                new BatchDefinition(fields, null, null),
+                total,
+                Skipped.NONE,
+                function,
+                new Submitter(null, null),
+                null);
         server.bean(BatchService.class)
                 .submit(batch, items, new Safeguards(null, "{Ref}", ComparedFields.WHOLE_ITEM, keys));
     }

@@ -6,7 +6,6 @@ import static io.sluice.dispatch.Simulation.function;
 import static io.sluice.dispatch.Simulation.now;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.sluice.common.Caller;
 import io.sluice.dispatch.Simulation.Reaction;
 import io.sluice.function.Outcome;
 import io.sluice.function.Reply;
@@ -19,7 +18,6 @@ import io.sluice.queue.WaitingOn;
 import java.time.Duration;
 import java.util.List;
 import java.util.Random;
-import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.ToIntFunction;
 import java.util.stream.IntStream;
@@ -123,7 +121,7 @@ class BackoffSimulationTest {
         sim.runFor(SECOND);
 
         sim.pools.patch(sim.pool, settings -> settings);
-        sim.batches.retry(other, Set.of(ItemState.FAILED), null, null, Caller.UNRESTRICTED);
+        Retries.retry(sim, other, ItemState.FAILED);
         sim.wake();
         sim.runFor(30 * SECOND);
 

@@ -15,7 +15,6 @@ import io.sluice.function.http.Answers;
 import io.sluice.queue.BatchState;
 import io.sluice.queue.ItemState;
 import java.util.List;
-import java.util.Set;
 import java.util.function.Function;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
@@ -54,7 +53,7 @@ class LockHoldersSimulationTest {
         assertThat(rounds(sim)).isEqualTo(30);
         sim.sent.clear();
 
-        sim.batches.retry(id, Set.of(ItemState.FAILED), null, null, Caller.UNRESTRICTED);
+        Retries.retry(sim, id, ItemState.FAILED);
         sim.wake();
         sim.runFor(CALL / 2);
         assertThat(sim.itemsWaitingForKeys()).isZero();

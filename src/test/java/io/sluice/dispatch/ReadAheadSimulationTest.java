@@ -10,7 +10,6 @@ import io.sluice.function.Outcome;
 import io.sluice.function.Reply;
 import io.sluice.queue.ItemState;
 import java.util.List;
-import java.util.Set;
 import org.junit.jupiter.api.Test;
 
 /** Steps remember the items that they have read ahead. These change such items behind their backs. */
@@ -46,7 +45,7 @@ class ReadAheadSimulationTest {
         String id = sim.submit(60, null, 0, function(1, false), i -> sim.pool + (i == 40 ? 0 : i));
         sim.runUntil(() -> sent().contains(40));
 
-        sim.batches.retry(id, Set.of(ItemState.FAILED), null, null, Caller.UNRESTRICTED);
+        Retries.retry(sim, id, ItemState.FAILED);
         sim.wake();
         sim.runToTheEnd();
 

@@ -15,7 +15,6 @@ import io.sluice.queue.Precondition;
 import io.sluice.queue.Resolution;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.EnumSet;
 import java.util.HashSet;
 import java.util.List;
 import java.util.NavigableMap;
@@ -174,14 +173,7 @@ final class SimulatedNight {
             case 3, 4 -> {
                 if (mayRequeue && now() < batch.expiresAt) {
                     batch.retriedOutOfTurn = true;
-                    noteCap(
-                            batch,
-                            sim.batches.retry(
-                                    batch.id,
-                                    EnumSet.of(ItemState.FAILED, ItemState.CANCELLED),
-                                    null,
-                                    null,
-                                    Caller.UNRESTRICTED));
+                    noteCap(batch, Retries.retry(sim, batch.id, ItemState.FAILED, ItemState.CANCELLED));
                 }
             }
             case 5, 6 ->

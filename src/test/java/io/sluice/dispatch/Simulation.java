@@ -139,7 +139,7 @@ final class Simulation {
                 null,
                 null,
                 Skipped.NONE,
-                Submitter.UNKNOWN,
+                new Submitter(null, null),
                 null);
         var items = IntStream.range(0, total).mapToObj(i -> new NewItem(Json.of("" + i), lockKey.apply(i)));
         String id = batches.submit(request, items.iterator(), Safeguards.NONE).id();

@@ -193,7 +193,7 @@ class LifetimeTest {
                 null,
                 null,
                 Skipped.NONE,
-                Submitter.UNKNOWN,
+                new Submitter(null, null),
                 null);
         Iterator<NewItem> stalling = IntStream.range(0, 5_000)
                 .mapToObj(i -> {
