@@ -5,6 +5,7 @@ import static io.sluice.store.Bulk.params;
 import io.sluice.common.EnumNames;
 import io.sluice.common.ErrorCode;
 import io.sluice.common.Problem;
+import io.sluice.common.Text;
 import io.sluice.store.Bulk;
 import io.sluice.store.Sql;
 import java.util.List;
@@ -60,12 +61,8 @@ public record Precondition(@Nullable Long revision, List<Seen> items) {
     }
 
     private static String describe(Seen now) {
-        return "Item %d has changed meanwhile. It is now %s, after %d %s."
-                .formatted(
-                        now.index(),
-                        EnumNames.of(now.state()),
-                        now.attempts(),
-                        now.attempts() == 1 ? "attempt" : "attempts");
+        return "Item %d has changed meanwhile. It is now %s, after %s."
+                .formatted(now.index(), EnumNames.of(now.state()), Text.count(now.attempts(), "attempt"));
     }
 
     private static Problem outdated(String cause, int from) {

@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  * One event to notify of, or the sum of several of one kind in one pool.
  *
  * @param failed how many items failed in their batches
- * @param latestText says the latest of them
+ * @param latestText the message about the latest event
  */
 record Notice(
         Topic topic,

@@ -83,7 +83,7 @@ final class Notifications extends Phased implements ClockSetBack.Deadlines {
     }
 
     /**
-     * While the hook is down, news is summed up rather than queued, so that it comes in no flood. A change of health
+     * While the hook is down, events are summed up rather than queued, so that no flood follows. A change of health
      * always waits until the one before it has arrived, so that the chat's last word on a pool is the true one.
      */
     private static boolean maySend(Sql sql, Digest digest, long now) {

@@ -1,4 +1,4 @@
-/** Tells a URL when a batch has ended. */
+/** Sends a batch's callback when it has ended, and notifications of trouble to {@code sluice.notify-url}. */
 @NullMarked
 package io.sluice.batch.callback;
 

@@ -17,7 +17,7 @@ final class ColumnNames {
     ColumnNames(Row row) {
         row.cells().subList(0, row.width()).forEach(cell -> names.add(Spaces.strip(cell)));
         Set<String> taken = new HashSet<>(names);
-        if (taken.contains(CsvExport.STATE) && taken.contains(CsvExport.INDEX)) {
+        if (isExport()) {
             names.replaceAll(Formulas::undoGuard);
         }
         for (int column = 0; column < names.size(); column++) {

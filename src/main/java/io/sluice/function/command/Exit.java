@@ -9,8 +9,8 @@ import io.sluice.function.run.Received;
  *
  * @param number its exit code, or the signal that killed it
  * @param leftProcesses whether it ended by itself, and processes that it had started then had to be killed
- * @param stdout the beginning of that
- * @param stderr the end of that; or why it was not started
+ * @param stdout the beginning of its output
+ * @param stderr the end of what it wrote there, or else why it was not started
  */
 record Exit(Kind kind, int number, boolean leftProcesses, Received stdout, String stderr) {
     /** The supervisor reports these by their position. */

@@ -132,9 +132,9 @@ final class RequestTemplates {
     private static RequestTemplate checked(RequestTemplate request) {
         for (HeaderTemplate header : request.headers()) {
             if (request.signing() == null && header.usesSignature()) {
-                throw wrong("sign", "is required, since " + header.field() + " uses {request:signature}");
+                throw wrong("sign", "is required, since " + header.setting() + " uses {request:signature}");
             } else if (request.basicAuth() != null && header.is(HttpHeaders.AUTHORIZATION)) {
-                throw wrong("basicAuth", "sets the Authorization header, so " + header.field() + " must not");
+                throw wrong("basicAuth", "sets the Authorization header, so " + header.setting() + " must not");
             }
         }
         return request;

@@ -43,19 +43,21 @@ record PluginTask(
     @Override
     public Outcome run(Call call) throws Exception {
         return switch (requireNonNull(context.get(() -> task.run(call)), "the function returned no outcome")) {
-            case Succeeded done -> new Succeeded(fit(done.reply()));
+            case Succeeded done -> new Succeeded(storable(done.reply()));
             case Withdrawn withdrawn -> withdrawn;
-            case Outcome.Undecided open -> new Outcome.Undecided(fit(open.reply()), fit(open.error()));
-            case NeverSent unsent -> new NeverSent(fit(unsent.error()));
-            case Refused refused -> new Refused(fit(refused.reply()), fit(refused.error()));
+            case Outcome.Undecided open -> new Outcome.Undecided(storable(open.reply()), cause(open.error()));
+            case NeverSent unsent -> new NeverSent(cause(unsent.error()));
+            case Refused refused -> new Refused(storable(refused.reply()), cause(refused.error()));
             case NotApplied later ->
-                new NotApplied(fit(later.reply()), fit(later.error()), later.overloaded(), fit(later.retryAfter()));
+                new NotApplied(
+                        storable(later.reply()), cause(later.error()), later.overloaded(), bounded(later.retryAfter()));
             case MaybeApplied doubt ->
-                new MaybeApplied(fit(doubt.reply()), fit(doubt.error()), doubt.overloaded(), doubt.needsCooldown());
+                new MaybeApplied(
+                        storable(doubt.reply()), cause(doubt.error()), doubt.overloaded(), doubt.needsCooldown());
         };
     }
 
-    private static Reply fit(@Nullable Reply reply) {
+    private static Reply storable(@Nullable Reply reply) {
         if (reply == null || reply.output() == null) {
             return reply == null ? Reply.NONE : new Reply(reply.status(), null, false);
         }
@@ -64,11 +66,11 @@ record PluginTask(
         return new Reply(reply.status(), kept.output(), kept.truncated());
     }
 
-    private static String fit(@Nullable String error) {
+    private static String cause(@Nullable String error) {
         return requireNonNullElse(error, "The function gave no cause.");
     }
 
-    private static Duration fit(@Nullable Duration retryAfter) {
+    private static Duration bounded(@Nullable Duration retryAfter) {
         if (retryAfter == null || retryAfter.isNegative()) {
             return Duration.ZERO;
         }

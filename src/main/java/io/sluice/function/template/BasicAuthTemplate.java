@@ -14,14 +14,14 @@ public record BasicAuthTemplate(Template user, Template password) {
     }
 
     private static Template part(String name, String text) {
-        String field = "function.basicAuth." + name;
+        String setting = "function.basicAuth." + name;
         boolean isUser = name.equals("user");
         String cause = isUser ? "has a colon or a control character" : "has a control character";
-        return HeaderTemplate.parseCredential(field, text, Scope.BASIC_AUTH)
+        return HeaderTemplate.parseCredential(setting, text, Scope.BASIC_AUTH)
                 .escaped(
                         fixed -> {
                             if (!fits(fixed, isUser)) {
-                                throw Problem.badRequest(field + " " + cause + ".");
+                                throw Problem.badRequest(setting + " " + cause + ".");
                             }
                             return fixed;
                         },

@@ -26,12 +26,12 @@ public enum BodyType {
         this.contentType = contentType;
     }
 
-    public Template parse(String field, JsonNode body, Scope scope) {
+    public Template parse(String setting, JsonNode body, Scope scope) {
         return switch (this) {
-            case JSON -> JsonBodyTemplate.parse(field, body, scope);
-            case FORM -> FormBodyTemplate.parse(field, body, scope);
-            case XML -> XmlBodyTemplate.parse(field, string(field, body), scope);
-            case TEXT -> keepingLines(Template.parse(field, string(field, body), scope));
+            case JSON -> JsonBodyTemplate.parse(setting, body, scope);
+            case FORM -> FormBodyTemplate.parse(setting, body, scope);
+            case XML -> XmlBodyTemplate.parse(setting, string(setting, body), scope);
+            case TEXT -> keepingLines(Template.parse(setting, string(setting, body), scope));
         };
     }
 
@@ -39,12 +39,13 @@ public enum BodyType {
     public void requireFits(HeaderTemplate header) {
         ContentType given = ContentType.parseLenient(header.value().sample("x"));
         if (given == null || named(given.getMimeType().toLowerCase(Locale.ROOT)) != this) {
-            throw Problem.badRequest(header.field() + " contradicts the bodyType, which is " + EnumNames.of(this)
+            throw Problem.badRequest(header.setting() + " contradicts the bodyType, which is " + EnumNames.of(this)
                     + ". Set bodyType to the format that the backend reads: " + EnumNames.all(BodyType.class) + ".");
         }
         Charset charset = given.getCharset();
         if (given.getParameter("charset") != null && !UTF_8.equals(charset)) {
-            throw Problem.badRequest(header.field() + " names a charset other than UTF-8, in which the body is sent.");
+            throw Problem.badRequest(
+                    header.setting() + " names a charset other than UTF-8, in which the body is sent.");
         }
     }
 
@@ -55,9 +56,10 @@ public enum BodyType {
         return mediaType.contains("json") ? JSON : mediaType.equals(FORM.contentType) ? FORM : TEXT;
     }
 
-    private String string(String field, JsonNode body) {
+    private String string(String setting, JsonNode body) {
         if (!body.isString()) {
-            throw Problem.badRequest(field + " must be one string, since the bodyType is " + EnumNames.of(this) + ".");
+            throw Problem.badRequest(
+                    setting + " must be one string, since the bodyType is " + EnumNames.of(this) + ".");
         }
         return body.stringValue();
     }

@@ -14,18 +14,18 @@ import tools.jackson.databind.JsonNode;
 final class FormBodyTemplate {
     private FormBodyTemplate() {}
 
-    static Template parse(String field, JsonNode body, Scope scope) {
+    static Template parse(String setting, JsonNode body, Scope scope) {
         if (!body.isObject()) {
-            throw Problem.badRequest(field + " must be an object of templates, since the bodyType is form.");
+            throw Problem.badRequest(setting + " must be an object of templates, since the bodyType is form.");
         }
         List<Piece> pieces = new ArrayList<>();
         body.forEachEntry((name, value) -> {
             if (value.isContainer() || value.isNull()) {
-                throw Problem.badRequest(field + "." + name + " must be a string, a number or a boolean, since a form"
+                throw Problem.badRequest(setting + "." + name + " must be a string, a number or a boolean, since a form"
                         + " is flat. Write nested fields as your backend names them, such as \"metadata[order]\".");
             }
             pieces.add(new Literal((pieces.isEmpty() ? "" : "&") + encode(name) + "="));
-            pieces.addAll(Template.parse(field + "." + name, value.asString(), scope)
+            pieces.addAll(Template.parse(setting + "." + name, value.asString(), scope)
                     .escaped(FormBodyTemplate::encode, (text, _) -> encode(text))
                     .pieces());
         });

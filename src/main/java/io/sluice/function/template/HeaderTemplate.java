@@ -9,7 +9,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** One of a function's headers. Its value may be a credential, so no error message quotes it. */
-public record HeaderTemplate(String name, String field, Template value) {
+public record HeaderTemplate(String name, String setting, Template value) {
     /** What answers show in place of a header's value, or of any other secret. */
     public static final String HIDDEN = "[hidden]";
 
@@ -41,18 +41,18 @@ public record HeaderTemplate(String name, String field, Template value) {
 
     /** Reads one header of the setting {@code headers}, such as {@code function.headers}. */
     public static HeaderTemplate parse(String headers, String name, String value) {
-        String field = headers + "." + name;
+        String setting = headers + "." + name;
         if (!NAME.matcher(name).matches()) {
             throw Problem.badRequest(headers + " has a name that is not valid in HTTP. Use letters, digits and -.");
         }
         if (RESERVED.contains(name.toLowerCase(Locale.ROOT))) {
-            throw Problem.badRequest(field + " is under Sluice's own control. Remove it.");
+            throw Problem.badRequest(setting + " is under Sluice's own control. Remove it.");
         }
         if (!isSendable(value.strip())) {
-            throw Problem.badRequest(field + " must be printable ASCII.");
+            throw Problem.badRequest(setting + " must be printable ASCII.");
         }
-        Template template = parseCredential(field, value.strip(), Scope.HEADER);
-        return new HeaderTemplate(name, field, template.escaped(UnaryOperator.identity(), (text, placeholder) -> {
+        Template template = parseCredential(setting, value.strip(), Scope.HEADER);
+        return new HeaderTemplate(name, setting, template.escaped(UnaryOperator.identity(), (text, placeholder) -> {
             if (!isPrintable(text)) {
                 throw placeholder.misfit(NOT_SENDABLE);
             }
@@ -61,14 +61,14 @@ public record HeaderTemplate(String name, String field, Template value) {
     }
 
     /** Reads a template that answers show as hidden. */
-    static Template parseCredential(String field, String text, Scope scope) {
+    static Template parseCredential(String setting, String text, Scope scope) {
         if (text.equals(HIDDEN)) {
-            throw Problem.badRequest(field + " is the mark that answers show in place of the value. Send the value.");
+            throw Problem.badRequest(setting + " is the mark that answers show in place of the value. Send the value.");
         }
-        Template template = Template.parse(field, text, scope);
+        Template template = Template.parse(setting, text, scope);
         // JSON would be taken for a placeholder, and later error messages would quote it.
         if (!template.placeholders().map(Placeholder::written).allMatch(PLACEHOLDER.asMatchPredicate())) {
-            throw Problem.badRequest(field + " has braces that name no field. Write {(} and {)} for literal ones.");
+            throw Problem.badRequest(setting + " has braces that name no field. Write {(} and {)} for literal ones.");
         }
         return template;
     }

@@ -19,19 +19,19 @@ final class JsonBodyTemplate {
     }
 
     /** A template that renders as well-formed JSON, whatever the item's values are. */
-    static Template parse(String field, JsonNode body, Scope scope) {
+    static Template parse(String setting, JsonNode body, Scope scope) {
         JsonBodyTemplate template = new JsonBodyTemplate(scope);
-        template.add(field, body);
+        template.add(setting, body);
         return new Template(template.pieces);
     }
 
-    private void add(String field, JsonNode node) {
+    private void add(String setting, JsonNode node) {
         if (node.isObject()) {
             pieces.add(new Literal("{"));
             String comma = "";
             for (Map.Entry<String, JsonNode> member : node.properties()) {
                 pieces.add(new Literal(comma + Json.string(member.getKey()) + ":"));
-                add(field + "." + member.getKey(), member.getValue());
+                add(setting + "." + member.getKey(), member.getValue());
                 comma = ",";
             }
             pieces.add(new Literal("}"));
@@ -39,11 +39,11 @@ final class JsonBodyTemplate {
             pieces.add(new Literal("["));
             for (int i = 0; i < node.size(); i++) {
                 pieces.add(new Literal(i == 0 ? "" : ","));
-                add(field + "[" + i + "]", node.get(i));
+                add(setting + "[" + i + "]", node.get(i));
             }
             pieces.add(new Literal("]"));
         } else if (node.isString()) {
-            addString(Template.parse(field, node.stringValue(), scope));
+            addString(Template.parse(setting, node.stringValue(), scope));
         } else {
             pieces.add(new Literal(node.isNull() ? "null" : node.asString()));
         }

@@ -31,7 +31,7 @@ enum NumberForm {
     String write(JsonView value, Placeholder placeholder) {
         String text = value.text();
         if (!value.isNumber() && !NUMBER.matcher(text).matches()) {
-            throw placeholder.misfit(is(value) + ", which is not a number. Write it like -1234.50:"
+            throw placeholder.misfit(describe(value) + ", which is not a number. Write it like -1234.50:"
                     + " with a decimal point, and no comma, space, plus sign or leading zero");
         } else if (this == AS_WRITTEN) {
             return text;
@@ -41,7 +41,7 @@ enum NumberForm {
                 BigDecimal units =
                         new BigDecimal(text).scaleByPowerOfTen(decimals).stripTrailingZeros();
                 if (units.scale() > 0) {
-                    throw placeholder.misfit(is(value) + ", which has "
+                    throw placeholder.misfit(describe(value) + ", which has "
                             + (decimals == 0 ? "decimals" : "more than " + decimals + " decimals")
                             + ". Sluice does not round amounts");
                 } else if ((long) units.precision() - units.scale() <= MOST_DIGITS) {
@@ -51,10 +51,10 @@ enum NumberForm {
         } catch (NumberFormatException | ArithmeticException _) {
             // The exponent is beyond even BigDecimal, so the refusal below applies.
         }
-        throw placeholder.misfit(is(value) + ", which has too many digits for an amount");
+        throw placeholder.misfit(describe(value) + ", which has too many digits for an amount");
     }
 
-    private static String is(JsonView value) {
+    private static String describe(JsonView value) {
         return "is " + Text.line(value.json(), 40);
     }
 }

@@ -36,22 +36,22 @@ public record Template(List<Piece> pieces) {
     /**
      * Reads a template that can use the item alone.
      *
-     * @param field the setting that it comes from, which every refusal names
+     * @param setting where it comes from, such as {@code function.url}, which every refusal names
      * @throws Problem if it is malformed or names anything else, such as a secret
      */
-    public static Template parse(String field, String text) {
-        return parse(field, text, Scope.ITEM);
+    public static Template parse(String setting, String text) {
+        return parse(setting, text, Scope.ITEM);
     }
 
-    public static Template parse(String field, String text, Scope scope) {
+    public static Template parse(String setting, String text, Scope scope) {
         List<Piece> pieces = new ArrayList<>();
         Matcher token = TOKEN.matcher(text);
         for (int at = 0; at < text.length(); at = token.end()) {
             if (!token.region(at, text.length()).lookingAt()) {
-                throw Problem.badRequest(field + " has an unmatched brace at character " + (at + 1)
+                throw Problem.badRequest(setting + " has an unmatched brace at character " + (at + 1)
                         + ". Write {name} for a field, and {(} or {)} for a literal brace.");
             }
-            pieces.add(token.group(1) == null ? new Literal(token.group()) : inBraces(field, token.group(1)));
+            pieces.add(token.group(1) == null ? new Literal(token.group()) : inBraces(setting, token.group(1)));
         }
         Template template = new Template(pieces);
         template.placeholders().forEach(scope::admit);
@@ -62,11 +62,11 @@ public record Template(List<Piece> pieces) {
         return new Template(List.of(new Literal(text)));
     }
 
-    private static Piece inBraces(String field, String written) {
+    private static Piece inBraces(String setting, String written) {
         return switch (written) {
             case "(" -> new Literal("{");
             case ")" -> new Literal("}");
-            default -> Placeholder.parse(field, written);
+            default -> Placeholder.parse(setting, written);
         };
     }
 

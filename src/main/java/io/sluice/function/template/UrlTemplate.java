@@ -25,23 +25,23 @@ public record UrlTemplate(URI base, Origin origin, Template target) {
     private static final Pattern BASE = Pattern.compile("(?i)https?://[^/?#]*");
     private static final Pattern TO_ENCODE = Pattern.compile("[{}|\\P{ASCII}]+");
 
-    public static UrlTemplate parse(String field, String url, Scope scope) {
+    public static UrlTemplate parse(String setting, String url, Scope scope) {
         Matcher start = BASE.matcher(url);
         if (!start.lookingAt() || start.group().contains("{")) {
-            throw Problem.badRequest(field + " must begin with http:// or https:// and a fixed host and port;"
+            throw Problem.badRequest(setting + " must begin with http:// or https:// and a fixed host and port;"
                     + " placeholders belong in the path or the query.");
         }
         if (start.group().contains("@")) {
-            throw Problem.badRequest(field
+            throw Problem.badRequest(setting
                     + " must not hold a user or password. Send them in basicAuth or an Authorization header instead.");
         }
-        URI base = uri(field, start.group());
-        Origin origin = Origin.of(field, base);
+        URI base = uri(setting, start.group());
+        Origin origin = Origin.of(setting, base);
 
         String path = url.substring(start.end());
         List<Piece> target = new ArrayList<>();
         StringBuilder sample = new StringBuilder();
-        for (Piece piece : Template.parse(field, path.startsWith("/") ? path : "/" + path, scope)
+        for (Piece piece : Template.parse(setting, path.startsWith("/") ? path : "/" + path, scope)
                 .pieces()) {
             if (piece instanceof Literal literal) {
                 String text = TO_ENCODE.matcher(literal.text()).replaceAll(match -> encode(match.group()));
@@ -54,8 +54,8 @@ public record UrlTemplate(URI base, Origin origin, Template target) {
                 sample.append('x');
             }
         }
-        if (uri(field, base + sample.toString()).getRawFragment() != null) {
-            throw Problem.badRequest(field + " has a #fragment, which is never sent. Remove it, or write %23.");
+        if (uri(setting, base + sample.toString()).getRawFragment() != null) {
+            throw Problem.badRequest(setting + " has a #fragment, which is never sent. Remove it, or write %23.");
         }
         return new UrlTemplate(base, origin, new Template(target));
     }
@@ -76,12 +76,12 @@ public record UrlTemplate(URI base, Origin origin, Template target) {
         return UriUtils.encode(text, UTF_8);
     }
 
-    private static URI uri(String field, String url) {
+    private static URI uri(String setting, String url) {
         try {
             return new URI(url);
         } catch (URISyntaxException e) {
             throw Problem.badRequest(
-                    field + " is not a valid URL: " + e.getReason() + ". Percent-encode characters such as spaces.");
+                    setting + " is not a valid URL: " + e.getReason() + ". Percent-encode characters such as spaces.");
         }
     }
 

@@ -19,23 +19,24 @@ final class XmlBodyTemplate {
 
     private XmlBodyTemplate() {}
 
-    static Template parse(String field, String body, Scope scope) {
-        Template template = Template.parse(field, body, scope);
+    static Template parse(String setting, String body, Scope scope) {
+        Template template = Template.parse(setting, body, scope);
         try {
-            if (countMarks(field, template.sample("&#" + MARK + ";"))
+            if (countMarks(setting, template.sample("&#" + MARK + ";"))
                     != template.placeholders().count()) {
-                throw Problem.badRequest(field + " has a placeholder outside an element's text or an attribute's value."
-                        + " Sluice escapes values, so they need no CDATA.");
+                throw Problem.badRequest(
+                        setting + " has a placeholder outside an element's text or an attribute's value."
+                                + " Sluice escapes values, so they need no CDATA.");
             }
         } catch (XMLStreamException e) {
-            throw Problem.badRequest(field
-                    + " must be well-formed XML, with placeholders only in text and in the values" + " of attributes. "
+            throw Problem.badRequest(setting
+                    + " must be well-formed XML, with placeholders only in text and in the values of attributes. "
                     + Text.line(String.valueOf(e.getMessage()).replaceFirst("(?s).*Message: ", ""), 200));
         }
         return template.escaped(UnaryOperator.identity(), XmlBodyTemplate::escape);
     }
 
-    private static long countMarks(String field, String sample) throws XMLStreamException {
+    private static long countMarks(String setting, String sample) throws XMLStreamException {
         XMLInputFactory factory = XMLInputFactory.newDefaultFactory();
         // Some backends want a DOCTYPE in the request. It is sent as written, and never loaded.
         factory.setProperty(XMLInputFactory.SUPPORT_DTD, false);
@@ -43,7 +44,7 @@ final class XmlBodyTemplate {
         XMLStreamReader xml = factory.createXMLStreamReader(new StringReader(sample));
         String encoding = xml.getCharacterEncodingScheme();
         if (encoding != null && !encoding.equalsIgnoreCase("UTF-8")) {
-            throw Problem.badRequest(field + " is sent in UTF-8, so it cannot declare another encoding.");
+            throw Problem.badRequest(setting + " is sent in UTF-8, so it cannot declare another encoding.");
         }
         StringBuilder data = new StringBuilder();
         while (xml.hasNext()) {

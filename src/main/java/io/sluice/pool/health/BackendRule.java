@@ -19,18 +19,21 @@ import org.jspecify.annotations.Nullable;
 /** Says from a backend's calls whether it is failing or slow. It does no I/O and reads no clock. */
 final class BackendRule {
     /** A restart of the backend that is quicker than this is no alarm. */
-    private static final Duration BLIP = Duration.ofSeconds(3);
+    private static final Duration SHORTEST_OUTAGE = Duration.ofSeconds(3);
 
-    /** Longer than the 6 s between calls at 10/m, so that there the next call can show a failure to be a lone one. */
-    private static final Duration PATIENCE = Duration.ofSeconds(7);
+    /**
+     * How long a backend may give no good answer. It is longer than the 6 s between calls at a rate of 10/m, so that
+     * even there the next call can succeed before one failure raises an alarm.
+     */
+    private static final Duration ALARM_AFTER = Duration.ofSeconds(7);
 
     /** How long a backend must show no symptom to count as mended. It grows with each relapse, against flicker. */
     private static final Backoff WELL_FOR = new Backoff(Duration.ofSeconds(5), 3, Duration.ofMinutes(5));
 
     /** An older failure raises no alarm, so that new work does not bring back a trouble that has lapsed. */
-    private static final Duration NEWS_FOR = Duration.ofSeconds(15);
+    private static final Duration RECENT_FOR = Duration.ofSeconds(15);
 
-    private static final Duration QUICK = PATIENCE.dividedBy(2);
+    private static final Duration QUICK_ANSWER = ALARM_AFTER.dividedBy(2);
     private static final int MOST_NEEDED_IN_A_ROW = 10;
     private static final int LONGEST_ERROR = 300;
 
@@ -39,7 +42,7 @@ final class BackendRule {
     /** Whether these calls could change the verdict on a backend that is well. */
     static boolean deservesALook(BackendCalls calls) {
         return symptom(BackendHealth.well(calls.backend(), 0), calls, true) != null
-                || calls.usual().compareTo(QUICK) > 0;
+                || calls.usual().compareTo(QUICK_ANSWER) > 0;
     }
 
     /**
@@ -53,13 +56,13 @@ final class BackendRule {
         if (failures != null && isFailing(failures, calls.hasAnswered(), sending)) {
             Outcome latest = failures.latest();
             Health health = Objects.equals(latest.reply().status(), 429) ? Health.SLOW : Health.FAILING;
-            if (health == before.health() || failures.sinceLatest().compareTo(NEWS_FOR) <= 0) {
+            if (health == before.health() || failures.sinceLatest().compareTo(RECENT_FOR) <= 0) {
                 String error =
                         Text.bothEnds(Objects.requireNonNullElse(latest.error(), "Its calls fail."), LONGEST_ERROR);
                 return new BackendHealth(calls.backend(), health, error, summary(latest, error), usual);
             }
         }
-        Duration allowed = Duration.ofSeconds(Math.max(PATIENCE.toSeconds(), Math.ceilDiv(2 * usual, 1_000)));
+        Duration allowed = Duration.ofSeconds(Math.max(ALARM_AFTER.toSeconds(), Math.ceilDiv(2 * usual, 1_000)));
         if (calls.unansweredFor().compareTo(allowed) >= 0) {
             String error = "Its calls have had no answer for over " + Durations.format(allowed) + ".";
             return new BackendHealth(calls.backend(), Health.SLOW, error, error, usual);
@@ -82,9 +85,10 @@ final class BackendRule {
 
     /** The more calls a backend was answering, the more must fail in a row before that can no longer be chance. */
     private static boolean isFailing(Failures failures, boolean hasAnswered, boolean sending) {
-        if (failures.oftenFor().compareTo(BLIP) >= 0 && failures.sinceLatest().compareTo(BLIP) < 0) {
+        if (failures.oftenFor().compareTo(SHORTEST_OUTAGE) >= 0
+                && failures.sinceLatest().compareTo(SHORTEST_OUTAGE) < 0) {
             return true;
-        } else if (failures.inARow() == 0 || failures.since().compareTo(BLIP) < 0) {
+        } else if (failures.inARow() == 0 || failures.since().compareTo(SHORTEST_OUTAGE) < 0) {
             return false;
         }
         int needed = Math.min(2 + failures.answersJustBefore() / 4, MOST_NEEDED_IN_A_ROW);
@@ -92,8 +96,9 @@ final class BackendRule {
             return true;
         }
         // A low rate, a cooldown or the back-off can leave too few calls to count.
-        boolean telling = failures.inARow() > 1 || !hasAnswered || !BackendCalls.mayBeAboutTheItem(failures.latest());
-        return telling && sending && failures.since().compareTo(PATIENCE) >= 0;
+        boolean showsBackendTrouble =
+                failures.inARow() > 1 || !hasAnswered || !BackendCalls.mayBeAboutTheItem(failures.latest());
+        return showsBackendTrouble && sending && failures.since().compareTo(ALARM_AFTER) >= 0;
     }
 
     /**
@@ -144,6 +149,6 @@ final class BackendRule {
         if (!calls.hasAnswered() || (seen > known / 2 && seen < known + known / 2)) {
             return known;
         }
-        return seen > QUICK.toMillis() ? seen : 0;
+        return seen > QUICK_ANSWER.toMillis() ? seen : 0;
     }
 }

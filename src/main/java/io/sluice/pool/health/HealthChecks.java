@@ -13,6 +13,7 @@ import io.sluice.queue.PoolRow;
 import io.sluice.queue.PoolTable;
 import io.sluice.queue.QueueStore;
 import io.sluice.queue.QueueTx;
+import io.sluice.queue.WaitingOn;
 import io.sluice.store.Chores;
 import io.sluice.store.Micros;
 import io.sluice.store.Replicas;
@@ -27,6 +28,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
 import org.springframework.scheduling.annotation.Scheduled;
 import org.springframework.stereotype.Component;
 
@@ -97,7 +99,7 @@ final class HealthChecks extends Phased {
             List<BackendHealth> before = stored.getOrDefault(row.name, List.of());
             List<BackendCalls> seen = calls.getOrDefault(row.name, List.of());
             List<BackendHealth> backends = memories.computeIfAbsent(row.name, _ -> new HealthMemory(nanos))
-                    .judge(before, seen, work(row, now), nanos);
+                    .judge(before, seen, work(row, pool.waitingOn(), now), nanos);
             PoolRule.Verdict verdict = PoolRule.judge(
                     pool.health(),
                     new PoolRule.Facts(backends, pool.unknown(), row.tally().at(now), selfPaused.get(row.name)));
@@ -111,11 +113,11 @@ final class HealthChecks extends Phased {
         return changes;
     }
 
-    private Work work(PoolRow pool, long now) {
+    private Work work(PoolRow pool, @Nullable WaitingOn waitingOn, long now) {
         Json function = pool.settings().function();
         Task task = function == null ? null : functions.storedIfReady(function);
         return new Work(
-                Work.State.of(pool.unfinished() > 0, pool.view(now).waitingOn()),
+                Work.State.of(pool.unfinished() > 0, waitingOn),
                 Duration.ofNanos(pool.settings().shareAt(now).interval()),
                 task == null ? null : task.backend(),
                 pool.closedOrigins(now));
