@@ -66,10 +66,12 @@ record FileBody(
         FileSignature found = FileSignature.of(beginning);
         if (found == null && workbook) {
             throw Problem.badRequest("The body is not an .xlsx workbook. If it is text, such as CSV, send it with"
-                    + " \"Content-Type: text/csv\".");
+                            + " \"Content-Type: text/csv\".")
+                    .with("contentType", ItemController.CSV);
         }
         if (found != null && !(workbook && found == FileSignature.ZIP)) {
-            throw Problem.badRequest(found.advice());
+            Problem refusal = Problem.badRequest(found.advice());
+            throw found == FileSignature.ZIP ? refusal.with("contentType", FileSignature.XLSX) : refusal;
         }
         return whole;
     }

@@ -147,13 +147,8 @@ class SubmitController {
         FileKind kind = FileKind.of(type);
         kind.requireUsable(options);
         Submission submission = submission(request, caller, dryRun, EnumNames.of(kind) + " " + query);
-        try {
-            return answer(
-                    submissions.submitFile(submission, new FileBody(kind, fields, options, type.getCharset())),
-                    timeout);
-        } catch (Problem refusal) {
-            throw WaysOut.addTo(refusal);
-        }
+        return answer(
+                submissions.submitFile(submission, new FileBody(kind, fields, options, type.getCharset())), timeout);
     }
 
     /** A generated client sends only an operation's first media type, so each kind of sheet has a path too. */

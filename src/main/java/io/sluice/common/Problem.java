@@ -2,6 +2,7 @@ package io.sluice.common;
 
 import java.time.Duration;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 
@@ -34,7 +35,7 @@ public class Problem extends RuntimeException {
         return new Problem(ErrorCode.INTERNAL_SERVER_ERROR, "Sluice failed. Its log has the cause.");
     }
 
-    /** A problem with the same code, told in other words. */
+    /** A problem with the same code, told in other words. It has none of this one's members. */
     public Problem reworded(String detail) {
         return new Problem(code, detail);
     }
@@ -42,6 +43,11 @@ public class Problem extends RuntimeException {
     public Problem with(String member, Object value) {
         members.put(member, value);
         return this;
+    }
+
+    /** Lists the options that the advice names, as in {@code asIs=true}, or {@code sheet=} if the value is open. */
+    public Problem offering(String... options) {
+        return with("options", List.of(options));
     }
 
     public Problem retryAfter(Duration delay) {

@@ -59,6 +59,9 @@ public final class Duplicate extends Problem {
                 new Taker(earlier.id(), hit.pool(), earlier.state() == ItemState.SUCCEEDED),
                 "is taken by %s, which %s. %s".formatted(earlier.describe(), state, wayOut));
         duplicate.with("batch", earlier.batch().toString());
+        if (earlier.state() == ItemState.SUCCEEDED) {
+            duplicate.offering("onDuplicate=skip");
+        }
         return duplicate;
     }
 

@@ -73,9 +73,10 @@ record SameFile(BatchId batch, long firstLine, int total, boolean keyed, boolean
 
     Problem refusal(String cause) {
         return refusal(
-                cause,
-                "Look at that batch, and retry what failed."
-                        + " If all of it is meant to be sent again, add allowDuplicate=true.");
+                        cause,
+                        "Look at that batch, and retry what failed."
+                                + " If all of it is meant to be sent again, add allowDuplicate=true.")
+                .offering("allowDuplicate=true");
     }
 
     private Problem refusal(String cause, String wayOut) {

@@ -1,8 +1,7 @@
-// The options of an upload, each of which is a query parameter, and the ways out of a refusal that they offer.
+// The options of an upload, each of which is a query parameter.
 
-import { batchPath } from "../api.js";
 import { h } from "../dom.js";
-import { actions, button, checkbox, failure, field, fieldsOf, link, option, route } from "../widgets.js";
+import { checkbox, field, fieldsOf, option } from "../widgets.js";
 
 const WORKBOOK = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet";
 const NDJSON = "application/x-ndjson";
@@ -46,7 +45,7 @@ const GROUPS = {
     ordered: flag("Let a key's items pass an unknown one", "false"),
   },
 };
-const OPTIONS = Object.assign({}, ...Object.values(GROUPS));
+export const OPTIONS = Object.assign({}, ...Object.values(GROUPS));
 
 /** Each lifts a guard, so it is only ever chosen for one file and pool. */
 export const WAIVERS = {
@@ -77,7 +76,8 @@ export const optionControls = () =>
     h("fieldset", {}, h("legend", {}, title), Object.entries(group).map(control)),
   );
 
-function words(name, value) {
+/** An option as the form words it. */
+export function words(name, value) {
   const { label, choices, value: flagged } = OPTIONS[name];
   return choices?.[value] ?? (flagged || !value ? label : `${label}: ${value}`);
 }
@@ -104,55 +104,4 @@ export function uploadOf(form) {
       expiresAt: instant(expiresAt),
     },
   };
-}
-
-/** The first branch passes over text that is quoted from the file. */
-const PARAMETERS = new RegExp(
-  String.raw`(send )?"Content-Type: ([^"]+)"|"[^"]*"|(\b[Aa]dd )?\??\b(${Object.keys(OPTIONS).join("|")})=((?<=decimal=)[.,]|[-\w]*)`,
-  "g",
-);
-
-/** Sluice words its advice for a query string. This names the form's controls instead. */
-const reworded = (detail) =>
-  detail
-    .replace(/ (With curl|A JSON body)[^.]*\./g, "")
-    .replace(PARAMETERS, (match, send, type, add, name, value) => {
-      if (type) return `${send ? "choose " : ""}“${words("format", type)}”`;
-      const verb = (value ? "choose " : "fill in ").replace(/^./, (first) =>
-        add === "Add " ? first.toUpperCase() : first,
-      );
-      return name ? `${add ? verb : ""}“${words(name, value)}”` : match;
-    })
-    .replace("Make a new dry run", "Check the file again")
-    .replace("pool's file.decimal", "pool's own “Decimal mark”")
-    .replace("Export with ?state=failed", "Export only the failed items")
-    .replace(/^(expectItems|expectSum|expiresAt|lockHolders|lockKey)\b/, (name) => `“${words(name)}”`);
-
-/** A refusal, with a button for each way out that it names. One that has a value sets it and checks the file again. */
-export function refusal(title, { message, members = {} }, form) {
-  const type = /"Content-Type: ([^"]+)"/.exec(message)?.[1];
-  const ways = [...(members.options ?? []), ...(type ? [`format=${type}`] : [])]
-    .map((way) => way.split(/=(.*)/s))
-    // One that is already chosen would only lead to the same refusal.
-    .filter(([name, value]) => name in OPTIONS && !(value && fieldsOf(form)[name] === value));
-
-  function take(name, value) {
-    const input = form.elements[name];
-    if (!value) {
-      input.closest("details").open = true;
-      return input.focus();
-    }
-    if (input.type === "checkbox") input.checked = true;
-    else input.value = value;
-    input.dispatchEvent(new Event("input", { bubbles: true }));
-    form.requestSubmit();
-  }
-
-  return [
-    failure(title, { message: reworded(message) }),
-    actions(
-      members.batch && link("Open the earlier batch", route(batchPath(members.batch), { q: members.key }), "button"),
-      ways.map(([name, value]) => button(`${words(name, value)}${value ? "" : "…"}`, () => take(name, value))),
-    ),
-  ];
 }

@@ -19,7 +19,8 @@ import {
 } from "../widgets.js";
 import { skippedTable } from "./batch.js";
 import { NEW } from "./pools.js";
-import { WAIVERS, chosenOptions, optionControls, refusal, uploadOf } from "./upload-options.js";
+import { WAIVERS, chosenOptions, optionControls, uploadOf } from "./upload-options.js";
+import { refusal } from "./upload-refusal.js";
 
 const SENT_BEFORE = { message: "It went to another pool or with other options. Look for it under Batches." };
 const SAFE_TO_REPEAT = "It may have arrived. Sending the same file again from this tab is safe: it runs only once.";

@@ -9,6 +9,7 @@ import io.sluice.testing.Backend;
 import io.sluice.testing.Backend.Response;
 import io.sluice.testing.Server;
 import io.sluice.testing.StoreKind;
+import java.util.Map;
 import java.util.UUID;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
@@ -117,6 +118,23 @@ class AsExpectedTest {
         repeatable.post(batch + "/resolve", resend.formatted(2)).expect(200);
         api.get(batch + "?wait=1m");
         assertThat(backend.requests()).hasSize(4);
+    }
+
+    @Test
+    void eachRefusalListsWhatItsAdviceNames() {
+        Map.of(
+                        "a,amount\nx,1\ny,2\nTotal,3\n", "[\"totalsRow=true\",\"asIs=true\"]",
+                        "a,amount\n#N/A,1\n", "[\"asIs=true\"]",
+                        "b,c\nx,1\n", "[\"delimiter=\"]",
+                        "x,5\na,amount\ny,1\n", "[\"headerLine=2\"]",
+                        "a,amount\nx,1,more\n", "[\"headerLine=\"]",
+                        "a,amount\n\"x,1\ny\",2\n", "[\"multilineCells=true\"]")
+                .forEach((file, options) -> assertThat(
+                                upload("", file).expect(400).json().get("options"))
+                        .as(file)
+                        .hasToString(options));
+        assertThat(upload("", "{\"a\": 1}\n").expect(400).json().get("contentType"))
+                .hasToString("\"application/x-ndjson\"");
     }
 
     @Test

@@ -10,6 +10,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -32,11 +33,15 @@ record CsvDialect(char delimiter, boolean commaSeparated, boolean spaced) {
         static Split of(String beginning, char delimiter, ReadingRules rules) throws IOException {
             List<Row> rows = sample(beginning, delimiter, rules.options().headerLine());
             int named = rules.named().isEmpty() ? -1 : HeaderSearch.firstWith(rules.names(), rows);
-            int table = 0;
-            while (table + 1 < rows.size() && !(isWide(rows.get(table)) && isWide(rows.get(table + 1)))) {
-                table++;
-            }
-            return new Split(delimiter, rows, named >= 0 ? named : table + 1 < rows.size() ? table : 0, named >= 0);
+            return new Split(delimiter, rows, named >= 0 ? named : startOfTable(rows), named >= 0);
+        }
+
+        /** The first of two rows in succession that both have several cells, or else the very first. */
+        private static int startOfTable(List<Row> rows) {
+            return IntStream.range(0, rows.size() - 1)
+                    .filter(i -> isWide(rows.get(i)) && isWide(rows.get(i + 1)))
+                    .findFirst()
+                    .orElse(0);
         }
 
         long line() {
@@ -88,7 +93,8 @@ record CsvDialect(char delimiter, boolean commaSeparated, boolean spaced) {
         best = preferring(best, split -> split.line() == line);
         best = preferring(preferring(best, split -> split.delimiter() != '|'), Split::isEven);
         if (best.size() > 1) {
-            throw atLine(line, "has more than one of comma, semicolon and tab. Name the delimiter with ?delimiter=.");
+            throw atLine(line, "has more than one of comma, semicolon and tab. Name the delimiter with ?delimiter=.")
+                    .offering("delimiter=");
         }
         char delimiter = best.getFirst().delimiter();
         return new CsvDialect(
@@ -109,9 +115,10 @@ record CsvDialect(char delimiter, boolean commaSeparated, boolean spaced) {
                     .orElse(null);
             if (wide != null && (split.delimiter() == ';' || split.delimiter() == '\t')) {
                 throw atLine(
-                        wide.line(),
-                        "has a semicolon or a tab, but the lines above it have one column. Name the delimiter with"
-                                + " ?delimiter=, which is a comma if the file has none.");
+                                wide.line(),
+                                "has a semicolon or a tab, but the lines above it have one column. Name the delimiter"
+                                        + " with ?delimiter=, which is a comma if the file has none.")
+                        .offering("delimiter=");
             }
         }
         return new CsvDialect(',', false, false);

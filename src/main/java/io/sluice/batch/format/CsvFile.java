@@ -67,13 +67,15 @@ public final class CsvFile {
                             + " With curl, use --data-binary: -d removes the line ends.");
         }
         if (JSON.matcher(beginning).lookingAt()) {
-            throw atLine(1, "is JSON. For one item a line, send \"Content-Type: application/x-ndjson\".");
+            throw atLine(1, "is JSON. For one item a line, send \"Content-Type: application/x-ndjson\".")
+                    .with("contentType", "application/x-ndjson");
         }
         if (MISDECODED.matcher(beginning).lookingAt()) {
             throw atLine(
-                    1,
-                    "is not in the charset that was named, or in UTF-8 if none was. Name the right one, such as"
-                            + " ?charset=utf-16le.");
+                            1,
+                            "is not in the charset that was named, or in UTF-8 if none was. Name the right one, such as"
+                                    + " ?charset=utf-16le.")
+                    .offering("charset=utf-16le");
         }
     }
 }

@@ -116,10 +116,11 @@ final class CsvShape {
                 .toList();
         if (lines.size() > 1 && looksLikeRow(lines.getFirst()) && looksLikeRow(lines.getLast())) {
             throw atLine(
-                    row.line(),
-                    ("opens a quote that joins %d lines, which look like rows of their own. Remove the stray quotes, or"
-                                    + " add ?multilineCells=true if it is one value.")
-                            .formatted(lines.size()));
+                            row.line(),
+                            ("opens a quote that joins %d lines, which look like rows of their own. Remove the stray"
+                                            + " quotes, or add ?multilineCells=true if it is one value.")
+                                    .formatted(lines.size()))
+                    .offering("multilineCells=true");
         }
     }
 

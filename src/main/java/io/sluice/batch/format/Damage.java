@@ -45,20 +45,25 @@ final class Damage {
         }
         if (typed instanceof Row.StoredNumber number && number.shownAsId() && isUsedAsText(column, rules)) {
             throw atLine(
-                    row.line(),
-                    ("holds %s in the column %s, but its format shows it with other letters or separators. Enter it as"
-                                    + " text, just as it is to be sent, or add ?asIs=true to send it as %s.")
-                            .formatted(number.digits(), quoted(column.name()), quoted(text)));
+                            row.line(),
+                            ("holds %s in the column %s, but its format shows it with other letters or separators."
+                                            + " Enter it as text, just as it is to be sent, or add ?asIs=true to send"
+                                            + " it as %s.")
+                                    .formatted(number.digits(), quoted(column.name()), quoted(text)))
+                    .offering("asIs=true");
         }
         String cause = cause(row, column, rules);
         if (cause != null) {
-            throw atLine(row.line(), describe(column.name(), cause, text));
+            throw refusal(row.line(), column.name(), cause, text);
         }
     }
 
-    static String describe(String column, String cause, String text) {
-        return "has a damaged cell in the column %s: it %s. Mend the sheet, or add ?asIs=true to send it as %s."
-                .formatted(quoted(column), cause, quoted(text));
+    /** The cause continues the sentence "The cell ...". */
+    static Problem refusal(long line, String column, String cause, String text) {
+        String detail =
+                "has a damaged cell in the column %s: it %s. Mend the sheet, or add ?asIs=true to send it as %s."
+                        .formatted(quoted(column), cause, quoted(text));
+        return atLine(line, detail).offering("asIs=true");
     }
 
     private static boolean isUsedAsText(Header.Column column, ReadingRules rules) {

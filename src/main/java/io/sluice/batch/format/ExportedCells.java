@@ -37,9 +37,10 @@ public record ExportedCells(Sheet sheet) {
         anyCase.putAll(exact);
         for (DoubtfulCell doubt : requireNonNull(row.source()).doubts()) {
             String now = cells.getOrDefault(doubt.column(), "");
-            String cause = cause(doubt, now, exact.getOrDefault(doubt.column(), anyCase.get(doubt.column())));
-            if (cause != null) {
-                return Optional.of(atLine(row.line(), cause));
+            Problem refusal =
+                    judge(row.line(), doubt, now, exact.getOrDefault(doubt.column(), anyCase.get(doubt.column())));
+            if (refusal != null) {
+                return Optional.of(refusal);
             }
         }
         for (Map.Entry<String, String> cell : cells.entrySet()) {
@@ -51,26 +52,29 @@ public record ExportedCells(Sheet sheet) {
                     && !sheet.named().contains(new Field(column, true))) {
                 String cause = "was exported as %s, and a spreadsheet drops leading zeros and digits past the 15th"
                         .formatted(quoted(before));
-                return Optional.of(atLine(row.line(), Damage.describe(column, cause, cell.getValue())));
+                return Optional.of(Damage.refusal(row.line(), column, cause, cell.getValue()));
             }
         }
         return Optional.empty();
     }
 
-    private static @Nullable String cause(DoubtfulCell doubt, String now, @Nullable String before) {
+    private static @Nullable Problem judge(long line, DoubtfulCell doubt, String now, @Nullable String before) {
         if (now.equals(before)) {
             return null;
         } else if (doubt.numeral() == null) {
-            return Damage.describe(doubt.column(), "is not known to be what the exported item had", now);
+            return Damage.refusal(line, doubt.column(), "is not known to be what the exported item had", now);
         }
         Numeral number = Numeral.of(doubt.numeral());
         String other = requireNonNull(now.equals(number.withPoint()) ? number.withComma() : number.withPoint());
         if (before == null || !isSameNumber(other, before)) {
             return null;
         }
-        return ("has %s in the column %s, which would be sent as %s, but with the other decimal mark is the %s that was"
-                        + " exported. Write it with nothing between the thousands, and not with three decimals.")
-                .formatted(quoted(doubt.numeral()), quoted(doubt.column()), now, other);
+        return atLine(
+                line,
+                ("has %s in the column %s, which would be sent as %s, but with the other decimal mark is the %s that"
+                                + " was exported. Write it with nothing between the thousands, and not with three"
+                                + " decimals.")
+                        .formatted(quoted(doubt.numeral()), quoted(doubt.column()), now, other));
     }
 
     private static boolean isSameNumber(String number, String text) {

@@ -1,6 +1,6 @@
 package io.sluice.batch.format;
 
-import static io.sluice.batch.format.Refusals.NAME_THE_HEADER;
+import static io.sluice.batch.format.Refusals.askForHeaderLine;
 import static io.sluice.batch.format.Refusals.atLine;
 import static io.sluice.batch.format.Refusals.quoted;
 
@@ -73,18 +73,15 @@ record Header(Row row, ColumnNames names, List<Column> columns) {
     void requireFit(Row below, boolean first, boolean workbook) {
         int width = below.width();
         if (width > names.size()) {
-            throw atLine(
-                    below.line(),
-                    "has %d cells, but the header on line %d names %d. %s%s"
-                            .formatted(
-                                    width,
-                                    row.line(),
-                                    names.size(),
-                                    workbook
-                                            ? "If %s is a note beside the table, delete it, or else name its column."
-                                                    .formatted(quoted(below.cell(width - 1)))
-                                            : "Name the other columns, or quote a value that holds the delimiter.",
-                                    first ? titleAdvice() : ""));
+            String advice = workbook
+                    ? "If %s is a note beside the table, delete it, or else name its column."
+                            .formatted(quoted(below.cell(width - 1)))
+                    : "Name the other columns, or quote a value that holds the delimiter.";
+            String cause = "has %d cells, but the header on line %d names %d. %s"
+                    .formatted(width, row.line(), names.size(), advice);
+            throw first
+                    ? askForHeaderLine(below.line(), cause + " Line " + row.line() + " may also be a title.")
+                    : atLine(below.line(), cause);
         }
         for (int column = 0; column < names.size(); column++) {
             if (!Spaces.strip(below.cell(column)).equalsIgnoreCase(Spaces.strip(row.cell(column)))) {
@@ -92,9 +89,5 @@ record Header(Row row, ColumnNames names, List<Column> columns) {
             }
         }
         throw atLine(below.line(), "repeats the header, as when files are joined. Remove it.");
-    }
-
-    private String titleAdvice() {
-        return " Line " + row.line() + " may also be a title. " + NAME_THE_HEADER;
     }
 }

@@ -1,7 +1,7 @@
 package io.sluice.batch.format;
 
 import static io.sluice.batch.format.Refusals.atLine;
-import static java.util.stream.Collectors.joining;
+import static io.sluice.batch.format.Refusals.quoted;
 
 import io.sluice.common.Problem;
 import java.util.Comparator;
@@ -13,6 +13,7 @@ import java.util.stream.IntStream;
 final class HeaderSearch {
     static final int SAMPLE_ROWS = 100;
 
+    private static final int NAMES_SHOWN = 12;
     private static final Pattern ID = Pattern.compile("(?=.*[0-9@])\\S++");
 
     private HeaderSearch() {}
@@ -37,10 +38,11 @@ final class HeaderSearch {
         for (Row above : rows.subList(0, found)) {
             if (couldBeItem(above, header, rules)) {
                 throw atLine(
-                        above.line(),
-                        ("could be an item, but stands above the header on line %d. If it is a title, add"
-                                        + " ?headerLine=%<d to leave it out. If it is an item, move it down.")
-                                .formatted(header.line()));
+                                above.line(),
+                                ("could be an item, but stands above the header on line %d. If it is a title, add"
+                                                + " ?headerLine=%<d to leave it out. If it is an item, move it down.")
+                                        .formatted(header.line()))
+                        .offering("headerLine=" + header.line());
             }
         }
         return found;
@@ -54,10 +56,13 @@ final class HeaderSearch {
                         .thenComparing(row -> row.filled().size() == 1))
                 .orElseThrow();
         return atLine(
-                closest.line(),
-                ("is the closest to a header, but has no column %s, which the templates name. It has %s. Name the"
-                                + " columns as the templates do, or check the pool and ?delimiter=.")
-                        .formatted(list(new ColumnNames(closest).missing(names)), list(closest.filled())));
+                        closest.line(),
+                        ("is the closest to a header, but has no column %s, which the templates name. It has %s. Name"
+                                        + " the columns as the templates do, or check the pool and ?delimiter=.")
+                                .formatted(
+                                        quoted(new ColumnNames(closest).missing(names), NAMES_SHOWN),
+                                        quoted(closest.filled(), NAMES_SHOWN)))
+                .offering("delimiter=");
     }
 
     /** Whether the text looks like an account, a reference, an amount or a mail address, and not like words. */
@@ -84,10 +89,5 @@ final class HeaderSearch {
         return names.stream()
                 .map(name -> row.cell(columns.matching(name).getFirst()))
                 .toList();
-    }
-
-    private static String list(List<String> names) {
-        return names.stream().limit(12).map(Refusals::quoted).collect(joining(", "))
-                + (names.size() > 12 ? " and more" : "");
     }
 }

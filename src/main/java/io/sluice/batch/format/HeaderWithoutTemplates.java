@@ -1,7 +1,6 @@
 package io.sluice.batch.format;
 
-import static io.sluice.batch.format.Refusals.NAME_THE_HEADER;
-import static io.sluice.batch.format.Refusals.atLine;
+import static io.sluice.batch.format.Refusals.askForHeaderLine;
 import static io.sluice.batch.format.Refusals.quoted;
 
 import io.sluice.common.Problem;
@@ -65,10 +64,10 @@ final class HeaderWithoutTemplates {
         boolean onlyNumbers = filled.stream().allMatch(SMALL_NUMBER.asMatchPredicate()) && !countsUp(filled);
         for (String name : filled) {
             if (onlyNumbers || DATA.matcher(name).matches()) {
-                throw atLine(
+                throw askForHeaderLine(
                         header.line(),
-                        "has %s where a column's name belongs. Add a header line above it. If the file has one: %s"
-                                .formatted(quoted(name), NAME_THE_HEADER));
+                        "has %s where a column's name belongs. Add a header line above it. If the file has one:"
+                                .formatted(quoted(name)));
             }
         }
     }
@@ -102,6 +101,6 @@ final class HeaderWithoutTemplates {
     }
 
     private static Problem unclear(Row first) {
-        return atLine(first.line(), "may be a title or the header. " + NAME_THE_HEADER);
+        return askForHeaderLine(first.line(), "may be a title or the header.");
     }
 }

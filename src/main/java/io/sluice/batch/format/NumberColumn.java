@@ -66,14 +66,15 @@ final class NumberColumn {
         if (mark == null && firstUnsettled != null) {
             Numeral number = Numeral.of(firstUnsettled.text());
             throw atLine(
-                    firstUnsettled.line(),
-                    ("has %s in the column %s, which is %s with a decimal point and %s with a decimal comma. Say which"
-                                    + " with ?decimal=. or ?decimal=, or in the pool's file.decimal.")
-                            .formatted(
-                                    quoted(firstUnsettled.text()),
-                                    quoted(name),
-                                    number.withPoint(),
-                                    number.withComma()));
+                            firstUnsettled.line(),
+                            ("has %s in the column %s, which is %s with a decimal point and %s with a decimal comma."
+                                            + " Say which with ?decimal=. or ?decimal=, or in the pool's file.decimal.")
+                                    .formatted(
+                                            quoted(firstUnsettled.text()),
+                                            quoted(name),
+                                            number.withPoint(),
+                                            number.withComma()))
+                    .offering("decimal=.", "decimal=,");
         }
     }
 
@@ -97,16 +98,18 @@ final class NumberColumn {
             throw settledBy != null
                     ? mixed(new Sighting(line, text), settledBy, "Write all its numbers in one way.")
                     : atLine(
-                            line,
-                            ("has %s in the column %s, which does not fit the decimal mark \"%c\" that was given. Add"
-                                            + " ?decimal=%c if the whole file is written so.")
-                                    .formatted(quoted(text), quoted(name), mark, needed));
+                                    line,
+                                    ("has %s in the column %s, which does not fit the decimal mark \"%c\" that was"
+                                                    + " given. Add ?decimal=%c if the whole file is written so.")
+                                            .formatted(quoted(text), quoted(name), mark, needed))
+                            .offering("decimal=" + needed);
         }
     }
 
     private void requireOneMark() {
         if (takenAsPoint != null && settledBy != null && Character.valueOf(',').equals(mark)) {
-            throw mixed(takenAsPoint, settledBy, "If its points set thousands apart, add ?decimal=, to say so.");
+            throw mixed(takenAsPoint, settledBy, "If its points set thousands apart, add ?decimal=, to say so.")
+                    .offering("decimal=,");
         }
     }
 

@@ -157,10 +157,11 @@ public final class SheetReader {
             }
         }
         return atLine(
-                first.line(),
-                ("is hidden or filtered out, so it may not be meant to be sent. The hidden rows are: %s. Delete them, or"
-                                + " add ?asIs=true to send them too.")
-                        .formatted(String.join(", ", lines)));
+                        first.line(),
+                        ("is hidden or filtered out, so it may not be meant to be sent. The hidden rows are: %s."
+                                        + " Delete them, or add ?asIs=true to send them too.")
+                                .formatted(String.join(", ", lines)))
+                .offering("asIs=true");
     }
 
     private static String summary(Row row) {

@@ -66,13 +66,15 @@ final class Totals {
         requireNoTotalOnTop(row, true);
         // Alone, totalsRow=false would pay a total that only looks like an item.
         throw atLine(
-                row.line(),
-                "is the last row, which totalsRow says holds the totals, but it "
-                        + (above.areTotalledBy(row, true)
-                                ? "could be an item. If it is the total, write Total in place of its account and name."
-                                : "is not the sum of the rows above it. If it is the total, check that the file is"
-                                        + " whole, and remove any subtotals.")
-                        + " Only if it is an item, add ?totalsRow=false to send it.");
+                        row.line(),
+                        "is the last row, which totalsRow says holds the totals, but it "
+                                + (above.areTotalledBy(row, true)
+                                        ? "could be an item. If it is the total, write Total in place of its account"
+                                                + " and name."
+                                        : "is not the sum of the rows above it. If it is the total, check that the"
+                                                + " file is whole, and remove any subtotals.")
+                                + " Only if it is an item, add ?totalsRow=false to send it.")
+                .offering("totalsRow=false");
     }
 
     private boolean isTheTotal(Row row) {
@@ -115,9 +117,10 @@ final class Totals {
         List<String> filled = row.filled();
         if (filled.size() == 1 && filled.getFirst().contains(" ") && above.alwaysFilledColumns() > 2) {
             throw atLine(
-                    row.line(),
-                    "looks like a note, since it has only %s. Remove it. If it is an item, add ?asIs=true."
-                            .formatted(quoted(filled.getFirst())));
+                            row.line(),
+                            "looks like a note, since it has only %s. Remove it. If it is an item, add ?asIs=true."
+                                    .formatted(quoted(filled.getFirst())))
+                    .offering("asIs=true");
         }
     }
 
@@ -142,14 +145,16 @@ final class Totals {
 
     /** Offers totalsRow only where it would work, since its refusal would lead back here. */
     private Problem refusal(Row row, boolean last, String sign) {
-        String advice = last && isTheTotal(row)
-                ? "Add ?totalsRow=true to check it and leave it out."
-                : last
-                        ? "It is not the sum of all the rows above it, so check that the file is whole, and remove it"
-                                + " and any subtotals."
-                        : "Remove it and any other subtotals.";
-        return atLine(
-                row.line(),
-                "looks like a row of totals: it %s. %s If it is an item, add ?asIs=true.".formatted(sign, advice));
+        String cause = "looks like a row of totals: it " + sign + ". ";
+        String otherwise = " If it is an item, add ?asIs=true.";
+        if (last && isTheTotal(row)) {
+            return atLine(row.line(), cause + "Add ?totalsRow=true to check it and leave it out." + otherwise)
+                    .offering("totalsRow=true", "asIs=true");
+        }
+        String advice = last
+                ? "It is not the sum of all the rows above it, so check that the file is whole, and remove it"
+                        + " and any subtotals."
+                : "Remove it and any other subtotals.";
+        return atLine(row.line(), cause + advice + otherwise).offering("asIs=true");
     }
 }

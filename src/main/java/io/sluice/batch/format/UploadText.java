@@ -67,10 +67,11 @@ public final class UploadText extends Reader {
     public void requireSameAsUtf8() {
         if (firstLineBeyondAscii > 0 && !charset.name().startsWith("UTF-")) {
             throw Refusals.atLine(
-                    firstLineBeyondAscii,
-                    ("is from an export, and reads differently in UTF-8 and in the pool's charset. Add ?charset=utf-8 if"
-                                    + " the file is as Sluice wrote it, or ?charset=%s.")
-                            .formatted(charset));
+                            firstLineBeyondAscii,
+                            ("is from an export, and reads differently in UTF-8 and in the pool's charset. Add"
+                                            + " ?charset=utf-8 if the file is as Sluice wrote it, or ?charset=%s.")
+                                    .formatted(charset))
+                    .offering("charset=utf-8", "charset=" + charset);
         }
     }
 
@@ -86,10 +87,12 @@ public final class UploadText extends Reader {
 
     private Problem undecodable() {
         return Refusals.atLine(
-                line,
-                ("has bytes that are not %s. Name the file's encoding, such as ?charset=windows-1252 for Excel's plain"
-                                + " CSV, or save it as UTF-8. A JSON body names it in Content-Type.")
-                        .formatted(charset));
+                        line,
+                        ("has bytes that are not %s. Name the file's encoding, such as ?charset=windows-1252 for"
+                                        + " Excel's plain CSV, or save it as UTF-8. A JSON body names it in"
+                                        + " Content-Type.")
+                                .formatted(charset))
+                .offering("charset=windows-1252");
     }
 
     /** Leaves the body open, since whoever opened it closes it. */

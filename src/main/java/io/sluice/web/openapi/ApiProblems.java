@@ -87,6 +87,9 @@ final class ApiProblems implements OperationCustomizer {
             @Schema(description = "Query parameters, such as asIs=true, that the advice in detail names.") @Nullable
             List<String> options,
 
+            @Schema(description = "The media type that the advice in detail names for the file.") @Nullable
+            String contentType,
+
             @Schema(description = "With not-as-expected: how many items the retry would match.") @Nullable
             Integer matching) {}
 

@@ -1,10 +1,8 @@
 package io.sluice.batch.format.workbook;
 
 import static io.sluice.batch.format.Refusals.quoted;
-import static java.util.stream.Collectors.joining;
 
 import io.sluice.batch.format.ReadingRules;
-import io.sluice.batch.format.Refusals;
 import io.sluice.batch.format.ScratchFiles;
 import io.sluice.batch.format.Sheet;
 import io.sluice.batch.format.SheetReader;
@@ -30,6 +28,7 @@ import org.jspecify.annotations.Nullable;
 /** Reads the rows of an .xlsx workbook as items. POI finds its parts, and each is then streamed. */
 public final class WorkbookFile {
     private static final int MOST_SHEETS = 1_000;
+    private static final int SHEETS_SHOWN = 20;
 
     private record Tab(String name, PackagePart part) {}
 
@@ -115,7 +114,7 @@ public final class WorkbookFile {
                     .orElseThrow(
                             () -> Problem.badRequest("The workbook has no sheet %s, only %s. Name one with ?sheet=."
                                             .formatted(quoted(wanted), names(tabs)))
-                                    .with("options", options(tabs)));
+                                    .offering(options(tabs)));
         }
         List<Tab> filled = new ArrayList<>();
         for (Tab tab : tabs) {
@@ -128,16 +127,16 @@ public final class WorkbookFile {
         } else if (filled.size() > 1) {
             throw Problem.badRequest("The workbook has several filled sheets: %s. Name the one to send with ?sheet=."
                             .formatted(names(filled)))
-                    .with("options", options(filled));
+                    .offering(options(filled));
         }
         return filled.getFirst();
     }
 
-    private static List<String> options(List<Tab> tabs) {
+    private static String[] options(List<Tab> tabs) {
         return tabs.stream()
-                .limit(20)
+                .limit(SHEETS_SHOWN)
                 .map(tab -> "sheet=" + Text.line(tab.name(), 200))
-                .toList();
+                .toArray(String[]::new);
     }
 
     private static boolean isFilled(Tab tab, CellValues values) throws IOException {
@@ -157,8 +156,7 @@ public final class WorkbookFile {
     }
 
     private static String names(List<Tab> tabs) {
-        return tabs.stream().limit(20).map(Tab::name).map(Refusals::quoted).collect(joining(", "))
-                + (tabs.size() > 20 ? " and more" : "");
+        return quoted(tabs.stream().map(Tab::name).toList(), SHEETS_SHOWN);
     }
 
     /** POI and the zip library answer a damaged file with exceptions of many kinds, checked and unchecked. */
