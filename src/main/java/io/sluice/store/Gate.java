@@ -45,10 +45,15 @@ final class Gate {
     private static final String SINCE =
             "SELECT * FROM commits WHERE number > ? ORDER BY number DESC LIMIT " + MOST_READ;
 
+    /**
+     * If the last commit that this replica knew is gone, the database has gone back in time. Behind a pooler that does
+     * not end the connection.
+     */
     private static final String CATCH_UP = """
             WITH since AS (%s), seen AS MATERIALIZED (
                 SELECT store_clock() AS now, (SELECT schema_version FROM gate) AS version, max(number) AS newest,
-                       count(*) = %d AS missed_some, coalesce(bool_or(broad), FALSE) AS any_broad,
+                       count(*) = %d OR NOT EXISTS (SELECT FROM commits WHERE number = ?) AS missed_some,
+                       coalesce(bool_or(broad), FALSE) AS any_broad,
                        bool_or(changed && ?::int[] OR (first_given <= ? AND last_given >= ?)) AS clash
                 FROM since)
             SELECT now, version, newest, missed_some, any_broad, ARRAY(SELECT unnest(changed) FROM since),
@@ -156,6 +161,7 @@ final class Gate {
             assumed.noRows.forEach((query, rows) -> script.add(query.staleIfAny, query.columns(rows, row -> row)));
             script.add(
                     CATCH_UP,
+                    memory.lastNumber,
                     memory.lastNumber,
                     hashes(assumed.unchanged),
                     given.last(),

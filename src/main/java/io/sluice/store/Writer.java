@@ -46,6 +46,12 @@ final class Writer implements AutoCloseable {
     private @Nullable Session session;
     private Memory memory = new Memory();
 
+    /**
+     * Until then no shortcut is taken, because a transaction of the previous connection may still commit. Taking the gate
+     * alone waits for one that has passed it, and a broad commit makes one stale that is still on its way there.
+     */
+    private boolean hasCommittedOnThisConnection;
+
     private enum TxPhase {
         OPENING,
         APPLYING,
@@ -146,6 +152,7 @@ final class Writer implements AutoCloseable {
             recover(group, tx, thrown instanceof SqlFailure sql ? sql.reason : thrown, phase, answers.size(), tries);
             return;
         }
+        hasCommittedOnThisConnection = true;
         plan.shortcuts().forEach(shortcuts::succeeded);
         commits.record(System.nanoTime() - started, TimeUnit.NANOSECONDS);
         if (failing) {
@@ -157,7 +164,7 @@ final class Writer implements AutoCloseable {
     }
 
     private Plan plan(List<Pending<?>> group) {
-        if (!engine.hasShortcuts()) {
+        if (!engine.hasShortcuts() || !hasCommittedOnThisConnection) {
             return Plan.PLAIN;
         }
         Set<Shortcut> allowed = EnumSet.allOf(Shortcut.class);
@@ -252,6 +259,7 @@ final class Writer implements AutoCloseable {
         Session.discard(session);
         session = null;
         memory = new Memory();
+        hasCommittedOnThisConnection = false;
     }
 
     @Override

@@ -3,11 +3,14 @@ package io.sluice.store;
 import static io.sluice.store.Bulk.params;
 import static io.sluice.testing.PostgresServer.execute;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import io.sluice.testing.Server;
 import io.sluice.testing.StoreKind;
 import io.sluice.testing.TestStore;
+import java.sql.DriverManager;
+import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -28,6 +31,8 @@ class GateTest {
     private static final Bulk ADD = new Bulk("INSERT INTO notes VALUES (?text, ?number)");
     private static final Bulk RAISE = new Bulk("UPDATE notes SET value = value + 1 WHERE name = ?text");
     private static final Bulk FIND = new Bulk("SELECT value FROM notes WHERE name = ?text");
+    private static final String WAITING_AT_THE_GATE = "pg_locks WHERE locktype = 'advisory' AND NOT granted"
+            + " AND database = (SELECT oid FROM pg_database WHERE datname = current_database())";
 
     private final TestStore database = new TestStore(StoreKind.POSTGRES);
     private final Server first = new Server(database);
@@ -183,6 +188,48 @@ class GateTest {
         execute(database.url(), "SELECT pg_terminate_backend(%d, 10000)".formatted(backend));
 
         first.api().post("/locks/after-a-restart").expect(201);
+    }
+
+    @Test
+    void aCommitThatHappenedIsNotReplayed() {
+        String name = UUID.randomUUID().toString();
+        Command<Boolean> inDoubt = Command.of(EARLY, _ -> {}, tx -> {
+            tx.updateEach(ADD, List.of(name), _ -> params(name, 1));
+            // As when the wait for the standby is cancelled.
+            tx.session.holdBack("DO 'BEGIN RAISE WARNING ''in doubt''; END'");
+            return true;
+        });
+
+        assertThatThrownBy(() -> here.write(inDoubt)).isInstanceOf(StoreUnavailableException.class);
+        assertThat(values(name)).containsExactly(1L);
+    }
+
+    @Test
+    void aReplicaDoesNotShareTheGateWithWhatItsLostConnectionLeftOpen() throws SQLException {
+        String name = UUID.randomUUID().toString();
+        int backend = here.write(tx -> tx.one("SELECT pg_backend_pid()", Row::integer));
+        // This stands for a step whose commit still waits for the standby when its replica gives up on it.
+        try (Session earlier = new Session(DriverManager.getConnection(database.url()), true)) {
+            earlier.execute("BEGIN; SELECT pg_advisory_xact_lock_shared('gate'::regclass::oid::bigint)");
+            earlier.execute("INSERT INTO notes VALUES (?, 1)", name);
+            execute(database.url(), "SELECT pg_terminate_backend(%d, 10000)".formatted(backend));
+
+            var next = here.writeInBackground(
+                    Command.of(SHARING, _ -> {}, tx -> tx.listEach(FIND, List.of(name), Bulk::params, Row::number)));
+            await().until(() -> next.isDone() || database.rowsIn(WAITING_AT_THE_GATE) > 0);
+            earlier.execute("COMMIT");
+
+            assertThat(next.join()).containsExactly(1L);
+        }
+    }
+
+    @Test
+    void nothingIsTrustedIfTheDatabaseHasForgottenTheLastCommit() {
+        String name = kept(1);
+        // Behind a pooler, a replica keeps its connection when a standby that lags behind is promoted.
+        execute(database.url(), "DELETE FROM commits");
+
+        assertThat(runs(tx -> tx.kept(name))).endsWith((KeptRows) null);
     }
 
     private String kept(int count) {
