@@ -48,10 +48,10 @@ record LockRows(Sql sql) implements LockSource {
     public @Nullable StoredLock atHand(String key, boolean likelyFree) {
         if (!(sql instanceof Tx tx)) {
             return null;
-        } else if (tx.kept(key) instanceof StoredLock kept) {
+        } else if (tx.kept().current(key) instanceof StoredLock kept) {
             return kept;
         }
-        return likelyFree && tx.guessNoRows(key, LOAD, () -> loading(key))
+        return likelyFree && tx.kept().guessNone(key, LOAD, () -> loading(key))
                 ? StoredLock.free(key, lowestFence(key))
                 : null;
     }
@@ -82,7 +82,7 @@ record LockRows(Sql sql) implements LockSource {
     }
 
     private long lowestFence(String key) {
-        return sql instanceof Tx tx && tx.onceKept(key) instanceof StoredLock earlier ? earlier.lowestFence() : 0;
+        return sql instanceof Tx tx && tx.kept().last(key) instanceof StoredLock earlier ? earlier.lowestFence() : 0;
     }
 
     @Override
@@ -109,7 +109,7 @@ record LockRows(Sql sql) implements LockSource {
     }
 
     static void save(Tx tx, WorkingCopy copy) {
-        copy.loaded().forEach(lock -> tx.keep(lock.key, lock.asStored(), lock.hasChanged()));
+        copy.loaded().forEach(lock -> tx.kept().keep(lock.key, lock.asStored(), lock.hasChanged()));
         Lock.HoldChanges holds = copy.holdChanges();
         tx.updateEach(REMOVE_HOLD, holds.removed(), hold -> params(hold.key(), hold.fence()));
         tx.updateEach(

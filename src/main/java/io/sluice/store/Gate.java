@@ -98,10 +98,9 @@ final class Gate {
     }
 
     Tx begin(Session writer, Memory memory, Plan plan) throws SQLException {
-        if (plan.takes(Shortcut.DECIDE_EARLY) && memory.lastNumber != Memory.UNKNOWN) {
+        if (plan.takes(Shortcut.DECIDE_EARLY)) {
             ClockEstimate.Prediction start = clock.predict(System.nanoTime());
             Tx tx = new Tx(writer, memory, plan, start.micros(), start.answeredNanos());
-            tx.decideEarly();
             writer.beginWith(new Entry(memory, plan, tx));
             return tx;
         }
@@ -152,18 +151,18 @@ final class Gate {
 
         @Override
         public void write(Script script) {
-            Assumptions assumed = early == null ? new Assumptions() : early.assumptions();
+            KeptRowsTx kept = early == null ? new KeptRowsTx(memory, false) : early.kept();
             Tx.Given given = early == null ? Tx.Given.NONE : early.given();
             long predicted = early == null ? 0 : early.now();
             script.add(BEGIN);
             opening.forEach(script::add);
             script.add(plan.takes(Shortcut.SHARE_GATE) ? SHARED : ALONE);
-            assumed.noRows.forEach((query, rows) -> script.add(query.staleIfAny, query.columns(rows, row -> row)));
+            kept.assumedEmpty.forEach((query, rows) -> script.add(query.staleIfAny, query.columns(rows, row -> row)));
             script.add(
                     CATCH_UP,
                     memory.lastNumber,
                     memory.lastNumber,
-                    hashes(assumed.unchanged),
+                    hashes(kept.assumedUnchanged),
                     given.last(),
                     Math.max(given.first(), 1),
                     early != null,
@@ -186,19 +185,22 @@ final class Gate {
             long newest = row.numberOr(memory.lastNumber);
             memory.othersHaveWritten |= newest != memory.lastNumber && memory.lastNumber != Memory.UNKNOWN;
             memory.lastNumber = newest;
-            if (row.flag()) {
+            boolean missedSome = row.flag();
+            if (missedSome) {
                 memory.outdateAll();
             }
-            if (row.flag()) {
+            boolean anyBroad = row.flag();
+            if (anyBroad) {
                 memory.remembered.clear();
             }
             for (int hash : row.integers()) {
                 memory.outdate(hash);
             }
-            if (row.flag()) {
+            boolean stale = row.flag();
+            if (stale) {
                 throw new StartOver(Shortcut.DECIDE_EARLY);
             } else if (early != null) {
-                early.passedTheGate();
+                early.kept().passedTheGate();
             }
         }
     }
@@ -216,7 +218,7 @@ final class Gate {
                 given.first(),
                 given.last(),
                 tx.isBroad(),
-                hashes(tx.changedNames()));
+                hashes(tx.kept().changedNames));
         for (SQLWarning warning = committing.getWarnings(); warning != null; warning = warning.getNextWarning()) {
             // If the wait for the standby is cancelled, the commit seems to succeed and only a warning shows it.
             if (!NOTICE.equals(warning.getSQLState())) {
@@ -237,6 +239,7 @@ final class Gate {
 
     /** Whether that transaction, whose commit got no answer, has certainly not committed and never will. */
     boolean isLost(Tx tx, Session writer) throws SQLException {
+        // One that is still on its way to the gate will be stale by then. One that has passed it is waited for.
         LockSupport.parkNanos(LATEST.toNanos());
         long now = enter(writer, new Memory(), Plan.PLAIN);
         List<Long> tokens = new Sql(writer).list("SELECT token FROM (" + SINCE + ") since", Row::number, tx.follows);

@@ -1,13 +1,10 @@
 package io.sluice.store;
 
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Function;
 import java.util.function.Supplier;
-import org.jspecify.annotations.Nullable;
 
 /**
  * A write transaction, which only the writer's thread uses. Its outcome is as if only one were open at a time, across
@@ -26,13 +23,10 @@ public final class Tx extends Sql {
     private final long startedNanos;
     private final List<Part> parts = new ArrayList<>();
     private final List<Runnable> afterCommit = new ArrayList<>();
-    private final Map<String, KeptRows> toKeep = new HashMap<>();
-    private final List<String> changedNames = new ArrayList<>();
-    private final Assumptions assumptions = new Assumptions();
+    private final KeptRowsTx kept;
+    private final boolean beganEarly;
     private long firstGiven;
     private long lastGiven;
-    private boolean beganEarly;
-    private boolean beforeTheGate;
     private boolean usesRemembered;
     private boolean broad;
 
@@ -55,6 +49,8 @@ public final class Tx extends Sql {
         this.startedNanos = startedNanos;
         follows = memory.lastNumber;
         broad = plan.broad();
+        beganEarly = plan.takes(Shortcut.DECIDE_EARLY);
+        kept = new KeptRowsTx(memory, beganEarly);
     }
 
     /** The store's clock, in microseconds, at one moment after the commands were queued and before their commit. */
@@ -119,41 +115,9 @@ public final class Tx extends Sql {
         }
     }
 
-    /**
-     * Keeps that name's rows in memory, as they are once this transaction has committed. Every transaction that changes
-     * them must call this, since that is how other replicas learn that their copies are out of date.
-     */
-    public void keep(String name, KeptRows rows, boolean changed) {
-        toKeep.put(name, rows);
-        if (changed) {
-            changedNames.add(name);
-        }
-    }
-
-    /** The rows that were {@linkplain #keep kept}, or null if they must be read. */
-    public @Nullable KeptRows kept(String name) {
-        KeptRows rows = memory.current(name);
-        if (rows != null && beforeTheGate) {
-            assumptions.unchanged.add(name);
-        }
-        return rows;
-    }
-
-    /** The rows that were last kept, however far out of date. */
-    public @Nullable KeptRows onceKept(String name) {
-        return memory.last(name);
-    }
-
-    /**
-     * Guesses that the query finds none of that name's rows, which saves a round trip. If the guess is wrong, the
-     * transaction starts over. Returns false if it is too late to guess.
-     */
-    public boolean guessNoRows(String name, Bulk query, Supplier<Bulk.Values> values) {
-        if (beforeTheGate) {
-            assumptions.unchanged.add(name);
-            assumptions.noRows.computeIfAbsent(query, _ -> new ArrayList<>()).add(values.get());
-        }
-        return beforeTheGate;
+    /** Rows that are kept from one transaction to the next by name, as a lock's are, and never changed in place. */
+    public KeptRowsTx kept() {
+        return kept;
     }
 
     /** Runs a quick action on the writer's thread once the commit is on disk, and before any caller is woken. */
@@ -164,15 +128,6 @@ public final class Tx extends Sql {
     /** Says that this transaction deletes users' data, of which the embedded store's file must then keep no remains. */
     public void noteErasure() {
         update("UPDATE gate SET has_remains = TRUE WHERE NOT has_remains");
-    }
-
-    void decideEarly() {
-        beganEarly = true;
-        beforeTheGate = true;
-    }
-
-    void passedTheGate() {
-        beforeTheGate = false;
     }
 
     boolean beganEarly() {
@@ -188,7 +143,7 @@ public final class Tx extends Sql {
 
     void committed(long number) {
         memory.lastNumber = number;
-        toKeep.forEach(memory::keep);
+        kept.committed();
     }
 
     void rolledBack() {
@@ -205,20 +160,12 @@ public final class Tx extends Sql {
         return plan.takes(Shortcut.SHARE_GATE) ? Given.NONE : new Given(firstGiven, lastGiven);
     }
 
-    Assumptions assumptions() {
-        return assumptions;
-    }
-
     boolean usesRemembered() {
         return usesRemembered;
     }
 
     boolean isBroad() {
         return broad;
-    }
-
-    List<String> changedNames() {
-        return changedNames;
     }
 
     List<Runnable> commitActions() {

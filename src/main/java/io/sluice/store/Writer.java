@@ -207,7 +207,7 @@ final class Writer implements AutoCloseable {
                 && !(cause instanceof SQLException refusal && engine.blamesAStatement(refusal))
                 && !(outage && tx != null && tries > 1 && engine.isLost(tx));
         if (fateUnknown || (outage && tries == 1)) {
-            // A commit whose fate is unknown is never replayed.
+            // A commit that may have happened is never replayed.
             if (!failing) {
                 failing = true;
                 log.warn("The store takes no writes: {}", cause.toString());

@@ -57,7 +57,7 @@ class GateTest {
         String name = kept(1);
         // A slow moment of the machine makes a transaction start over too, so one try in several must stand.
         await().atMost(Duration.ofSeconds(30)).until(() -> {
-            List<KeptRows> seen = runs(tx -> tx.kept(name), () -> change("another", 2));
+            List<KeptRows> seen = runs(tx -> tx.kept().current(name), () -> change("another", 2));
             return seen.equals(List.of(new Note(1)));
         });
     }
@@ -71,7 +71,7 @@ class GateTest {
         List<KeptRows> seen = runs(tx -> {
             tx.updateEach(RAISE, List.of(name), Bulk::params);
             tx.updateEach(ADD, List.of(name), _ -> params(name, 0));
-            return tx.kept(name);
+            return tx.kept().current(name);
         });
 
         assertThat(seen).containsExactly(new Note(1), null);
@@ -84,7 +84,7 @@ class GateTest {
         change(name, 2);
 
         List<KeptRows> seen = runs(tx -> {
-            KeptRows rows = tx.kept(name);
+            KeptRows rows = tx.kept().current(name);
             tx.update("INSERT INTO notes VALUES (?, ?)", name, rows == null ? 0 : rows.count());
             return rows;
         });
@@ -101,7 +101,7 @@ class GateTest {
             change("another", i);
         }
 
-        assertThat(runs(tx -> tx.kept(name))).containsExactly(new Note(1), null);
+        assertThat(runs(tx -> tx.kept().current(name))).containsExactly(new Note(1), null);
         assertThat(database.rowsIn("commits")).isBetween(256L, 520L);
     }
 
@@ -112,7 +112,7 @@ class GateTest {
         becomeEarly();
 
         List<Boolean> guessed = runs(tx -> {
-            boolean guess = tx.guessNoRows(name, FIND, () -> params(name));
+            boolean guess = tx.kept().guessNone(name, FIND, () -> params(name));
             tx.updateEach(ADD, guess ? List.of(name) : List.<String>of(), _ -> params(name, 2));
             return guess;
         });
@@ -125,7 +125,7 @@ class GateTest {
     void aGuessFailsIfTheRowsCameAndWentMeanwhile() {
         String name = UUID.randomUUID().toString();
 
-        assertThat(runs(tx -> tx.guessNoRows(name, FIND, () -> params(name)), () -> change(name, 0)))
+        assertThat(runs(tx -> tx.kept().guessNone(name, FIND, () -> params(name)), () -> change(name, 0)))
                 .containsExactly(true, false);
     }
 
@@ -229,19 +229,19 @@ class GateTest {
         // Behind a pooler, a replica keeps its connection when a standby that lags behind is promoted.
         execute(database.url(), "DELETE FROM commits");
 
-        assertThat(runs(tx -> tx.kept(name))).endsWith((KeptRows) null);
+        assertThat(runs(tx -> tx.kept().current(name))).endsWith((KeptRows) null);
     }
 
     private String kept(int count) {
         String name = UUID.randomUUID().toString();
         becomeEarly();
-        write(here, tx -> tx.keep(name, new Note(count), true));
+        write(here, tx -> tx.kept().keep(name, new Note(count), true));
         becomeEarly();
         return name;
     }
 
     private void change(String name, int count) {
-        write(there, tx -> tx.keep(name, new Note(count), true));
+        write(there, tx -> tx.kept().keep(name, new Note(count), true));
     }
 
     private static void write(Store store, Consumer<Tx> change) {
