@@ -46,8 +46,10 @@ final class KeptSlots {
             KeyWaits.Wait back = keys.backAfterAMiss();
             if (back != null) {
                 long time = Micros.of(KEPT_FOR.after(back.misses()));
-                byPool.values().removeIf(other -> other.until() <= moment.micros());
-                byPool.put(pool.name, new Kept(back.waiting().item(), moment.micros() + time));
+                queue.tx.afterCommit(() -> {
+                    byPool.values().removeIf(other -> other.until() <= moment.micros());
+                    byPool.put(pool.name, new Kept(back.waiting().item(), moment.micros() + time));
+                });
             }
             return claimed;
         }
@@ -67,7 +69,7 @@ final class KeptSlots {
         if (kept == null || (kept.until() > queue.tx.now() && awaitsAnOffer(queue, kept.item()))) {
             return kept;
         }
-        byPool.remove(pool.name);
+        queue.tx.afterCommit(() -> byPool.remove(pool.name, kept));
         return null;
     }
 
