@@ -105,13 +105,18 @@ final class Session implements AutoCloseable {
             if (statements.size() == MOST_PREPARED) {
                 statements.pollFirstEntry().getValue().close();
             }
-            statement = connection.prepareStatement(sql);
+            statement = connection.prepareStatement(takesArrays ? sql : withOpaqueLimits(sql));
             statements.put(sql, statement);
         }
         for (int i = 0; i < arguments.length; i++) {
             statement.setObject(i + 1, arguments[i]);
         }
         return statement;
+    }
+
+    /** SQLite plans with the value of a LIMIT that is a bare parameter, and so compiles the statement at every run. */
+    private static String withOpaqueLimits(String sql) {
+        return sql.replace("LIMIT ?", "LIMIT 0 + ?");
     }
 
     /** Closes one that may be broken. That also rolls back whatever it had open. */
