@@ -15,24 +15,6 @@ import java.util.stream.IntStream;
 
 /** One Restate server, which syncs its log as it does by default, and {@code restate-service.js}, which makes the calls. */
 final class Restate implements Deployment.Queues {
-    /** With one partition, all invocations share each sync. */
-    private static final String SETTINGS = """
-            disable-telemetry = true
-            listen-mode = "tcp"
-            bind-ip = "127.0.0.1"
-            advertised-host = "127.0.0.1"
-            bind-port = %d
-            log-filter = "warn"
-            default-num-partitions = 1
-            default-journal-retention = "0s"
-            [admin]
-            bind-address = "127.0.0.1:%d"
-            advertised-host = "127.0.0.1"
-            [ingress]
-            bind-address = "127.0.0.1:%d"
-            advertised-host = "127.0.0.1"
-            """;
-
     private final NodePeers node = new NodePeers();
     private final int ingress = Scratch.freePort();
     private final Site site;
@@ -42,7 +24,24 @@ final class Restate implements Deployment.Queues {
         int admin = Scratch.freePort();
         int service = Scratch.freePort();
         Path settings = site.folder().resolve("restate.toml");
-        Unchecked.run(() -> Files.writeString(settings, SETTINGS.formatted(Scratch.freePort(), admin, ingress)));
+        // With one partition, all invocations share each sync.
+        String toml = """
+                disable-telemetry = true
+                listen-mode = "tcp"
+                bind-ip = "127.0.0.1"
+                advertised-host = "127.0.0.1"
+                bind-port = %d
+                log-filter = "warn"
+                default-num-partitions = 1
+                default-journal-retention = "0s"
+                [admin]
+                bind-address = "127.0.0.1:%d"
+                advertised-host = "127.0.0.1"
+                [ingress]
+                bind-address = "127.0.0.1:%d"
+                advertised-host = "127.0.0.1"
+                """.formatted(Scratch.freePort(), admin, ingress);
+        Unchecked.run(() -> Files.writeString(settings, toml));
         String processor = System.getProperty("os.arch").equals("aarch64") ? "arm64" : "x64";
         Path server = node.installed("@restatedev/restate-server-linux-" + processor + "/bin/restate-server");
         site.start(

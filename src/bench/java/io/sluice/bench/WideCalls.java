@@ -20,10 +20,13 @@ final class WideCalls {
             "basicAuth":{"user":"sluice","password":"{secret:%s}"},""".formatted(RequestKinds.SECRET);
     private static final String RSA = """
             "headers":{"Signature":"{request:signature}"},"sign":{"algorithm":"rsa-sha256","secret":"bank"},""";
-    private static final String CONFIRM = """
-            "confirm":{"url":"%s{reference}","every":"10ms","successWhen":{"path":"/ok","in":[true]}},""";
 
     private WideCalls() {}
+
+    private static String confirm(String url) {
+        return """
+                "confirm":{"url":"%s{reference}","every":"10ms","successWhen":{"path":"/ok","in":[true]}},""".formatted(url);
+    }
 
     static void quickKinds(Trial trial) {
         Nginx nginx = trial.site().nginx();
@@ -38,7 +41,7 @@ final class WideCalls {
             batches.http("basicAuth", url, BASIC);
             batches.http("OAuth2", url, "\"oauth2\":\"bank\",");
             batches.http("TLS", nginx.tlsUrl(), "\"sslBundle\":\"bank\",");
-            batches.http("202, then confirm", url + "accepted", CONFIRM.formatted(url));
+            batches.http("202, then confirm", url + "accepted", confirm(url));
             batches.time("plug-in", function("\"type\":\"echo\""));
         });
     }

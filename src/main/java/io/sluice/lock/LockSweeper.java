@@ -23,7 +23,10 @@ final class LockSweeper {
     private static final int KEYS_A_STEP = 10_000;
     private static final int KEYS_A_SLICE = 200;
 
-    /** While a snapshot is open on PostgreSQL, a walk must also step over all the holds that have ended since. */
+    /**
+     * The pause is this many times the walk. That follows the time and not the number of keys, since while a snapshot
+     * is open on PostgreSQL a walk must also step over all the holds that have ended since it began.
+     */
     private static final int PAUSE_IN_WALKS = 20;
 
     private static final String STEP = """
@@ -39,9 +42,10 @@ final class LockSweeper {
     private final Replicas replicas;
     private final Chores chores;
     private volatile long heldAtLastWalk;
-    private volatile long readingNanos;
 
     private record KeyRange(@Nullable String lastKey, int keys, int held, int withExpired) {}
+
+    private record Walk(long held, Duration reading) {}
 
     LockSweeper(Store store, LockStore locks, Replicas replicas, Chores chores, MeterRegistry meters) {
         this.store = store;
@@ -70,14 +74,15 @@ final class LockSweeper {
     void sweep() {
         if (replicas.isOldest()) {
             chores.runOnce("sweep the locks", () -> {
-                readingNanos = 0;
-                heldAtLastWalk = LongWork.call(this::walk);
-                Chores.pause(Duration.ofNanos(PAUSE_IN_WALKS * readingNanos));
+                Walk walk = LongWork.call(this::walk);
+                heldAtLastWalk = walk.held();
+                Chores.pause(walk.reading().multipliedBy(PAUSE_IN_WALKS));
             });
         }
     }
 
-    private long walk() {
+    private Walk walk() {
+        long readingNanos = 0;
         long held = 0;
         String after = "";
         while (true) {
@@ -92,7 +97,7 @@ final class LockSweeper {
                         .forEach(keys -> store.writeSlice(locks.command(keys, rules -> rules.handOffs.served(keys))));
             }
             if (step.lastKey() == null || step.keys() < KEYS_A_STEP) {
-                return held;
+                return new Walk(held, Duration.ofNanos(readingNanos));
             }
             after = step.lastKey();
         }

@@ -79,22 +79,24 @@ final class ShortcutEndpoint {
 
     private Argument argument(MethodParameter parameter) {
         Class<?> type = parameter.getParameterType();
+        RequestBody declared = parameter.getParameterAnnotation(RequestBody.class);
+        RequestHeader header = parameter.getParameterAnnotation(RequestHeader.class);
+        RequestParam query = parameter.getParameterAnnotation(RequestParam.class);
         if (type == HttpServletRequest.class) {
             return (request, _) -> request;
         } else if (type == HttpServletResponse.class) {
             return (_, response) -> response;
         } else if (type == Caller.class) {
             return (request, _) -> CallerResolver.of(request.getAttribute(Caller.ATTRIBUTE), parameter);
-        } else if (parameter.getParameterAnnotation(RequestBody.class) instanceof RequestBody declared) {
+        } else if (declared != null) {
             body = declared;
             ObjectReader reader = json.readerFor(json.constructType(parameter.getGenericParameterType()));
             return (request, _) -> read(reader, declared.required(), request);
-        } else if (parameter.getParameterAnnotation(RequestHeader.class) instanceof RequestHeader header
-                && type == String.class) {
+        } else if (header != null && type == String.class) {
             String name = header.name();
             headers.add(name);
             return (request, _) -> request.getHeader(name);
-        } else if (parameter.getParameterAnnotation(RequestParam.class) instanceof RequestParam query) {
+        } else if (query != null) {
             if (!query.defaultValue().equals(ValueConstants.DEFAULT_NONE)) {
                 Object value = DefaultConversionService.getSharedInstance().convert(query.defaultValue(), type);
                 return (_, _) -> value;

@@ -15,14 +15,13 @@ import java.util.function.Supplier;
 public final class Link implements AutoCloseable {
     private static final InetAddress LOOPBACK = InetAddress.getLoopbackAddress();
     private static final Trap NO_TRAP = new Trap("", () -> true);
-    private static final Supplier<Duration> ON_TIME = () -> Duration.ZERO;
 
     private final ServerSocket listener;
     private final int target;
     private volatile boolean cut;
     private volatile Trap trap = NO_TRAP;
     private volatile Duration roundTrip = Duration.ZERO;
-    private volatile Supplier<Duration> lateness = ON_TIME;
+    private volatile Supplier<Duration> lateness = () -> Duration.ZERO;
 
     private record Trap(String reply, BooleanSupplier deliver) {}
 
@@ -76,7 +75,7 @@ public final class Link implements AutoCloseable {
     public void heal() {
         cut = false;
         trap = NO_TRAP;
-        lateness = ON_TIME;
+        lateness = () -> Duration.ZERO;
     }
 
     private void accept() {

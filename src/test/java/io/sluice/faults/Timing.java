@@ -9,7 +9,9 @@ import java.time.format.DateTimeFormatter;
 import java.util.concurrent.Callable;
 
 public final class Timing {
+    @SuppressWarnings("TimeInStaticInitializer") // It is paired with the reading of the other clock below.
     private static final LocalTime START = LocalTime.now(ZoneId.systemDefault());
+
     private static final long START_NANOS = System.nanoTime();
     private static final DateTimeFormatter TIME = DateTimeFormatter.ofPattern("HH:mm:ss.SSS");
 

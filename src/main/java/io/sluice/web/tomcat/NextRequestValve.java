@@ -17,6 +17,7 @@ final class NextRequestValve extends ValveBase {
     }
 
     @Override
+    @SuppressWarnings("ThreadPriorityCheck") // Only speed depends on the yield.
     public void invoke(Request request, Response response) throws IOException, ServletException {
         getNext().invoke(request, response);
         if (!request.isAsync()

@@ -43,7 +43,7 @@ class AuditTest {
             new Terms(1, 1, true, 200 * S, true));
     private final Batch batch = new Batch("b", upload);
 
-    private record Planted(String finding, Consumer<AuditTest> violation) {
+    record Planted(String finding, Consumer<AuditTest> violation) {
         @Override
         public String toString() {
             return finding;

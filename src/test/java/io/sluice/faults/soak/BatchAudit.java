@@ -7,7 +7,6 @@ import io.sluice.faults.Finding;
 import io.sluice.faults.Work;
 import io.sluice.faults.soak.Ledger.Batch;
 import io.sluice.faults.soak.Ledger.Call;
-import io.sluice.faults.soak.Ledger.Callback;
 import io.sluice.faults.soak.Ledger.EndedItem;
 import io.sluice.faults.soak.Ledger.Ending;
 import java.util.ArrayList;
@@ -42,10 +41,11 @@ final class BatchAudit {
     }
 
     static List<String> withoutCallback(Ledger ledger) {
-        Set<Callback> received = Set.copyOf(ledger.callbacks);
+        Set<Ledger.Callback> received = Set.copyOf(ledger.callbacks);
         return ledger.endings.keySet().stream()
                 .filter(id -> ledger.batches.get(id).upload.terms().callback())
-                .filter(id -> !received.contains(new Callback(id, count(ledger.endings.get(id), "succeeded"), 0)))
+                .filter(id ->
+                        !received.contains(new Ledger.Callback(id, count(ledger.endings.get(id), "succeeded"), 0)))
                 .toList();
     }
 
@@ -113,9 +113,9 @@ final class BatchAudit {
                 boolean paid = paidIn.contains(List.of(id, item.reference()));
                 boolean saysUnpaid = Set.of("failed", "cancelled").contains(item.state());
                 if (paid ? saysUnpaid : item.state().equals("succeeded")) {
-                    String text = "Promise 2: %s is %s in batch %s, and was %s";
                     add(
-                            text.formatted(item.reference(), item.state(), id, paid ? "paid" : "not paid"),
+                            "Promise 2: %s is %s in batch %s, and was %s"
+                                    .formatted(item.reference(), item.state(), id, paid ? "paid" : "not paid"),
                             item.reference());
                 }
             }

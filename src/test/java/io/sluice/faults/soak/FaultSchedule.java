@@ -86,7 +86,7 @@ final class FaultSchedule {
         List<Integer> victims = new ArrayList<>(
                 IntStream.range(0, deployment.replicas().size()).boxed().toList());
         if (random.nextInt(8) > 0 && victims.size() > 1) {
-            victims.remove(spared);
+            victims.remove(/* index */ spared);
         }
         Collections.shuffle(victims, random);
         return victims;
