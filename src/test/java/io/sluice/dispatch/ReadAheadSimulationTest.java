@@ -16,13 +16,10 @@ import org.junit.jupiter.api.Test;
 class ReadAheadSimulationTest {
     private static final long CALL = 100 * MS;
 
-    private final Simulation sim = new Simulation(
-            1,
-            2,
-            null,
-            (job, _) -> job.call().index() == 0 && job.call().attempt() == 1
-                    ? new Reaction(new Outcome.Refused(Reply.NONE, "No."), CALL)
-                    : new Reaction(new Outcome.Succeeded(Reply.NONE), job.call().index() == 40 ? 5 * CALL : CALL));
+    private static final Outcome PAID = new Outcome.Succeeded(Reply.NONE);
+
+    private final Simulation sim =
+            new Simulation(1, 2, null, (job, _) -> new Reaction(PAID, job.call().index() == 40 ? 5 * CALL : CALL));
 
     private List<Integer> sent() {
         return sim.sent.stream().map(call -> call.job().call().index()).toList();
@@ -31,21 +28,22 @@ class ReadAheadSimulationTest {
     @Test
     void anItemThatIsCancelledJustBeforeItsTurnIsNotSent() {
         String id = sim.submit(60, function(1, false));
-        sim.runUntil(() -> sent().contains(20));
+        sim.runUntil(() -> sent().contains(30));
 
-        sim.batches.cancel(id, List.of(23, 24, 25), Caller.UNRESTRICTED);
+        sim.batches.cancel(id, List.of(33, 34, 35), Caller.UNRESTRICTED);
         sim.wake();
         sim.runToTheEnd();
 
-        assertThat(sent()).hasSize(57).doesNotContain(23, 24, 25).isSorted();
+        assertThat(sent()).hasSize(57).doesNotContain(33, 34, 35).isSorted();
     }
 
     @Test
     void anItemThatWasAloneWithItsKeyLetsARetriedOneFollowIt() {
-        String id = sim.submit(60, null, 0, function(1, false), i -> sim.pool + (i == 40 ? 0 : i));
+        String id = sim.submit(60, null, 0, function(1, false), i -> sim.pool + (i == 50 ? 40 : i));
+        sim.batches.cancel(id, List.of(50), Caller.UNRESTRICTED);
         sim.runUntil(() -> sent().contains(40));
 
-        Retries.retry(sim, id, ItemState.FAILED);
+        Retries.retry(sim, id, ItemState.CANCELLED);
         sim.wake();
         sim.runToTheEnd();
 
