@@ -66,9 +66,8 @@ public final class BatchTable {
             start_at, callback_url, fingerprint, skipped, created_by, traceparent""";
 
     private static final String SELECT = "SELECT " + SPEC + ", function, " + PROGRESS.names() + " FROM batches ";
-    private static final Bulk BY_NUMBER = new Bulk(SELECT + "WHERE number = ?number");
-    private static final Bulk TO_SHOW =
-            new Bulk("SELECT " + SPEC + ", NULL, " + PROGRESS.names() + " FROM batches WHERE number = ?number");
+    private static final Bulk BY_NUMBER = Bulk.byNumber(SPEC + ", function, " + PROGRESS.names(), "batches", "number");
+    private static final Bulk TO_SHOW = Bulk.byNumber(SPEC + ", NULL, " + PROGRESS.names(), "batches", "number");
     private static final Bulk NUMBERED = new Bulk("UPDATE batch_numbers SET last_number = ?number WHERE TRUE");
     private static final Bulk BY_KEY = new Bulk(SELECT + "WHERE idempotency_key = ?text");
     private static final Bulk FRONT_OF_LANE =

@@ -21,11 +21,12 @@ final class EarlierItems {
     private static final int VALUE_BYTES_AT_ONCE = 2 << 20;
 
     private static final Bulk STORED =
-            new Bulk("SELECT id, stage, finished_at, attempts > 0 OR failed_before FROM items WHERE id = ?number");
-    private static final Bulk KEPT = new Bulk("""
-            SELECT id, (SELECT salt FROM keyed_batches WHERE batch = kept_items.id / 16777216), stage, ended_at, values_digest
-            FROM kept_items WHERE id = ?number""");
-    private static final Bulk VALUE = new Bulk("SELECT id, " + ItemValues.VALUE + " FROM items WHERE id = ?number");
+            Bulk.byNumber("id, stage, finished_at, attempts > 0 OR failed_before", "items", "id");
+    private static final Bulk KEPT = Bulk.byNumber(
+            "id, (SELECT salt FROM keyed_batches WHERE batch = kept_items.id / 16777216), stage, ended_at, values_digest",
+            "kept_items",
+            "id");
+    private static final Bulk VALUE = Bulk.byNumber("id, " + ItemValues.VALUE, "items", "id");
 
     private EarlierItems() {}
 

@@ -26,7 +26,7 @@ public record Precondition(@Nullable Long revision, List<Seen> items) {
     /** All of them are read in one write, which must stay short. */
     public static final int MOST_ITEMS = SliceSize.ROWS;
 
-    private static final Bulk LOAD = new Bulk("SELECT position, stage, attempts FROM items WHERE id = ?number");
+    private static final Bulk LOAD = Bulk.byNumber("position, stage, attempts", "items", "id");
 
     /** The state alone would not do: an item that was sent again meanwhile may be unknown again, after another call. */
     public record Seen(int index, ItemState state, int attempts) {}

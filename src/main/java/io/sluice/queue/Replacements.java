@@ -27,8 +27,10 @@ final class Replacements {
             coalesce((SELECT CASE WHEN presence = 'UPLOADING' THEN 'PENDING' WHEN presence = 'DISCARDED' THEN 'VOID'
                                   WHEN block_deadline IS NOT NULL THEN 'REVOCABLE' END
                       FROM batches WHERE number = by_item / 16777216), 'FINAL')""";
-    private static final Bulk BETWEEN = new Bulk("SELECT item, by_item, by_salt, by_pool, " + STANDING
-            + " FROM replacements WHERE item >= ?number AND item <= ?number");
+    private static final String COLUMNS = "item, by_item, by_salt, by_pool, " + STANDING;
+    private static final Bulk OF_ITEM = Bulk.byNumber(COLUMNS, "replacements", "item");
+    private static final Bulk BETWEEN =
+            new Bulk("SELECT " + COLUMNS + " FROM replacements WHERE item >= ?number AND item <= ?number");
     private static final String ANY =
             "SELECT item FROM replacements WHERE item >= ? AND item <= ? ORDER BY item LIMIT 1";
     private static final String ANY_IN_FORCE = "SELECT item FROM replacements WHERE item >= ? AND item < ? AND "
@@ -68,7 +70,7 @@ final class Replacements {
     static List<Replacement> of(Sql sql, Collection<Long> items) {
         return items.isEmpty() || !anyBetween(sql, Collections.min(items), Collections.max(items))
                 ? List.of()
-                : between(sql, items, item -> params(item, item));
+                : sql.listEach(OF_ITEM, items, Bulk::params, Replacement::read);
     }
 
     /** Most batches have no replacement at all, which this shows in one look. */

@@ -22,8 +22,7 @@ import org.jspecify.annotations.Nullable;
  * it as it is, so the request is safe to repeat.
  */
 public final class Resolve implements SlicedChange.Work {
-    private static final Bulk LOAD =
-            new Bulk("SELECT id, stage, resolved, status, lock_key FROM items WHERE id = ?number");
+    private static final Bulk LOAD = Bulk.byNumber("id, stage, resolved, status, lock_key", "items", "id");
 
     /** Only a corrected 202 may get a new Idempotency-Key when retried: the old one would replay the 202. */
     private static final Bulk RESOLVE = new Bulk("""

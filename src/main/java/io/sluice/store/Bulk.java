@@ -33,6 +33,9 @@ public final class Bulk {
     final String perRow;
     final String setWise;
 
+    /** For SQLite, if the statement has a form that takes all the rows' one parameter as a JSON array. */
+    final @Nullable String overJsonArray;
+
     /** For a SELECT: marks the transaction as stale if it finds anything. */
     final String staleIfAny;
 
@@ -59,7 +62,21 @@ public final class Bulk {
         return new Values(values);
     }
 
+    /** Finds rows by a column of numbers that begins an index. SQLite too can do that in one statement. */
+    public static Bulk byNumber(String columns, String table, String column) {
+        return new Bulk(
+                "SELECT %s FROM %s WHERE %s = ?number".formatted(columns, table, column),
+                // CROSS JOIN makes the given numbers the outer loop, which keeps their order.
+                "SELECT %s FROM (SELECT value AS wanted FROM json_each(?)) given CROSS JOIN %s WHERE %s = given.wanted"
+                        .formatted(columns, table, column));
+    }
+
     public Bulk(String sql) {
+        this(sql, null);
+    }
+
+    private Bulk(String sql, @Nullable String overJsonArray) {
+        this.overJsonArray = overJsonArray;
         StringJoiner arrays = new StringJoiner(", ", "unnest(", ")");
         StringJoiner names = new StringJoiner(", ", " AS given(", ")");
         String named = PARAMETER.matcher(sql.strip()).replaceAll(parameter -> {
@@ -93,6 +110,11 @@ public final class Bulk {
             position++;
         }
         return columns;
+    }
+
+    /** The argument of {@link #overJsonArray}. */
+    <E> String jsonArray(Collection<E> entries, Function<E, Values> values) {
+        return Arrays.toString((Object[]) columns(entries, values)[0]);
     }
 
     /**

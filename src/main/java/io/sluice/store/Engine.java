@@ -2,12 +2,14 @@ package io.sluice.store;
 
 import java.io.Closeable;
 import java.sql.SQLException;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** All that differs between SQLite and PostgreSQL. */
 sealed interface Engine extends Closeable permits Sqlite, Postgres {
     Session openWriter() throws SQLException;
 
-    Session borrowReader() throws SQLException;
+    <T extends @Nullable Object> T read(Function<Sql, T> query) throws SQLException;
 
     /** Opens a transaction, and brings the memory up to date with other replicas' commits. */
     Tx begin(Session writer, Memory memory, Plan plan) throws SQLException;

@@ -6,6 +6,7 @@ import java.sql.SQLException;
 import java.sql.SQLTransientException;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.Driver;
@@ -178,8 +179,10 @@ final class Postgres implements Engine {
     }
 
     @Override
-    public Session borrowReader() throws SQLException {
-        return new Session(readers.getConnection(), true);
+    public <T extends @Nullable Object> T read(Function<Sql, T> query) throws SQLException {
+        try (Session reader = new Session(readers.getConnection(), true)) {
+            return query.apply(new Sql(reader));
+        }
     }
 
     @Override

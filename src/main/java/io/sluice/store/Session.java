@@ -10,6 +10,7 @@ import org.jspecify.annotations.Nullable;
 import org.postgresql.core.BaseConnection;
 import org.postgresql.core.TransactionState;
 import org.slf4j.LoggerFactory;
+import org.sqlite.SQLiteConnection;
 
 /**
  * A connection and its prepared statements, for one thread. Over a network a round trip costs more than most statements
@@ -105,7 +106,8 @@ final class Session implements AutoCloseable {
             if (statements.size() == MOST_PREPARED) {
                 statements.pollFirstEntry().getValue().close();
             }
-            statement = connection.prepareStatement(takesArrays ? sql : withOpaqueLimits(sql));
+            statement = connection.prepareStatement(
+                    connection instanceof SQLiteConnection ? withOpaqueParameters(sql) : sql);
             statements.put(sql, statement);
         }
         for (int i = 0; i < arguments.length; i++) {
@@ -114,9 +116,12 @@ final class Session implements AutoCloseable {
         return statement;
     }
 
-    /** SQLite plans with the value of a LIMIT that is a bare parameter, and so compiles the statement at every run. */
-    private static String withOpaqueLimits(String sql) {
-        return sql.replace("LIMIT ?", "LIMIT 0 + ?");
+    /**
+     * SQLite compiles a statement again on every run if the value of a parameter could change its plan, as in a LIMIT or
+     * beside a partial index. It does not look behind a plus sign, which leaves a value of any type as it is.
+     */
+    private static String withOpaqueParameters(String sql) {
+        return sql.replace("?", "+?");
     }
 
     /** Closes one that may be broken. That also rolls back whatever it had open. */

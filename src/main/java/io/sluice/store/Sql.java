@@ -68,6 +68,8 @@ public sealed class Sql permits Tx {
         try {
             if (session.takesArrays && entries.size() > 1) {
                 return collect(session.query(bulk.setWise, bulk.columns(entries, values)), mapper, found);
+            } else if (bulk.overJsonArray != null && entries.size() > 1) {
+                return collect(session.query(bulk.overJsonArray, bulk.jsonArray(entries, values)), mapper, found);
             }
             for (E entry : entries) {
                 collect(session.query(bulk.perRow, values.apply(entry).values), mapper, found);

@@ -1,6 +1,5 @@
 package io.sluice.store;
 
-import com.zaxxer.hikari.HikariDataSource;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Path;
@@ -11,6 +10,8 @@ import java.sql.Statement;
 import java.time.InstantSource;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.boot.diagnostics.FailureAnalyzedException;
@@ -38,7 +39,7 @@ final class Sqlite implements Engine {
     private final InstantSource clock;
     private final FileChannel ownership;
     private final SQLiteDataSource database;
-    private final HikariDataSource readers = new HikariDataSource();
+    private final SqliteReaders readers;
 
     Sqlite(Path dataDir, InstantSource clock) throws IOException, SQLException {
         this.dataDir = dataDir;
@@ -57,9 +58,7 @@ final class Sqlite implements Engine {
             ownership.close();
             throw e;
         }
-        readers.setDataSource(database);
-        readers.setMaximumPoolSize(4);
-        readers.setConnectionTimeout(8_000);
+        readers = new SqliteReaders(database);
     }
 
     /** Builds it under another name, so that a first start which is killed leaves nothing that looks like a lost store. */
@@ -91,8 +90,8 @@ final class Sqlite implements Engine {
     }
 
     @Override
-    public Session borrowReader() throws SQLException {
-        return new Session(readers.getConnection(), false);
+    public <T extends @Nullable Object> T read(Function<Sql, T> query) throws SQLException {
+        return readers.read(query);
     }
 
     // The driver's own commit() would at once begin another transaction.

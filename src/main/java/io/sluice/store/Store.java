@@ -77,8 +77,8 @@ public final class Store implements AutoCloseable {
 
     /** Reads committed rows. Keep it short. Two statements may see different commits. */
     public <T extends @Nullable Object> T read(Function<Sql, T> query) {
-        try (Session reader = engine.borrowReader()) {
-            return query.apply(new Sql(reader));
+        try {
+            return engine.read(query);
         } catch (SqlFailure e) {
             throw translate(e.reason);
         } catch (SQLException e) {

@@ -66,6 +66,37 @@ class StoreTest {
     }
 
     @Test
+    void rowsAreFoundByNumberInTheOrderAskedAndAsOften() {
+        Bulk notes = Bulk.byNumber("id, note", "notes", "id");
+        long large = Long.MAX_VALUE - 1;
+        store.write(tx -> tx.update("INSERT INTO notes (id, note) VALUES (1, 'a'), (2, 'b'), (?, 'c')", large));
+
+        List<String> found = store.read(sql -> sql.listEach(
+                notes, List.of(large, 2L, 7L, 1L, 2L, large - 1), Bulk::params, row -> row.number() + row.text()));
+
+        assertThat(found).containsExactly(large + "c", "2b", "1a", "2b");
+    }
+
+    @Test
+    void aReadThatFailsLeavesNothingBehindForTheNext() {
+        String query = "SELECT abs(?) FROM notes";
+        store.write(tx -> tx.update("INSERT INTO notes (id) VALUES (1), (2)"));
+
+        for (int id = 3; id < 13; id++) {
+            long added = id;
+            assertThatThrownBy(() -> store.read(sql -> sql.list(query, Row::number, Long.MIN_VALUE)))
+                    .isInstanceOf(SqlFailure.class);
+            assertThatThrownBy(() -> store.read(
+                            sql -> sql.list(query, row -> Math.negateExact(-row.number() - 1), Long.MAX_VALUE)))
+                    .isInstanceOf(ArithmeticException.class);
+            store.write(tx -> tx.update("INSERT INTO notes (id) VALUES (?)", added));
+
+            List<Long> found = store.read(sql -> sql.list(query, Row::number, -5L));
+            assertThat(found).hasSize(id).containsOnly(5L);
+        }
+    }
+
+    @Test
     void oneBadCommandDoesNotFailItsGroup() {
         Semaphore writerBusy = new Semaphore(0);
         var blocker = CompletableFuture.runAsync(() -> store.write(_ -> {
