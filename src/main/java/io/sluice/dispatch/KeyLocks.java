@@ -173,9 +173,14 @@ final class KeyLocks {
     /** Each key stays taken until its call's cooldown is over. */
     void release(List<Ending> endings) {
         if (!endings.isEmpty()) {
-            locks.forItems(tx).announce(endings.stream().map(KeyLocks::key).toList());
-            endings.forEach(ending ->
-                    locks.forItems(tx).release(key(ending), ending.claim().lockLease(), ending.cooldownUntil()));
+            ItemLocks items = locks.forItems(tx);
+            List<WaitingItem> next =
+                    items.firstInLine(endings.stream().map(KeyLocks::key).toList());
+            KeyWaits.of(queue)
+                    .handOver(
+                            next,
+                            () -> endings.forEach(ending ->
+                                    items.release(key(ending), ending.claim().lockLease(), ending.cooldownUntil())));
         }
     }
 

@@ -38,8 +38,11 @@ final class KeyWaits implements ItemWaits, Tx.Part {
 
     private static final int WOKEN_AFTER_A_MISS = 8;
 
-    private static final String SELECT = "SELECT lock_key, pool, item, ticket, max_holders, misses FROM key_waits ";
-    private static final Bulk OF_ITEM = new Bulk(SELECT + "WHERE item = ?number");
+    private static final String COLUMNS = "lock_key, pool, item, ticket, max_holders, misses";
+    private static final String SELECT = "SELECT " + COLUMNS + " FROM key_waits ";
+    private static final Bulk OF_ITEM = Bulk.byNumber(COLUMNS, "key_waits", "item");
+    private static final Bulk IF_READY = new Bulk(
+            SELECT + "WHERE item = ?number AND (SELECT ready_at FROM items WHERE id = key_waits.item) IS NOT NULL");
     private static final Bulk NEXT_OF_POOL = new Bulk(
             SELECT + "WHERE lock_key = ?text AND pool = ?text AND ticket > ?number ORDER BY ticket LIMIT ?number");
     private static final String STILL_READY = """
@@ -69,6 +72,9 @@ final class KeyWaits implements ItemWaits, Tx.Part {
     private final Tx tx;
     private final Map<Long, Long> wakeTimes = new HashMap<>();
     private final Set<Long> missed = new HashSet<>();
+
+    /** Empty except during {@link #handOver}. */
+    private final Set<WaitingItem> knownReady = new HashSet<>();
 
     /** A row of {@code key_waits}. */
     record Wait(WaitingItem waiting, int misses) {}
@@ -129,6 +135,20 @@ final class KeyWaits implements ItemWaits, Tx.Part {
         items.forEach(item -> wakeTimes.remove(item.item()));
     }
 
+    /**
+     * Runs the releases, which must change no item. The items that are first in their lines are read beforehand, so that
+     * the hand-offs do not cost a query each.
+     */
+    void handOver(List<WaitingItem> firstInLine, Runnable releases) {
+        knownReady.addAll(tx.listEach(IF_READY, firstInLine, item -> params(item.item()), KeyWaits::waiting));
+        knownReady.forEach(item -> queue.wantBatch(ItemIds.batch(item.item())));
+        try {
+            releases.run();
+        } finally {
+            knownReady.clear();
+        }
+    }
+
     /** Items of paused batches are skipped, but made ready, so that they rejoin the line on a resume. */
     @Override
     public @Nullable WaitingItem firstThatMayStart(WaitingItem first) {
@@ -137,7 +157,8 @@ final class KeyWaits implements ItemWaits, Tx.Part {
             wakeAt(first.item(), tx.now());
             return null;
         }
-        return thatMayStart(first, first.ticket());
+        BatchRow batch = knownReady.contains(first) ? batchOf(first.item()) : null;
+        return batch != null && batch.mayStartCalls() ? first : thatMayStart(first, first.ticket());
     }
 
     @Override

@@ -1,6 +1,7 @@
 package io.sluice.lock;
 
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
@@ -93,6 +94,19 @@ public final class ItemLocks {
         earliest.values().forEach(place -> copy.join(List.of(place)));
         handOffs.served(earliest.values().stream().map(PlaceInLine::key).toList());
         return earliest.values().stream().map(PlaceInLine::asItem).toList();
+    }
+
+    /** Loads the keys, and returns the items that are first in their lines. */
+    public List<WaitingItem> firstInLine(Collection<String> keys) {
+        copy.announce(keys);
+        List<WaitingItem> first = new ArrayList<>();
+        for (String key : keys) {
+            PlaceInLine head = copy.get(key).head();
+            if (head != null && head.isItem()) {
+                first.add(head.asItem());
+            }
+        }
+        return first.stream().distinct().toList();
     }
 
     /** How many running items hold the key under a name that begins so. */

@@ -1,6 +1,9 @@
 package io.sluice.lock;
 
+import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Collections;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
@@ -12,13 +15,19 @@ import org.jspecify.annotations.Nullable;
 final class Lock {
     private static final long WHOLE_LINE = Long.MAX_VALUE;
     private static final int PLACES_A_READ = 64;
+    private static final Comparator<Hold> BY_FENCE = Comparator.comparingLong(Hold::fence);
 
     /** No more of a line is kept for the next transaction, which has to copy it. */
     private static final int PLACES_KEPT = 128;
 
     final String key;
-    private final NavigableMap<Long, Hold> stored = new TreeMap<>();
-    private final NavigableMap<Long, Hold> holds = new TreeMap<>();
+
+    /** By fence. A key can have thousands, which every transaction copies, and a list is the quickest to copy. */
+    private final List<Hold> holds;
+
+    /** By fence. */
+    private final Map<Long, Change> changes = new TreeMap<>();
+
     private final NavigableMap<Long, PlaceInLine> line = new TreeMap<>();
     private final LockSource source;
     private final LongPredicate hasLeft;
@@ -31,27 +40,30 @@ final class Lock {
     @Nullable
     PermitLine permits;
 
+    /** A hold as it is stored and as it is now. Null means that there is none. */
+    private record Change(@Nullable Hold stored, @Nullable Hold now) {}
+
     /** The stored line may still show waiters that this transaction has taken out; {@code hasLeft} knows their ids. */
     Lock(StoredLock committed, LockSource source, LongPredicate hasLeft) {
         this.key = committed.key();
         this.source = source;
         this.hasLeft = hasLeft;
         lowestFence = committed.lowestFence();
-        for (Hold hold : committed.holds()) {
-            stored.put(hold.fence(), hold);
-            holds.put(hold.fence(), hold);
-        }
+        holds = new ArrayList<>(committed.holds());
+        holds.sort(BY_FENCE);
         learn(committed.front(), committed.wholeLine());
     }
 
     Collection<Hold> holds() {
-        return holds.values();
+        return holds;
     }
 
     @Nullable
     Hold heldBy(String lease) {
-        for (Hold hold : holds.values()) {
-            if (lease.equals(hold.lease())) {
+        for (Hold hold : holds) {
+            // A string keeps its hash, so most holders' leases need not be read.
+            String held = hold.lease();
+            if (held != null && held.hashCode() == lease.hashCode() && held.equals(lease)) {
                 return hold;
             }
         }
@@ -60,7 +72,7 @@ final class Lock {
 
     @Nullable
     Hold offerTo(long item) {
-        for (Hold hold : holds.values()) {
+        for (Hold hold : holds) {
             if (hold.waiterId() == PlaceInLine.waiterIdOf(item)) {
                 return hold;
             }
@@ -83,7 +95,7 @@ final class Lock {
             return permits.hasRoom();
         }
         int most = maxHolders;
-        for (Hold hold : holds.values()) {
+        for (Hold hold : holds) {
             most = Math.min(most, hold.maxHolders());
         }
         return holds.isEmpty() || holds.size() < most;
@@ -96,21 +108,33 @@ final class Lock {
         } else if (hasRoomFor(maxHolders)) {
             return now;
         }
-        var expiries = holds.values().stream().mapToLong(Hold::takenUntil);
+        var expiries = holds.stream().mapToLong(Hold::takenUntil);
         return (maxHolders == Mode.ALONE ? expiries.max() : expiries.min()).orElseThrow();
     }
 
     void put(Hold hold) {
-        Hold before = holds.put(hold.fence(), hold);
+        int at = Collections.binarySearch(holds, hold, BY_FENCE);
+        Hold before = at < 0 ? null : holds.set(at, hold);
+        if (before == null) {
+            holds.add(-at - 1, hold);
+        }
+        noteChange(hold.fence(), before, hold);
         changed = true;
         moved |= before == null || hold.takenUntil() < before.takenUntil();
     }
 
     void remove(Hold hold) {
-        holds.remove(hold.fence());
+        int at = Collections.binarySearch(holds, hold, BY_FENCE);
+        if (at >= 0) {
+            noteChange(hold.fence(), holds.remove(at), null);
+        }
         lowestFence = Math.max(lowestFence, hold.fence());
         changed = true;
         moved = true;
+    }
+
+    private void noteChange(long fence, @Nullable Hold before, @Nullable Hold now) {
+        changes.merge(fence, new Change(before, now), (first, _) -> new Change(first.stored(), now));
     }
 
     @Nullable
@@ -205,25 +229,23 @@ final class Lock {
                         .toList();
         return new StoredLock(
                 key,
-                List.copyOf(holds.values()),
+                List.copyOf(holds),
                 front,
                 lineKnownThrough == WHOLE_LINE && front.size() == line.size(),
-                holds.isEmpty() ? lowestFence : holds.firstKey());
+                holds.isEmpty() ? lowestFence : holds.getFirst().fence());
     }
 
     /** How the holders differ from those in the store. */
     record HoldChanges(List<Hold> added, List<Hold> changed, List<Hold> removed) {}
 
     void collect(HoldChanges into) {
-        for (Hold before : stored.values()) {
-            if (!holds.containsKey(before.fence())) {
-                into.removed().add(before);
-            }
-        }
-        for (Hold hold : holds.values()) {
-            Hold before = stored.get(hold.fence());
-            if (!hold.equals(before)) {
-                (before == null ? into.added() : into.changed()).add(hold);
+        for (Change change : changes.values()) {
+            Hold stored = change.stored();
+            Hold now = change.now();
+            if (now == null && stored != null) {
+                into.removed().add(stored);
+            } else if (now != null && !now.equals(stored)) {
+                (stored == null ? into.added() : into.changed()).add(now);
             }
         }
     }

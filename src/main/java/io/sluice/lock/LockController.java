@@ -195,6 +195,7 @@ record LockController(
     }
 
     @GetMapping(LOCK)
+    @Shortcut
     @Operation(operationId = "getLock", summary = "See who holds a lock, or wait until that changes")
     @Parameter(name = "key", in = ParameterIn.PATH, example = EXAMPLE_KEY)
     @ApiResponse(

@@ -2,7 +2,6 @@ package io.sluice.lock;
 
 import static io.sluice.store.Bulk.params;
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toMap;
 
 import io.sluice.common.Page;
@@ -15,6 +14,7 @@ import java.util.Arrays;
 import java.util.Base64;
 import java.util.Collections;
 import java.util.Comparator;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -104,19 +104,24 @@ record LockDirectory(Store store) {
 
     private List<HeldLock> describe(Sql sql, List<String> keys) {
         long now = store.now();
-        Map<String, List<Hold>> holds = new LockRows(sql)
-                .load(keys).stream()
-                        .flatMap(lock -> lock.holds().stream())
-                        .filter(hold -> hold.takenUntil() > now)
-                        .sorted(Comparator.comparingLong(Hold::fence))
-                        .collect(groupingBy(Hold::key));
-        List<String> held = keys.stream().filter(holds::containsKey).toList();
-        List<Long> waiting = sql.listEach(WAITING, held, key -> params(key), Row::number);
+        List<StoredLock> loaded = new LockRows(sql).load(keys);
+        List<String> withLines = loaded.stream()
+                .filter(lock -> !lock.front().isEmpty())
+                .map(StoredLock::key)
+                .toList();
+        Iterator<Long> waiting = sql.listEach(WAITING, withLines, key -> params(key), Row::number)
+                .iterator();
         List<HeldLock> locks = new ArrayList<>();
-        for (int i = 0; i < held.size(); i++) {
-            List<Hold> holders = holds.getOrDefault(held.get(i), List.of());
-            locks.add(new HeldLock(
-                    held.get(i), holders.stream().map(HeldLock.Holder::of).toList(), waiting.get(i)));
+        for (StoredLock lock : loaded) {
+            long inLine = lock.front().isEmpty() ? 0 : waiting.next();
+            List<HeldLock.Holder> holders = lock.holds().stream()
+                    .filter(hold -> hold.takenUntil() > now)
+                    .sorted(Comparator.comparingLong(Hold::fence))
+                    .map(HeldLock.Holder::of)
+                    .toList();
+            if (!holders.isEmpty()) {
+                locks.add(new HeldLock(lock.key(), holders, inLine));
+            }
         }
         return locks;
     }

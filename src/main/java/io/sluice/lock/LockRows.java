@@ -1,6 +1,9 @@
 package io.sluice.lock;
 
 import static io.sluice.store.Bulk.params;
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.mapping;
+import static java.util.stream.Collectors.toList;
 
 import io.sluice.store.Bulk;
 import io.sluice.store.Row;
@@ -33,6 +36,8 @@ record LockRows(Sql sql) implements LockSource {
 
     private static final String PLACES = "SELECT " + PLACE.names + " FROM lock_waiters ";
     private static final String LINE = PLACES + "WHERE key = ? AND ticket > ? ORDER BY ticket LIMIT ?";
+    private static final Bulk KEYS_OF_LEASE =
+            new Bulk("SELECT lease, key FROM lock_holds WHERE lease = ?text LIMIT " + (MOST_KEYS_A_LEASE + 1));
     private static final Bulk PLACES_OF_LEASE = new Bulk(PLACES + "WHERE lease = ?text");
 
     private static final Bulk REMOVE_HOLD = new Bulk("DELETE FROM lock_holds WHERE key = ?text AND fence = ?number");
@@ -91,11 +96,14 @@ record LockRows(Sql sql) implements LockSource {
     }
 
     @Override
-    public List<String> keysHeldBy(String lease, @Nullable Long fence) {
-        return fence == null
-                ? sql.list(
-                        "SELECT key FROM lock_holds WHERE lease = ? LIMIT ?", Row::text, lease, MOST_KEYS_A_LEASE + 1)
-                : sql.list("SELECT key FROM lock_holds WHERE lease = ? AND fence = ?", Row::text, lease, fence);
+    public Map<String, List<String>> keysHeldBy(Collection<String> leases) {
+        return sql.listEach(KEYS_OF_LEASE, leases, Bulk::params, row -> Map.entry(row.text(), row.text())).stream()
+                .collect(groupingBy(Map.Entry::getKey, mapping(Map.Entry::getValue, toList())));
+    }
+
+    @Override
+    public List<String> keysOfGrant(String lease, long fence) {
+        return sql.list("SELECT key FROM lock_holds WHERE lease = ? AND fence = ?", Row::text, lease, fence);
     }
 
     @Override

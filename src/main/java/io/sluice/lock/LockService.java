@@ -46,6 +46,7 @@ record LockService(LockStore locks, LockMetrics metrics) {
         return change(
                         caller,
                         key,
+                        lease,
                         rules -> rules.holdsToRenew(lease, key),
                         (rules, own) -> rules.renew(own, ttl, holdAtLeast))
                 .map(renewed -> {
@@ -59,7 +60,7 @@ record LockService(LockStore locks, LockMetrics metrics) {
 
     LockChange<List<Hold>> toRelease(Caller caller, @Nullable String key, String lease) {
         requireLease(Leases.isWellFormed(lease), Event.RELEASE_LOST);
-        return change(caller, key, rules -> rules.holdsOf(lease, key), LockRules::release)
+        return change(caller, key, lease, rules -> rules.holdsOf(lease, key), LockRules::release)
                 .map(released -> {
                     requireLease(!released.isEmpty(), Event.RELEASE_LOST);
                     metrics.count(Event.RELEASE_RELEASED);
@@ -71,7 +72,9 @@ record LockService(LockStore locks, LockMetrics metrics) {
     <T> List<Supplier<T>> writeAll(List<LockChange<T>> changes) {
         List<String> keys = new ArrayList<>(changes.size());
         changes.forEach(change -> keys.addAll(change.keys()));
-        return locks.write(keys, rules -> {
+        List<String> leases = new ArrayList<>();
+        changes.forEach(change -> leases.addAll(change.leases()));
+        return locks.write(keys, leases, rules -> {
             List<Supplier<T>> answers = new ArrayList<>(changes.size());
             changes.forEach(change -> answers.add(change.rule().apply(rules)));
             return answers;
@@ -79,13 +82,13 @@ record LockService(LockStore locks, LockMetrics metrics) {
     }
 
     private <T> T write(LockChange<T> change) {
-        return locks.write(change.keys(), change.rule()).get();
+        return locks.write(change.keys(), change.leases(), change.rule()).get();
     }
 
     /** It is no error if there is nothing to end, so that a force whose answer was lost can be repeated. */
     void force(Caller caller, String key, @Nullable Long fence) {
         caller.requireAdmin("A forced release");
-        List<Hold> ended = write(change(caller, key, rules -> rules.holdsToForce(key, fence), LockRules::force));
+        List<Hold> ended = write(change(caller, key, null, rules -> rules.holdsToForce(key, fence), LockRules::force));
         if (ended.isEmpty()) {
             AuditNotes.add("ended nothing");
             return;
@@ -107,9 +110,11 @@ record LockService(LockStore locks, LockMetrics metrics) {
     private static LockChange<List<Hold>> change(
             Caller caller,
             @Nullable String key,
+            @Nullable String lease,
             Function<LockRules, List<Hold>> select,
             BiFunction<LockRules, List<Hold>, List<Hold>> change) {
-        return new LockChange<>(key == null ? List.of() : List.of(key), rules -> {
+        List<String> wholeLeases = key == null && lease != null ? List.of(lease) : List.of();
+        return new LockChange<>(key == null ? List.of() : List.of(key), wholeLeases, rules -> {
             List<Hold> selected = select.apply(rules);
             for (Hold hold : selected) {
                 if (!caller.mayUseLock(hold.key())) {

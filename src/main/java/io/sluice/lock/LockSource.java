@@ -2,6 +2,7 @@ package io.sluice.lock;
 
 import java.util.Collection;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** The locks as they were last committed. */
@@ -25,8 +26,10 @@ interface LockSource {
 
     List<PlaceInLine> line(String key, long afterTicket, int limit);
 
-    /** Stops at one more than {@link #MOST_KEYS_A_LEASE}. With a fence, it gives only the keys of that grant. */
-    List<String> keysHeldBy(String lease, @Nullable Long fence);
+    /** By lease, leaving out those that hold nothing. Each list stops at one more than {@link #MOST_KEYS_A_LEASE}. */
+    Map<String, List<String>> keysHeldBy(Collection<String> leases);
+
+    List<String> keysOfGrant(String lease, long fence);
 
     List<PlaceInLine> placesOf(Collection<String> leases);
 }

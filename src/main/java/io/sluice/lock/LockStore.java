@@ -62,9 +62,26 @@ public final class LockStore implements Roster.Listener {
         return store.write(command(keys, rule));
     }
 
+    /** For a rule that also needs all the keys of those leases. */
+    <T extends @Nullable Object> T write(
+            Collection<String> keys, Collection<String> leases, Function<LockRules, T> rule) {
+        return store.write(command(keys, leases, rule));
+    }
+
     /** A command whose keys are loaded in one query with those of the other commands in its commit. */
     <T extends @Nullable Object> Command<T> command(Collection<String> keys, Function<LockRules, T> rule) {
-        return Command.of(shortcuts(keys), tx -> in(tx).copy.announce(keys), tx -> rule.apply(in(tx).rules));
+        return command(keys, List.of(), rule);
+    }
+
+    private <T extends @Nullable Object> Command<T> command(
+            Collection<String> keys, Collection<String> leases, Function<LockRules, T> rule) {
+        return Command.of(
+                shortcuts(keys),
+                tx -> {
+                    in(tx).copy.announce(keys);
+                    in(tx).copy.announceLeases(leases);
+                },
+                tx -> rule.apply(in(tx).rules));
     }
 
     /** A permit is never decided early. Saying so at once spares its transaction a false start. */

@@ -17,6 +17,8 @@ import org.jspecify.annotations.Nullable;
 final class WorkingCopy {
     private final LockSource source;
     private final Set<String> announced = new HashSet<>();
+    private final Set<String> announcedLeases = new HashSet<>();
+    private final Map<String, List<String>> storedKeysByLease = new HashMap<>();
     private final Map<String, Lock> locks = new HashMap<>();
     private final Map<Long, List<PlaceInLine>> joined = new LinkedHashMap<>();
     private final Map<Long, String> leasesThatLeft = new HashMap<>();
@@ -31,6 +33,11 @@ final class WorkingCopy {
                 announced.add(key);
             }
         }
+    }
+
+    /** Names leases whose keys are all about to be used, so that one query finds them and one more loads them. */
+    void announceLeases(Collection<String> leases) {
+        announcedLeases.addAll(leases);
     }
 
     /** Says that these keys are probably free, as a request is about to ask for them. */
@@ -73,15 +80,28 @@ final class WorkingCopy {
 
     /** The keys on which the lease might have a hold, sorted. The caller must still check each hold. */
     List<String> keysOf(String lease, @Nullable Long fence) {
-        List<String> stored = source.keysHeldBy(lease, fence);
+        List<String> stored = fence == null ? storedKeysOf(lease) : source.keysOfGrant(lease, fence);
         if (stored.size() > LockSource.MOST_KEYS_A_LEASE) {
             throw Problem.badRequest(
                     "That lease holds more than 1,000 keys. Renew or release them one by one, and use a new lease for each acquisition.");
         }
         Stream<String> here = locks.values().stream()
-                .filter(lock -> lock.heldBy(lease) != null)
+                .filter(lock -> lock.hasChanged() && lock.heldBy(lease) != null)
                 .map(lock -> lock.key);
         return Stream.concat(stored.stream(), here).distinct().sorted().toList();
+    }
+
+    private List<String> storedKeysOf(String lease) {
+        if (!storedKeysByLease.containsKey(lease)) {
+            announcedLeases.add(lease);
+            Map<String, List<String>> found = source.keysHeldBy(announcedLeases);
+            announcedLeases.forEach(each -> storedKeysByLease.put(each, found.getOrDefault(each, List.of())));
+            announcedLeases.clear();
+            found.values().stream()
+                    .filter(keys -> keys.size() <= LockSource.MOST_KEYS_A_LEASE)
+                    .forEach(this::announce);
+        }
+        return Objects.requireNonNull(storedKeysByLease.get(lease));
     }
 
     List<PlaceInLine> placesOf(Collection<String> leases) {

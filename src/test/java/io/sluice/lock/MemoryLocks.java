@@ -1,5 +1,9 @@
 package io.sluice.lock;
 
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.mapping;
+import static java.util.stream.Collectors.toList;
+
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
@@ -58,9 +62,16 @@ final class MemoryLocks implements LockSource {
     }
 
     @Override
-    public List<String> keysHeldBy(String lease, Long fence) {
+    public Map<String, List<String>> keysHeldBy(Collection<String> leases) {
         return holds.stream()
-                .filter(hold -> lease.equals(hold.lease()) && (fence == null || hold.fence() == fence))
+                .filter(hold -> hold.lease() != null && leases.contains(hold.lease()))
+                .collect(groupingBy(Hold::lease, mapping(Hold::key, toList())));
+    }
+
+    @Override
+    public List<String> keysOfGrant(String lease, long fence) {
+        return holds.stream()
+                .filter(hold -> lease.equals(hold.lease()) && hold.fence() == fence)
                 .map(Hold::key)
                 .toList();
     }

@@ -65,6 +65,10 @@ class ShortcutTest {
     /** They leave no lock held, so they can be repeated. */
     private static final List<Step> STEPS = List.of(
             new Step(201, "POST", "/locks/mine/a", "{'owner':'Zoë','lease':'the-lease-of-this-test'}"),
+            new Step(200, "GET", "/locks/mine/a", ""),
+            new Step(404, "GET", "/locks/mine/free", ""),
+            new Step(403, "GET", "/locks/theirs", ""),
+            new Step(400, "GET", "/locks/", ""),
             new Step(409, "POST", "/locks/mine/a", ""),
             new Step(409, "POST", "/locks/mine/a", "null"),
             new Step(409, "POST", "/locks/mine/a", "{'wait':'1ms'}"),
