@@ -1,6 +1,9 @@
 package io.sluice.batch.callback;
 
+import static io.sluice.store.Bulk.params;
+
 import io.sluice.json.Json;
+import io.sluice.store.Bulk;
 import io.sluice.store.ClockSetBack;
 import io.sluice.store.Micros;
 import io.sluice.store.Row;
@@ -31,6 +34,12 @@ final class Outbox implements ClockSetBack.Deadlines {
             WHERE id IN (SELECT id FROM callbacks WHERE origin = ? AND due_at <= ? ORDER BY due_at LIMIT ?)
             RETURNING id, url, batch, body, attempts, created_at""";
 
+    /** As bulk statements, these wait for the commit, and so cost no round trip to PostgreSQL. */
+    private static final Bulk ADD =
+            new Bulk("INSERT INTO callbacks VALUES (?number, ?text, ?text, ?text, ?bytes, 0, ?number, ?number)");
+
+    private static final Bulk REMOVE = new Bulk("DELETE FROM callbacks WHERE id = ?number");
+
     /** @param subject the id of a callback's batch, or the topic of a notification */
     record Callback(long id, String url, String subject, Json body, int attempt, long createdAt) {}
 
@@ -45,15 +54,8 @@ final class Outbox implements ClockSetBack.Deadlines {
     static void add(Tx tx, String origin, String url, String subject, byte[] body) {
         // The id must be unique across pools.
         tx.requireGateAlone();
-        tx.update(
-                "INSERT INTO callbacks VALUES (?, ?, ?, ?, ?, 0, ?, ?)",
-                tx.nextNumber(),
-                origin,
-                url,
-                subject,
-                body,
-                tx.now(),
-                tx.now());
+        Bulk.Values row = params(tx.nextNumber(), origin, url, subject, body, tx.now(), tx.now());
+        tx.updateEach(ADD, List.of(row), values -> values);
     }
 
     static boolean owes(Sql sql, String origin, String subject, long addedBefore) {
@@ -78,7 +80,7 @@ final class Outbox implements ClockSetBack.Deadlines {
     }
 
     static void remove(Tx tx, Callback callback) {
-        tx.update("DELETE FROM callbacks WHERE id = ?", callback.id());
+        tx.updateEach(REMOVE, List.of(callback.id()), Bulk::params);
     }
 
     static void postpone(Tx tx, Callback callback, long dueAt) {

@@ -122,6 +122,32 @@ public class CallbacksTest {
     }
 
     @Test
+    void aSlowCallbackHoldsUpNoOtherToTheSameReceiver() {
+        Semaphore slowAnswer = new Semaphore(0);
+        Semaphore firstCall = new Semaphore(1);
+        receiver.behave(_ -> {
+            if (firstCall.tryAcquire()) {
+                slowAnswer.acquire();
+            }
+            return Response.OK;
+        });
+        Server server = Server.shared(kind);
+        Batches batches = Batches.inNewPool(server.api(), ECHO);
+        batches.run(calling(receiver));
+        until(() -> firstCall.availablePermits() == 0);
+
+        for (int i = 0; i < 10; i++) {
+            batches.run(calling(receiver));
+        }
+
+        until(() -> receiver.requests().size() >= 11);
+        slowAnswer.release();
+        // Had the others waited for its timeout, it would be sent again.
+        until(() -> server.store().rowsIn("callbacks WHERE origin = '" + receiver.url() + "'") == 0);
+        assertThat(receiver.requests()).hasSize(11);
+    }
+
+    @Test
     void aCallbackThatIsAnsweredGoneIsNotSentAgain() {
         Server server = Server.shared(kind);
         receiver.behave(_ -> Response.status(410));
