@@ -70,7 +70,7 @@ final class AnswerBody {
     Document xml() {
         if (!xmlWasParsed) {
             xmlWasParsed = true;
-            xml = whole && text.startsWith("<") ? XmlPath.parse(text) : null;
+            xml = whole && text.startsWith("<") ? XmlParser.parse(text) : null;
         }
         return xml;
     }

@@ -106,7 +106,7 @@ final class AnswerValues {
 
     private @Nullable JsonView inXml(String text, String path) {
         XmlPath xpath = inXml.get(path);
-        Document document = xpath != null && text.stripLeading().startsWith("<") ? XmlPath.parse(text) : null;
+        Document document = xpath != null && text.stripLeading().startsWith("<") ? XmlParser.parse(text) : null;
         List<String> values = xpath == null || document == null ? null : xpath.valuesIn(document);
         return values == null || values.stream().distinct().count() != 1
                 ? null

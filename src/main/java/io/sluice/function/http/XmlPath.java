@@ -1,7 +1,5 @@
 package io.sluice.function.http;
 
-import java.io.IOException;
-import java.io.StringReader;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Queue;
@@ -9,9 +7,6 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import javax.xml.XMLConstants;
-import javax.xml.parsers.DocumentBuilder;
-import javax.xml.parsers.DocumentBuilderFactory;
-import javax.xml.parsers.ParserConfigurationException;
 import javax.xml.xpath.XPathEvaluationResult.XPathResultType;
 import javax.xml.xpath.XPathExpression;
 import javax.xml.xpath.XPathExpressionException;
@@ -20,9 +15,7 @@ import javax.xml.xpath.XPathFactoryConfigurationException;
 import javax.xml.xpath.XPathNodes;
 import org.jspecify.annotations.Nullable;
 import org.w3c.dom.Document;
-import org.xml.sax.InputSource;
-import org.xml.sax.SAXException;
-import org.xml.sax.helpers.DefaultHandler;
+import org.w3c.dom.Node;
 
 /**
  * An XPath 1.0 expression in which a name matches in any namespace. SOAP servers choose their prefixes freely, so
@@ -48,24 +41,21 @@ final class XmlPath {
 
     private static final int MOST_NESTED_PREDICATES = 2;
 
-    private static final DocumentBuilderFactory PARSERS = DocumentBuilderFactory.newDefaultNSInstance();
     private static final XPathFactory COMPILERS = XPathFactory.newDefaultInstance();
 
     static {
         try {
-            PARSERS.setFeature(XMLConstants.FEATURE_SECURE_PROCESSING, true);
-            PARSERS.setFeature("http://apache.org/xml/features/disallow-doctype-decl", true);
-            PARSERS.setAttribute("jdk.xml.maxElementDepth", 100);
             COMPILERS.setFeature(XMLConstants.FEATURE_SECURE_PROCESSING, true);
             // Each name grows into several operators here, so the JDK's limit of 100 would be met by a plain path.
             COMPILERS.setProperty("jdk.xml.xpathExprOpLimit", "400");
-        } catch (ParserConfigurationException | XPathFactoryConfigurationException e) {
+        } catch (XPathFactoryConfigurationException e) {
             throw new IllegalStateException(e);
         }
     }
 
     private final String expression;
     private final boolean selectsNodes;
+    private final @Nullable ElementPath elements;
 
     /** A compiled expression serves one thread at a time, so each use borrows one. */
     private final Queue<XPathExpression> idle = new ConcurrentLinkedQueue<>();
@@ -74,31 +64,24 @@ final class XmlPath {
     XmlPath(String written) throws XPathExpressionException {
         requireHarmless(written);
         expression = inAnyNamespace(written);
+        elements = ElementPath.of(written);
         XPathExpression compiled = compile();
-        selectsNodes = compiled.evaluateExpression(parser().newDocument()).type() == XPathResultType.NODESET;
+        selectsNodes = compiled.evaluateExpression(XmlParser.emptyDocument()).type() == XPathResultType.NODESET;
         idle.add(compiled);
-    }
-
-    /** Null unless the text is well-formed XML with no DTD, which rules out entities too. */
-    static @Nullable Document parse(String text) {
-        try {
-            return parser().parse(new InputSource(new StringReader(text.stripLeading())));
-        } catch (SAXException | IOException e) {
-            return null;
-        }
     }
 
     /** The text of each node that it selects, or its one value, without the spaces around. Null if it fails. */
     @Nullable
     List<String> valuesIn(Document document) {
+        if (elements != null) {
+            return elements.select(document).stream().map(XmlPath::textOf).toList();
+        }
         try {
             XPathExpression borrowed = idle.poll();
             XPathExpression compiled = borrowed == null ? compile() : borrowed;
             List<String> values = new ArrayList<>();
             if (selectsNodes) {
-                compiled.evaluateExpression(document, XPathNodes.class)
-                        .forEach(node ->
-                                values.add(String.valueOf(node.getTextContent()).strip()));
+                compiled.evaluateExpression(document, XPathNodes.class).forEach(node -> values.add(textOf(node)));
             } else {
                 values.add(compiled.evaluate(document).strip());
             }
@@ -109,23 +92,13 @@ final class XmlPath {
         }
     }
 
+    private static String textOf(Node node) {
+        return String.valueOf(node.getTextContent()).strip();
+    }
+
     private XPathExpression compile() throws XPathExpressionException {
         synchronized (COMPILERS) {
             return COMPILERS.newXPath().compile(expression);
-        }
-    }
-
-    private static DocumentBuilder parser() {
-        try {
-            DocumentBuilder parser;
-            synchronized (PARSERS) {
-                parser = PARSERS.newDocumentBuilder();
-            }
-            // The default handler prints every error on the console.
-            parser.setErrorHandler(new DefaultHandler());
-            return parser;
-        } catch (ParserConfigurationException e) {
-            throw new IllegalStateException(e);
         }
     }
 

@@ -10,6 +10,7 @@ import io.sluice.json.VerbatimReader;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.HexFormat;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.regex.Matcher;
@@ -39,9 +40,13 @@ public final class SecretRedactor {
     private final @Nullable Pattern pattern;
     private final int longest;
 
+    /** For each secret, a part that is the same however it is escaped. A text with none of these needs no search. */
+    private final List<String> plainParts;
+
     public SecretRedactor(Collection<String> values) {
         this.values = Set.copyOf(values);
         longest = values.stream().mapToInt(String::length).max().orElse(0);
+        plainParts = values.stream().map(SecretRedactor::longestPlainPart).toList();
         pattern = values.isEmpty()
                 ? null
                 : Pattern.compile(values.stream()
@@ -104,7 +109,7 @@ public final class SecretRedactor {
 
     /** The text from {@code start} up to {@code cut}, with every secret hidden that lies even partly in there. */
     private String hide(String text, int start, int cut) {
-        if (pattern == null) {
+        if (pattern == null || plainParts.stream().noneMatch(text::contains)) {
             return text.substring(start, cut);
         }
         StringBuilder shown = new StringBuilder();
@@ -118,10 +123,25 @@ public final class SecretRedactor {
         return shown.append(text, from, Math.max(from, cut)).toString();
     }
 
+    private static String longestPlainPart(String value) {
+        String longest = "";
+        for (int start = 0, end = 0; end <= value.length(); end++) {
+            if (end == value.length() || !isNeverEscaped(value.charAt(end))) {
+                longest = end - start > longest.length() ? value.substring(start, end) : longest;
+                start = end + 1;
+            }
+        }
+        return longest;
+    }
+
+    private static boolean isNeverEscaped(int c) {
+        return c < 128 && Character.isLetterOrDigit(c);
+    }
+
     /** A regular expression for the character, either plain or escaped for JSON, a URL, a form, XML or HTML. */
     private static String spellings(int c) {
         String plain = Character.toString(c);
-        if (c < 128 && Character.isLetterOrDigit(c)) {
+        if (isNeverEscaped(c)) {
             return plain;
         }
         String inJson = plain.chars().mapToObj("\\\\u%04x"::formatted).collect(joining());
