@@ -3,6 +3,7 @@ package io.sluice.store;
 import java.io.IOException;
 import java.sql.SQLException;
 import java.time.InstantSource;
+import java.util.Objects;
 import org.flywaydb.core.api.CoreErrorCode;
 import org.flywaydb.core.api.FlywayException;
 import org.springframework.beans.factory.ObjectProvider;
@@ -39,7 +40,8 @@ class StoreConfiguration {
             throw url.isEmpty()
                     ? Disk.unusable(disk.dataDir(), cause)
                     : new FailureAnalyzedException(
-                            "Sluice cannot use its database: " + cause.getMessage(),
+                            "Sluice cannot use its database: "
+                                    + Objects.requireNonNullElse(cause.getMessage(), e.getMessage()),
                             "Check spring.datasource.url, the user and the password. The server must be a primary that"
                                     + " takes writes, and the user must own the database.");
         }

@@ -9,6 +9,10 @@ import io.sluice.testing.Server;
 import io.sluice.testing.TestStore;
 import java.io.Closeable;
 import java.io.IOException;
+import java.io.OutputStream;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.net.Socket;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.DriverManager;
@@ -87,6 +91,25 @@ class UnsafeStoreTest {
         new Sqlite(folder, InstantSource.system()).close();
         PostgresServer.execute("jdbc:sqlite:" + folder.resolve("sluice.db"), FROM_THE_FUTURE);
         assertRefused(() -> new Sqlite(folder, InstantSource.system()), "newer version of Sluice");
+    }
+
+    @Test
+    void aServerThatHangsUpIsNamedAsTheCause() throws IOException {
+        try (ServerSocket listener = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+            Thread.startVirtualThread(() -> {
+                try (Socket client = listener.accept()) {
+                    client.shutdownOutput();
+                    client.getInputStream().transferTo(OutputStream.nullOutputStream());
+                } catch (IOException closed) {
+                    // The test is over.
+                }
+            });
+            TestStore store = new TestStore("jdbc:postgresql://127.0.0.1:%d/sluice".formatted(listener.getLocalPort()));
+
+            assertThatThrownBy(() -> new Server(store))
+                    .rootCause()
+                    .hasMessageContaining("cannot use its database: The connection attempt failed.");
+        }
     }
 
     @Test
