@@ -31,7 +31,8 @@
     <forkCount>3</forkCount>
     <!-- In this order the longest tests of the jar begin early, so no JVM is left working alone at the end. -->
     <failsafe.runOrder>alphabetical</failsafe.runOrder>
-    <skipITs>false</skipITs>
+    <skipTests>false</skipTests>
+    <skipITs>${skipTests}</skipITs>
   </properties>
 
   <dependencies>
@@ -465,7 +466,6 @@
       <id>bench</id>
       <properties>
         <skipTests>true</skipTests>
-        <skipITs>true</skipITs>
         <bench/>
       </properties>
       <dependencies>
