@@ -74,6 +74,11 @@ class ItemKeyTest extends BankContract {
             assertThat(answer.text("/skipped/1/reason")).contains("\"C\"", "item 2", id(first));
         }
         assertThat(item(first, 1).number("/replacedBy/index")).isZero();
+        assertThat(api.get(first + "/items.csv").body().lines().filter(row -> row.contains("Replaced")))
+                .singleElement()
+                .asString()
+                .startsWith("B,")
+                .contains("Replaced by item 0 of batch " + second.text("/id"));
         assertThat(api.get("/items?pool=%s&key=E".formatted(pool.name)).number("/items/0/index"))
                 .isOne();
         assertThat(paid).containsExactly("A", "C", "B", "E");

@@ -52,7 +52,7 @@ public final class CsvExport {
             new ResultColumn("sluice_output", item -> item.output() == null ? null : cell(JsonView.of(item.output()))),
             new ResultColumn("sluice_truncated", item -> item.truncated() ? "true" : null),
             new ResultColumn("sluice_error", Item::error),
-            new ResultColumn("sluice_note", Item::note),
+            new ResultColumn("sluice_note", CsvExport::note),
             new ResultColumn("sluice_started_at", Item::startedAt),
             new ResultColumn("sluice_finished_at", Item::finishedAt));
 
@@ -127,6 +127,19 @@ public final class CsvExport {
                     column -> Objects.toString(column.value().apply(item), ""));
         }
         csv.flush();
+    }
+
+    /** A replaced item stays {@code failed}, so without a word of its successor a reader might pay it by hand. */
+    private static @Nullable String note(Item item) {
+        Item.Successor next = item.replacedBy();
+        if (next == null) {
+            return item.note();
+        }
+        String successor = next.batch() == null
+                ? "an item of another pool"
+                : "item %s of batch %s".formatted(next.index(), next.batch());
+        return "Replaced by " + successor + ", which may have been applied."
+                + (item.note() == null ? "" : " " + item.note());
     }
 
     /** Items hold numbers with a point, so this puts back the comma that their file had. */

@@ -65,8 +65,8 @@ final class Summary {
         for (Item.State state : List.of(Item.State.FAILED, Item.State.CANCELLED)) {
             if (batch.count(state) > 0) {
                 String which = " --state " + States.name(state);
-                steps.add("The " + States.name(state) + " items were not applied. List them"
-                        + (hasExpired(batch) ? ":" : ", or send them again:"));
+                steps.add("The " + States.name(state) + " items were not applied by this batch. List them"
+                        + (hasExpired(batch) ? ":" : ", or send again those that no later batch replaced:"));
                 steps.add("  sluice export " + id + which);
                 if (!hasExpired(batch)) {
                     steps.add("  sluice retry " + id + which + " --wait");
