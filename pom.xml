@@ -493,6 +493,17 @@
           <version>4.8.0</version>
           <scope>test</scope>
         </dependency>
+        <dependency>
+          <groupId>net.javacrumbs.shedlock</groupId>
+          <artifactId>shedlock-core</artifactId>
+          <version>7.9.0</version>
+          <scope>test</scope>
+        </dependency>
+        <dependency>
+          <groupId>org.springframework.integration</groupId>
+          <artifactId>spring-integration-core</artifactId>
+          <scope>test</scope>
+        </dependency>
       </dependencies>
       <build>
         <plugins>

@@ -2,10 +2,13 @@ import io.sluice.client.Lease;
 import io.sluice.client.Locks;
 import io.sluice.client.Permit;
 import io.sluice.client.SluiceClient;
+import io.sluice.client.shedlock.SluiceLockProvider;
+import io.sluice.client.spring.SluiceLockRegistry;
 import java.io.OutputStream;
 import java.math.BigDecimal;
 import java.net.URI;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -13,6 +16,7 @@ import java.util.UUID;
 import java.util.concurrent.Semaphore;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import net.javacrumbs.shedlock.core.LockConfiguration;
 
 /**
  * Uses the client's features from one thread, and prints the milliseconds of each step. The arguments are the URL, "batch" or
@@ -64,6 +68,16 @@ record ClientSteps(SluiceClient sluice, String pool, int size) {
         });
         watches.forEach(Locks.Watch::close);
         time("withLock", () -> keys.forEach(key -> sluice.lock(key).withLock(Lease::requireHeld)));
+        SluiceLockProvider shedLock = new SluiceLockProvider(sluice);
+        time("ShedLock", () -> keys.forEach(key -> shedLock
+                .lock(new LockConfiguration(Instant.now(), key, Duration.ofMinutes(1), Duration.ZERO))
+                .orElseThrow()
+                .unlock()));
+        SluiceLockRegistry registry = new SluiceLockRegistry(sluice);
+        time("Spring Integration", () -> keys.stream().map(registry::obtain).forEach(lock -> {
+            lock.lock();
+            lock.unlock();
+        }));
         time("permits", () -> keys.forEach(_ -> {
             try (Permit permit = sluice.permit(pool).waitFor(Duration.ofMinutes(1)).acquire()) {
                 permit.report(200);

@@ -15,7 +15,7 @@ import java.util.Base64;
 import java.util.List;
 import java.util.UUID;
 
-/** The keys, plug-in and OAuth2 client that some features need in the server's settings. */
+/** The keys, plug-in, proxy, hook and OAuth2 client that some features need in the server's settings. */
 final class Equipment {
     private final KeyPair keys = Unchecked.get(() -> {
         KeyPairGenerator generator = KeyPairGenerator.getInstance("RSA");
@@ -34,6 +34,9 @@ final class Equipment {
         String client = "--spring.security.oauth2.client.";
         return List.of(
                 Commands.SETTING,
+                "--sluice.proxy=" + site.nginx().url(),
+                "--sluice.no-proxy=127.0.0.1",
+                "--sluice.notify-url=" + site.hook().url(),
                 "--sluice.plugins-dir=" + buildPlugin(),
                 "--sluice.secrets.bank=" + pem("PRIVATE KEY", keys.getPrivate().getEncoded()),
                 "--sluice.webhook-secret=whsec_"

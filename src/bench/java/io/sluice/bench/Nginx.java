@@ -1,12 +1,14 @@
 package io.sluice.bench;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import io.sluice.testing.Api;
 import io.sluice.testing.Programs;
 import io.sluice.testing.Scratch;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.stream.Collectors;
 
@@ -38,6 +40,15 @@ final class Nginx {
         return "https://127.0.0.1:" + tlsPort + "/";
     }
 
+    /** Sluice reaches any host but 127.0.0.1 through its proxy. That is nginx too, which answers such a call itself. */
+    String urlBehindProxy() {
+        return "http://localhost:" + port + "/";
+    }
+
+    Path key() {
+        return folder.resolve("key.pem");
+    }
+
     Path certificate() {
         return folder.resolve("certificate.pem");
     }
@@ -54,6 +65,12 @@ final class Nginx {
         long before = calls();
         work.run();
         assertThat(calls() - before).as("calls that reached nginx").isEqualTo(expected);
+    }
+
+    void awaitCalls(long total) {
+        await().atMost(Duration.ofMinutes(2))
+                .pollInterval(Duration.ofMillis(10))
+                .until(() -> calls() >= total);
     }
 
     long calls() {

@@ -101,6 +101,8 @@ record Scenario(String group, String name, Setup setup, Consumer<Trial> work, Li
             wide("clients/batch", WideClients::batchInJava),
             wide("clients/holds", WideClients::holdsInJava),
             wide("clients/command-line", WideClients::commandLine),
+            wide("operators", WideOperators::manyPools),
+            new Scenario("wide", "server-tls", Setup.EQUIPPED, ServerTls::besidePlain, EMBEDDED, EMBEDDED),
             wide("templates", GoWide::templates),
             wide("lock-keys", GoWide::lockKeys),
             wide("large-items", GoWide::largeItems),

@@ -31,6 +31,7 @@ final class Site implements AutoCloseable {
     private final List<Process> processes = new ArrayList<>();
     private final Set<String> warm = new HashSet<>();
     private Nginx nginx;
+    private Nginx hook;
     private Postgres postgres;
 
     Site(Options options, Setup setup) {
@@ -72,6 +73,14 @@ final class Site implements AutoCloseable {
             nginx = new Nginx(this);
         }
         return nginx;
+    }
+
+    /** Takes the notifications, which may come at any time and so must not count as calls. */
+    Nginx hook() {
+        if (hook == null) {
+            hook = new Nginx(this);
+        }
+        return hook;
     }
 
     Postgres postgres() {

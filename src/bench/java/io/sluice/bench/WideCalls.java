@@ -1,9 +1,8 @@
 package io.sluice.bench;
 
-import static org.awaitility.Awaitility.await;
-
-import java.time.Duration;
 import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 
 /** Each way to make a call and to read its answer. Every step submits a batch and runs it, 64 calls at once. */
 final class WideCalls {
@@ -41,6 +40,8 @@ final class WideCalls {
             batches.http("basicAuth", url, BASIC);
             batches.http("OAuth2", url, "\"oauth2\":\"bank\",");
             batches.http("TLS", nginx.tlsUrl(), "\"sslBundle\":\"bank\",");
+            batches.http("through a proxy", nginx.urlBehindProxy(), "");
+            batches.time("with 50 windows", withWindows(SluicePool.settings(Headline.CLIENTS, url, "")));
             batches.http("202, then confirm", url + "accepted", confirm(url));
             batches.time("plug-in", function("\"type\":\"echo\""));
         });
@@ -62,21 +63,32 @@ final class WideCalls {
         });
     }
 
-    /** Each batch has one item, and is timed until its signed callback has arrived. */
+    /** Each batch has one item, and is timed without a callback, and until its signed callback has arrived. */
     static void callbacks(Trial trial) {
         Nginx nginx = trial.site().nginx();
         Growth.compare(trial, 1_000, growth -> {
             String fields = "\"callbackUrl\":\"" + nginx.url() + "\",";
-            long calls = nginx.calls() + 2L * growth.size();
             try (SluicePool pool = trial.sluice().open(Headline.CLIENTS, nginx.url())) {
+                growth.time("submit and run", () -> {
+                    pool.submitEach(growth.size(), _ -> "", 1);
+                    pool.awaitIdle();
+                });
+                long calls = nginx.calls() + 2L * growth.size();
                 growth.time("submit, run and call back", () -> {
                     pool.submitEach(growth.size(), _ -> fields, 1);
-                    await().atMost(Duration.ofMinutes(2))
-                            .pollInterval(Duration.ofMillis(10))
-                            .until(() -> nginx.calls() >= calls);
+                    nginx.awaitCalls(calls);
                 });
             }
         });
+    }
+
+    /** Windows of five minutes, which leave the limit as it is. */
+    private static String withWindows(String settings) {
+        return IntStream.range(0, 50)
+                .mapToObj(i -> "{\"from\":\"%02d:%d0\",\"to\":\"%1$02d:%2$d5\",\"limit\":%3$d}"
+                        .formatted(i / 3, i % 3, Headline.CLIENTS))
+                .collect(Collectors.joining(
+                        ",", "{\"zone\":\"Europe/Berlin\",\"windows\":[", "]," + settings.substring(1)));
     }
 
     private static String function(String fields) {
