@@ -10,7 +10,7 @@ import io.sluice.common.Problem;
 import io.sluice.common.Require;
 import io.sluice.store.Store;
 import io.sluice.web.LongPolls;
-import io.sluice.web.Shortcut;
+import io.sluice.web.FastPath;
 import io.sluice.web.openapi.Refuses;
 import io.swagger.v3.oas.annotations.Operation;
 import io.swagger.v3.oas.annotations.Parameter;
@@ -82,7 +82,7 @@ record LockController(
     @interface Renews {}
 
     @PostMapping(LOCK)
-    @Shortcut
+    @FastPath
     @Operation(operationId = "acquireLock", summary = "Acquire a lock, or wait in line for it")
     @Parameter(name = "key", in = ParameterIn.PATH, description = KEY_RULES, example = EXAMPLE_KEY)
     @io.swagger.v3.oas.annotations.parameters.RequestBody(content = @Content(examples = @ExampleObject(ONE_KEY)))
@@ -103,7 +103,7 @@ record LockController(
     }
 
     @PostMapping(LOCKS)
-    @Shortcut
+    @FastPath
     @Operation(operationId = "acquireLocks", summary = "Acquire several keys, all or none, under one lease and fence")
     @io.swagger.v3.oas.annotations.parameters.RequestBody(content = @Content(examples = @ExampleObject(TWO_KEYS)))
     @Acquires
@@ -118,7 +118,7 @@ record LockController(
     }
 
     @PatchMapping(LOCK)
-    @Shortcut
+    @FastPath
     @Operation(
             operationId = "renewLock",
             summary = "Renew a lock. It keeps its fence, and never expires sooner than before")
@@ -138,7 +138,7 @@ record LockController(
     }
 
     @PatchMapping(LOCKS)
-    @Shortcut
+    @FastPath
     @Operation(operationId = "renewLease", summary = "Renew every key of a lease")
     @Renews
     Grant renewAll(
@@ -151,7 +151,7 @@ record LockController(
     }
 
     @DeleteMapping(LOCK)
-    @Shortcut
+    @FastPath
     @ResponseStatus(HttpStatus.NO_CONTENT)
     @Operation(operationId = "releaseLock", summary = "Release a lock, with its lease or by force")
     @Parameter(name = "key", in = ParameterIn.PATH, example = EXAMPLE_KEY)
@@ -183,7 +183,7 @@ record LockController(
     }
 
     @DeleteMapping(LOCKS)
-    @Shortcut
+    @FastPath
     @ResponseStatus(HttpStatus.NO_CONTENT)
     @Operation(operationId = "releaseLease", summary = "Release every key of a lease")
     @ApiResponse(responseCode = "204", description = "Released")

@@ -3,7 +3,7 @@ package io.sluice.lock;
 import io.sluice.common.Caller;
 import io.sluice.common.Problem;
 import io.sluice.store.Store;
-import io.sluice.web.Shortcut;
+import io.sluice.web.FastPath;
 import io.swagger.v3.oas.annotations.Operation;
 import io.swagger.v3.oas.annotations.media.Content;
 import io.swagger.v3.oas.annotations.media.ExampleObject;
@@ -37,7 +37,7 @@ record LockOperationsController(Store store, LockService locks, LockMetrics metr
     record LockResults(List<LockResult> results) {}
 
     @PostMapping(PATH)
-    @Shortcut
+    @FastPath
     @Operation(
             operationId = "operateLocks",
             summary = "Acquire, renew and release many locks, each with its own result")
@@ -48,7 +48,7 @@ record LockOperationsController(Store store, LockService locks, LockMetrics metr
     }
 
     @PatchMapping(PATH)
-    @Shortcut
+    @FastPath
     @Operation(
             operationId = "operateHeldLocks",
             summary = "Renew and release many locks. A busy server lets this in ahead of other requests")

@@ -80,7 +80,7 @@ class LongWorkTest {
             Filter watch = (request, response, chain) ->
                     chain.doFilter(watched((HttpServletRequest) request), watched((HttpServletResponse) response));
             FilterRegistrationBean<Filter> filter = new FilterRegistrationBean<>(watch);
-            filter.setOrder(1); // After LongWorkFilter, and before ShortcutFilter.
+            filter.setOrder(1); // After LongWorkFilter, and before FastPathFilter.
             return filter;
         }
 

@@ -15,17 +15,17 @@ import org.springframework.web.servlet.mvc.method.annotation.RequestMappingHandl
 import tools.jackson.databind.json.JsonMapper;
 
 /**
- * Serves the plain requests to each {@link Shortcut}, and passes all others on. Having no order, it is the last filter,
- * and so comes after access control.
+ * Serves the plain requests to the endpoints marked {@link FastPath}, and passes all others on. Having no order, it is the
+ * last filter, and so comes after access control.
  */
 @Component
-final class ShortcutFilter extends HttpFilter implements SmartInitializingSingleton {
+final class FastPathFilter extends HttpFilter implements SmartInitializingSingleton {
     private final ObjectProvider<RequestMappingHandlerMapping> mappings;
     private final JsonMapper json;
     private final Problems problems;
-    private volatile List<ShortcutEndpoint> endpoints = List.of();
+    private volatile List<FastPathEndpoint> endpoints = List.of();
 
-    ShortcutFilter(
+    FastPathFilter(
             @Qualifier("requestMappingHandlerMapping") ObjectProvider<RequestMappingHandlerMapping> mappings,
             JsonMapper json,
             Problems problems) {
@@ -38,8 +38,8 @@ final class ShortcutFilter extends HttpFilter implements SmartInitializingSingle
     @Override
     public void afterSingletonsInstantiated() {
         endpoints = mappings.getObject().getHandlerMethods().entrySet().stream()
-                .filter(mapped -> mapped.getValue().hasMethodAnnotation(Shortcut.class))
-                .map(mapped -> new ShortcutEndpoint(mapped.getKey(), mapped.getValue(), json))
+                .filter(mapped -> mapped.getValue().hasMethodAnnotation(FastPath.class))
+                .map(mapped -> new FastPathEndpoint(mapped.getKey(), mapped.getValue(), json))
                 .toList();
     }
 
@@ -47,7 +47,7 @@ final class ShortcutFilter extends HttpFilter implements SmartInitializingSingle
     protected void doFilter(HttpServletRequest request, HttpServletResponse response, FilterChain chain)
             throws IOException, ServletException {
         String path = request.getRequestURI().substring(request.getContextPath().length());
-        for (ShortcutEndpoint endpoint : endpoints) {
+        for (FastPathEndpoint endpoint : endpoints) {
             if (endpoint.takes(path, request)) {
                 try {
                     endpoint.serve(request, response);

@@ -23,7 +23,7 @@ import org.springframework.web.servlet.config.annotation.InterceptorRegistry;
 import org.springframework.web.servlet.config.annotation.WebMvcConfigurer;
 
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
-class ShortcutTest {
+class FastPathTest {
     private static final String SECRET = "0123456789abcdef0123456789abcdef";
     private static final String TOKEN = "Authorization: Bearer " + SECRET;
     private static final String LEASE = "Lease-Id: the-lease-of-this-test";
@@ -112,11 +112,11 @@ class ShortcutTest {
     @Test
     void aPlainRequestSkipsSpringAndIsAnsweredAsSpringWould() {
         int before = seenBySpring.get();
-        List<String> byShortcut = run("Accept: */*");
+        List<String> byFastPath = run("Accept: */*");
         assertThat(seenBySpring).hasValue(before);
         List<String> bySpring = run(BY_SPRING);
         assertThat(seenBySpring).hasValue(before + STEPS.size());
-        assertThat(byShortcut).containsExactlyElementsOf(bySpring);
+        assertThat(byFastPath).containsExactlyElementsOf(bySpring);
     }
 
     @Test

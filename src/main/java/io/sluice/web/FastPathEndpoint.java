@@ -37,7 +37,7 @@ import tools.jackson.databind.json.JsonMapper;
  * Calls a controller's method as Spring MVC would, having read its annotations once. It takes only plain requests, in
  * which {@link StrictRequests} has nothing to refuse and Spring nothing to negotiate or convert.
  */
-final class ShortcutEndpoint {
+final class FastPathEndpoint {
     private static final Set<String> JSON_TYPES =
             Set.of("application/json", "application/json;charset=utf-8", "application/json; charset=utf-8");
     private static final Set<String> ACCEPTING_JSON =
@@ -60,7 +60,7 @@ final class ShortcutEndpoint {
     }
 
     /** Throws, and so stops the start, if the method needs more of Spring than this does. */
-    ShortcutEndpoint(RequestMappingInfo mapping, HandlerMethod handler, JsonMapper json) {
+    FastPathEndpoint(RequestMappingInfo mapping, HandlerMethod handler, JsonMapper json) {
         this.json = json;
         controller = handler.createWithResolvedBean().getBean();
         method = handler.getMethod();
@@ -104,7 +104,7 @@ final class ShortcutEndpoint {
                 return (_, _) -> null;
             }
         }
-        throw new IllegalStateException("A shortcut cannot supply " + parameter + " of " + method);
+        throw new IllegalStateException("The fast path cannot supply " + parameter + " of " + method);
     }
 
     /** Whether the request is for this endpoint, and plain. It reads nothing of the body. */

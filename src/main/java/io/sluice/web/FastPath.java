@@ -7,8 +7,8 @@ import java.lang.annotation.Target;
 
 /**
  * Marks an endpoint that is called so often that its plain requests skip Spring MVC, though not the filters. No
- * interceptor or advice sees those. {@link ShortcutEndpoint} says what is plain, and which methods can have this mark.
+ * interceptor or advice sees those. {@link FastPathEndpoint} says what is plain, and which methods can have this mark.
  */
 @Target(ElementType.METHOD)
 @Retention(RetentionPolicy.RUNTIME)
-public @interface Shortcut {}
+public @interface FastPath {}
