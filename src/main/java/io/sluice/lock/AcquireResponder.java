@@ -20,7 +20,7 @@ record AcquireResponder(LockService locks, WaitingRoom room, LongPolls longPolls
     /** How long a request without {@code wait} may stand in line for a permit that is only a moment away. */
     private static final Duration BRIEF_WAIT = Duration.ofMillis(500);
 
-    /** Words and counts what came of a request. */
+    /** Makes the answer for each way in which a request can end, and counts it in the metrics. */
     interface Answers {
         Object granted(AcquireResult.Granted granted);
 

@@ -17,7 +17,7 @@ record Grant(
         @JsonInclude(Include.NON_NULL) @Nullable String key,
         @JsonInclude(Include.NON_NULL) @Nullable List<String> keys,
 
-        @Schema(description = "The secret that renews and releases it, sent as the header Lease-Id.")
+        @Schema(description = FieldDescriptions.GRANTED_LEASE)
         String lease,
 
         @Schema(description = "Larger than every earlier fence of the key.")
@@ -30,7 +30,7 @@ record Grant(
         Duration ttl,
         Instant expiresAt,
 
-        @Schema(description = "The time left when the answer was made. It needs no clock in common.")
+        @Schema(description = FieldDescriptions.EXPIRES_IN_MS)
         long expiresInMs) {
 
     /** If one lease was used for several grants, this shows the one that expires first. */

@@ -33,7 +33,7 @@ record Hold(
         return waiterId < 0;
     }
 
-    /** Without a {@code holdAtLeast} it is no time at all, so that a release frees the key if the clock is set back. */
+    /** Without a {@code holdAtLeast} it is 0 rather than now, so that a release frees the key even if the clock is set back. */
     static long keptUntil(long holdAtLeast, long now) {
         return holdAtLeast == 0 ? 0 : now + holdAtLeast;
     }

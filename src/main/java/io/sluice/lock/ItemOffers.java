@@ -37,8 +37,7 @@ final class ItemOffers {
         } else if (lock.offerTo(item.item()) != null) {
             replace(head, lock, items.nextThatMayStart(item));
         } else if (lock.hasRoomFor(item.maxHolders())) {
-            // A shared key may have room for more, so the pool's next item must be in line before anyone else is
-            // served.
+            // A shared key may have room for more, so the pool's next item joins the line before others are served.
             replace(head, lock, item.maxHolders() == Mode.ALONE ? null : items.nextThatMayStart(item));
             Acquisition offer =
                     Acquisition.ofItem(lock.key, head.lease(), items.offered(item.item()), item.maxHolders(), OFFER);

@@ -9,8 +9,8 @@ import java.util.function.Supplier;
  *
  * @param keys those that it is known to need, which are loaded ahead
  * @param leases those of which it needs every key
- * @param rule runs in the transaction, and returns what gives the answer after the commit. Only that may throw a refusal
- *     or count anything, since a transaction is shared and may run again.
+ * @param rule runs in the transaction, and returns a supplier of the answer, which is called after the commit. Only the
+ *     supplier may throw a refusal or count a metric, since a transaction is shared and may run again.
  */
 record LockChange<T>(List<String> keys, List<String> leases, Function<LockRules, Supplier<T>> rule) {
     LockChange(List<String> keys, Function<LockRules, Supplier<T>> rule) {

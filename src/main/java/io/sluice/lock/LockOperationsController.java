@@ -9,7 +9,6 @@ import io.swagger.v3.oas.annotations.media.Content;
 import io.swagger.v3.oas.annotations.media.ExampleObject;
 import io.swagger.v3.oas.annotations.responses.ApiResponse;
 import io.swagger.v3.oas.annotations.tags.Tag;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Supplier;
 import org.springframework.http.HttpStatus;
@@ -19,13 +18,13 @@ import org.springframework.web.bind.annotation.RequestBody;
 import org.springframework.web.bind.annotation.RestController;
 
 /**
- * Many operations in one request and one command. It has two methods since a full server must tell from a request's first
- * line whether it only renews and releases.
+ * Applies many operations in one request and one write. PATCH is POST without acquires: a full server lets renewals and
+ * releases in first, and sees only a request's first line when it chooses.
  */
 @RestController
 @Tag(name = "Locks", description = "Keyed locks with a TTL and a fence")
 record LockOperationsController(Store store, LockService locks, LockMetrics metrics) {
-    static final String PATH = "/lock-operations";
+    private static final String PATH = "/lock-operations";
 
     private static final String ACQUIRE_TWO = """
             {"operations": [{"action": "acquire", "key": "orders/1", "ttl": "5m", "lease": "try-me-operation-0001"},
@@ -59,27 +58,36 @@ record LockOperationsController(Store store, LockService locks, LockMetrics metr
     }
 
     private LockResults answer(LockOperations body, Caller caller, boolean mayAcquire) {
-        List<LockChange<LockResult>> changes = new ArrayList<>();
-        for (LockOperations.Entry entry : body.checked()) {
-            try {
-                changes.add(
-                        switch (entry) {
-                            case LockOperation operation -> check(operation, caller, mayAcquire);
-                            case LockOperations.Unreadable(Problem problem) -> throw problem;
-                        });
-            } catch (Problem refusal) {
-                changes.add(new LockChange<>(List.of(), _ -> () -> LockResult.of(refusal)));
-            }
+        List<LockChange<LockResult>> changes = body.checked().stream()
+                .map(entry -> changeFor(entry, caller, mayAcquire))
+                .toList();
+        return new LockResults(locks.writeAll(changes).stream()
+                .map(LockOperationsController::resultOf)
+                .toList());
+    }
+
+    private LockChange<LockResult> changeFor(LockOperations.Entry entry, Caller caller, boolean mayAcquire) {
+        try {
+            return switch (entry) {
+                case LockOperation operation -> check(operation, caller, mayAcquire);
+                case LockOperations.Unreadable(Problem problem) -> refused(problem);
+            };
+        } catch (Problem refusal) {
+            return refused(refusal);
         }
-        List<LockResult> results = new ArrayList<>(changes.size());
-        for (Supplier<LockResult> answer : locks.writeAll(changes)) {
-            try {
-                results.add(answer.get());
-            } catch (Problem refusal) {
-                results.add(LockResult.of(refusal));
-            }
+    }
+
+    /** Changes nothing, and keeps the refusal's place among the results. */
+    private static LockChange<LockResult> refused(Problem refusal) {
+        return new LockChange<>(List.of(), _ -> () -> LockResult.of(refusal));
+    }
+
+    private static LockResult resultOf(Supplier<LockResult> answer) {
+        try {
+            return answer.get();
+        } catch (Problem refusal) {
+            return LockResult.of(refusal);
         }
-        return new LockResults(results);
     }
 
     private LockChange<LockResult> check(LockOperation operation, Caller caller, boolean mayAcquire) {

@@ -18,15 +18,13 @@ record LockRequest(
         @Schema(description = "For POST /locks only: up to 64 keys, taken all or none.") @Nullable
         List<@Nullable String> keys,
 
-        @Schema(defaultValue = "30s", description = "10ms to 24h. It runs from the grant.") @Nullable
+        @Schema(defaultValue = "30s", description = FieldDescriptions.TTL) @Nullable
         Duration ttl,
 
-        @JsonProperty("wait")
-        @Schema(defaultValue = "0s", description = "How long to stand in line, at most 5m.")
-        @Nullable
+        @JsonProperty("wait") @Schema(defaultValue = "0s", description = FieldDescriptions.WAIT) @Nullable
         Duration longestWait,
 
-        @Schema(description = "A label for people. It gives no right.") @Nullable
+        @Schema(description = FieldDescriptions.OWNER) @Nullable
         String owner,
 
         @Schema(description = "16 to 128 of A-Za-z0-9_-, new for each acquisition. Choosing it makes a repeat safe.")

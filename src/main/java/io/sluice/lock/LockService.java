@@ -43,7 +43,7 @@ record LockService(LockStore locks, LockMetrics metrics) {
         Long ttl = asked.checkedTtl();
         long holdAtLeast = asked.checkedHoldAtLeast();
         requireLease(Leases.isWellFormed(lease), Event.RENEW_LOST);
-        return change(
+        return changeIfAllowed(
                         caller,
                         key,
                         lease,
@@ -60,7 +60,7 @@ record LockService(LockStore locks, LockMetrics metrics) {
 
     LockChange<List<Hold>> toRelease(Caller caller, @Nullable String key, String lease) {
         requireLease(Leases.isWellFormed(lease), Event.RELEASE_LOST);
-        return change(caller, key, lease, rules -> rules.holdsOf(lease, key), LockRules::release)
+        return changeIfAllowed(caller, key, lease, rules -> rules.holdsOf(lease, key), LockRules::release)
                 .map(released -> {
                     requireLease(!released.isEmpty(), Event.RELEASE_LOST);
                     metrics.count(Event.RELEASE_RELEASED);
@@ -88,7 +88,8 @@ record LockService(LockStore locks, LockMetrics metrics) {
     /** It is no error if there is nothing to end, so that a force whose answer was lost can be repeated. */
     void force(Caller caller, String key, @Nullable Long fence) {
         caller.requireAdmin("A forced release");
-        List<Hold> ended = write(change(caller, key, null, rules -> rules.holdsToForce(key, fence), LockRules::force));
+        List<Hold> ended =
+                write(changeIfAllowed(caller, key, null, rules -> rules.holdsToForce(key, fence), LockRules::force));
         if (ended.isEmpty()) {
             AuditNotes.add("ended nothing");
             return;
@@ -107,7 +108,7 @@ record LockService(LockStore locks, LockMetrics metrics) {
     }
 
     /** Applies the change to the selected holds. If the caller may not use one of their keys, it changes none. */
-    private static LockChange<List<Hold>> change(
+    private static LockChange<List<Hold>> changeIfAllowed(
             Caller caller,
             @Nullable String key,
             @Nullable String lease,

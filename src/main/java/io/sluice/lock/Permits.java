@@ -15,11 +15,9 @@ import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
-import java.util.Objects;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
-import org.springframework.http.HttpStatus;
 import org.springframework.stereotype.Service;
 
 /** Takes, renews, releases and lists the permits of a pool, whose name the caller has checked. See {@link PermitLine}. */
@@ -35,15 +33,13 @@ public final class Permits {
     private final AcquireResponder responder;
 
     public record PermitRequest(
-            @Schema(defaultValue = "30s", description = "10ms to 24h. It runs from the grant.") @Nullable
+            @Schema(defaultValue = "30s", description = FieldDescriptions.TTL) @Nullable
             Duration ttl,
 
-            @JsonProperty("wait")
-            @Schema(defaultValue = "0s", description = "How long to stand in line, at most 5m.")
-            @Nullable
+            @JsonProperty("wait") @Schema(defaultValue = "0s", description = FieldDescriptions.WAIT) @Nullable
             Duration longestWait,
 
-            @Schema(description = "A label for people. It gives no right.") @Nullable
+            @Schema(description = FieldDescriptions.OWNER) @Nullable
             String owner,
 
             @Schema(description = "16 to 128 of A-Za-z0-9_-, new for each permit. Choosing it makes a repeat safe.")
@@ -58,15 +54,21 @@ public final class Permits {
 
     /** A permit as its holder sees it. */
     public record Permit(
-            @Schema(description = "The secret that renews and releases it, sent as the header Lease-Id.")
+            @Schema(description = FieldDescriptions.GRANTED_LEASE)
             String lease,
 
             @Nullable String owner,
             Duration ttl,
             Instant expiresAt,
 
-            @Schema(description = "The time left when the answer was made. It needs no clock in common.")
-            long expiresInMs) {}
+            @Schema(description = FieldDescriptions.EXPIRES_IN_MS)
+            long expiresInMs) {
+        static Permit of(Hold hold, long now) {
+            Grant grant = Grant.of(List.of(hold), false, now);
+            String lease = grant.lease().substring(LEASE_PREFIX.length());
+            return new Permit(lease, grant.owner(), grant.ttl(), grant.expiresAt(), grant.expiresInMs());
+        }
+    }
 
     /** A permit as anyone sees it: without its lease. */
     public record PermitHolder(@Nullable String owner, Instant acquiredAt, Instant expiresAt) {}
@@ -93,7 +95,7 @@ public final class Permits {
         return responder.answer(
                 acquisition(pool, request),
                 LongPolls.checkWait(request.longestWait()),
-                new Answers(onRefusal),
+                new PermitAnswers(store, onRefusal),
                 response);
     }
 
@@ -105,10 +107,11 @@ public final class Permits {
 
     public Permit renew(String pool, @Nullable String lease, @Nullable Duration ttl) {
         Long micros = new LockRequest.Renewal(ttl, null).checkedTtl();
-        return shown(change(
+        Hold renewed = change(
                 pool,
                 lease,
-                (tx, own) -> locks.rules(tx).renew(List.of(own), micros, 0).getFirst()));
+                (tx, own) -> locks.rules(tx).renew(List.of(own), micros, 0).getFirst());
+        return Permit.of(renewed, store.now());
     }
 
     /**
@@ -161,67 +164,5 @@ public final class Permits {
     /** How many of the pool's permits are held. */
     public int count(Sql sql, String pool) {
         return sql.one("SELECT count(*) " + HELD, Row::integer, PermitLine.keyOf(pool), store.now());
-    }
-
-    private Permit shown(Hold hold) {
-        Grant grant = Grant.of(List.of(hold), false, store.now());
-        return new Permit(
-                grant.lease().substring(LEASE_PREFIX.length()),
-                grant.owner(),
-                grant.ttl(),
-                grant.expiresAt(),
-                grant.expiresInMs());
-    }
-
-    private final class Answers implements AcquireResponder.Answers {
-        private final Runnable onRefusal;
-
-        Answers(Runnable onRefusal) {
-            this.onRefusal = onRefusal;
-        }
-
-        @Override
-        public Permit granted(AcquireResult.Granted granted) {
-            return shown(granted.holds().getFirst());
-        }
-
-        @Override
-        public Problem denied(AcquireResult.Denied denied) {
-            return noted(
-                    switch (denied.reason()) {
-                        case HELD -> Objects.requireNonNull(denied.ofPool()).problem();
-                        case LEASE_IN_USE ->
-                            new Problem(
-                                    ErrorCode.LOCK_HELD,
-                                    "That lease is in use in this pool with another owner. Use a new lease for each permit.");
-                        case TAKEN_OVER ->
-                            new Problem(
-                                    ErrorCode.POOL_FULL,
-                                    "A later request with the same lease took over this one's place in line.");
-                    });
-        }
-
-        @Override
-        public Problem tooManyWaiters() {
-            return noted(new Problem(
-                    ErrorCode.TOO_MANY_WAITERS,
-                    "The pool is full, and too many requests are waiting already. Try again later, or add replicas."));
-        }
-
-        @Override
-        public Problem abandoned() {
-            return new Problem(
-                    ErrorCode.STOPPING, "Sluice is stopping, and no permit was granted. Send the request again.");
-        }
-
-        @Override
-        public void waited(Duration time) {}
-
-        private Problem noted(Problem refusal) {
-            if (refusal.status() == HttpStatus.TOO_MANY_REQUESTS.value()) {
-                onRefusal.run();
-            }
-            return refusal;
-        }
     }
 }

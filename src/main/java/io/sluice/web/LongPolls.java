@@ -31,7 +31,7 @@ public final class LongPolls implements SmartLifecycle {
     private final JsonMapper json;
     private final Problems problems;
     private final int capacity;
-    private final Semaphore permits;
+    private final Semaphore freePlaces;
     private final Set<CompletableFuture<WakeReason>> parked = ConcurrentHashMap.newKeySet();
     private volatile boolean stopping;
 
@@ -47,7 +47,7 @@ public final class LongPolls implements SmartLifecycle {
         this.json = json;
         this.problems = problems;
         capacity = connections.parked();
-        permits = new Semaphore(capacity);
+        freePlaces = new Semaphore(capacity);
     }
 
     /** Reads a request's {@code wait}, which is zero if it has none. */
@@ -64,7 +64,7 @@ public final class LongPolls implements SmartLifecycle {
      */
     @SuppressWarnings("UndefinedEquals") // Futures are meant to be compared by identity.
     public Object park(CompletableFuture<?> event, Duration timeout, Function<WakeReason, ResponseEntity<?>> answer) {
-        if (event.isDone() || stopping || !permits.tryAcquire()) {
+        if (event.isDone() || stopping || !freePlaces.tryAcquire()) {
             return answer.apply(
                     event.isDone() ? WakeReason.HAPPENED : stopping ? WakeReason.STOPPING : WakeReason.TIMED_OUT);
         }
@@ -82,7 +82,7 @@ public final class LongPolls implements SmartLifecycle {
                         send(connection, connection.isClientThere() ? how : WakeReason.CLIENT_LEFT, answer);
                     } finally {
                         parked.remove(wake);
-                        permits.release();
+                        freePlaces.release();
                     }
                 },
                 Thread::startVirtualThread);
@@ -120,8 +120,8 @@ public final class LongPolls implements SmartLifecycle {
         stopping = true;
         parked.forEach(wake -> wake.complete(WakeReason.STOPPING));
         try {
-            if (permits.tryAcquire(capacity, TIME_TO_ANSWER.toMillis(), TimeUnit.MILLISECONDS)) {
-                permits.release(capacity);
+            if (freePlaces.tryAcquire(capacity, TIME_TO_ANSWER.toMillis(), TimeUnit.MILLISECONDS)) {
+                freePlaces.release(capacity);
             }
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();

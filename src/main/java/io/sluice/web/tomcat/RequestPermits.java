@@ -28,7 +28,7 @@ public final class RequestPermits {
     enum Urgency {
         /** Work that never waits for the store, such as a health probe. */
         INSTANT,
-        /** A lease's renewal or release. These hang when the store does, so the last permits are not for them. */
+        /** A lease's renewal or release. These hang when the store does, so they must leave some permits for probes. */
         LEASE,
         ORDINARY
     }
