@@ -39,7 +39,7 @@ final class Acquisition {
             for (int lost = 0; lost < MOST_LOST_GRANTS; lost++) {
                 Grant grant = awaitGrant();
                 granted = true;
-                // When in a long wait the TTL began is not known, so it has to begin again.
+                // After a long wait it is not known when the TTL began, so a renewal starts it again.
                 Grant fresh = isDue(grant) ? leases.renew(terms, Map.of(), tries) : grant;
                 if (fresh != null && fresh.countdown().isHeld(System.nanoTime())) {
                     return fresh;
@@ -52,7 +52,7 @@ final class Acquisition {
                     terms.subject(), "each grant ran out before it arrived. Use a longer TTL.", null);
         } catch (RuntimeException e) {
             if (granted || tries.isInDoubt()) {
-                leases.abandon(terms);
+                leases.releaseIfGranted(terms);
             }
             throw e;
         }
@@ -71,7 +71,7 @@ final class Acquisition {
             }
             if (answer.status() == 201 && Grant.isIn(answer)) {
                 return new Grant(terms, sentAt, answer.json());
-            } else if (answer.is(terms.taken()) && !timeLeft().isZero()) {
+            } else if (answer.is(terms.takenCode()) && !timeLeft().isZero()) {
                 tries.reached();
                 Threads.sleep(Durations.min(timeLeft(), PAUSE_IF_TURNED_AWAY));
             } else {
@@ -89,12 +89,12 @@ final class Acquisition {
         if (key == null
                 || timeLeft().isZero()
                 || !leases.calls.isBusy(tries.replica())
-                || leases.contention.isLikely(key)) {
+                || leases.contended.mayContain(key)) {
             return null;
         }
         Answer answer = tries.await(ask(Duration.ZERO));
-        if (answer.is(terms.taken())) {
-            leases.contention.note(key);
+        if (answer.is(terms.takenCode())) {
+            leases.contended.add(key);
             return null;
         }
         return answer;
@@ -102,7 +102,7 @@ final class Acquisition {
 
     /**
      * Repeats the request now and then while it waits. The repeat takes over its place in line, so the place outlasts
-     * the longest wait that Sluice allows. And Sluice then answers the earlier one, which a frozen replica does not.
+     * the longest wait that Sluice allows. It also shows a frozen replica, since a live one then answers the earlier request.
      */
     private Answer standInLine() {
         Duration longest =
@@ -118,14 +118,14 @@ final class Acquisition {
                         return transport.silence(tries.replica());
                     }
                 } finally {
-                    tries.abandon(earlier);
+                    tries.cancel(earlier);
                 }
                 tries.reached();
                 silence = Durations.min(silence.multipliedBy(2), longest);
             }
             return tries.await(latest);
         } finally {
-            tries.abandon(latest);
+            tries.cancel(latest);
         }
     }
 

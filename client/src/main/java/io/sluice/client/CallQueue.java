@@ -19,16 +19,16 @@ import org.jspecify.annotations.Nullable;
 final class CallQueue {
     private static final long LONGEST_DELAY = TimeUnit.MILLISECONDS.toNanos(5);
 
-    final Groups groups;
+    final GroupSender sender;
 
     private final ScheduledExecutorService timer;
     private final Lane acquires = new Lane();
 
-    /** Renewals and releases, which so never wait for an acquire. */
-    private final Lane others = new Lane();
+    /** Kept apart, so that they never wait for an acquire. */
+    private final Lane renewalsAndReleases = new Lane();
 
-    /** While threads are being given their answers, the first to call again waits for the rest rather than go alone. */
-    private boolean answering;
+    /** Set while a group's answers are handed out. New calls then wait, or the first thread to wake would go alone. */
+    private boolean handingOutAnswers;
 
     private boolean alarmIsSet;
 
@@ -36,7 +36,7 @@ final class CallQueue {
         List<Queued> queued = new ArrayList<>();
         long overdueAt;
 
-        /** The request that the queued calls wait for. Those that it has overtaken no longer count. */
+        /** The latest request, which the queued calls wait for. An earlier one may still be unanswered. */
         @Nullable
         List<Queued> underWay;
     }
@@ -44,13 +44,13 @@ final class CallQueue {
     /**
      * A call and its try.
      *
-     * @param ifUnheard runs when the request has ended, if the caller had cancelled the call after it left
+     * @param ifCancelledTooLate runs when the request has ended, if the caller had cancelled the call after it left
      */
     record Queued(
             LeaseCall call,
             @Nullable String token,
             Duration timeout,
-            Runnable ifUnheard,
+            Runnable ifCancelledTooLate,
             CompletableFuture<Answer> answer) {
         boolean canGoWith(Queued other) {
             return Objects.equals(token, other.token) && timeout.equals(other.timeout);
@@ -63,14 +63,14 @@ final class CallQueue {
         }
     }
 
-    CallQueue(Groups groups, ScheduledExecutorService timer) {
-        this.groups = groups;
+    CallQueue(GroupSender sender, ScheduledExecutorService timer) {
+        this.sender = sender;
         this.timer = timer;
     }
 
     /** Whether other calls are on their way, with which one more might share a request. */
     synchronized boolean isBusy() {
-        return answering || acquires.underWay != null || others.underWay != null;
+        return handingOutAnswers || acquires.underWay != null || renewalsAndReleases.underWay != null;
     }
 
     void add(Queued call) {
@@ -80,7 +80,7 @@ final class CallQueue {
                 lane.overdueAt = System.nanoTime() + LONGEST_DELAY;
             }
             lane.queued.add(call);
-            if (answering) {
+            if (handingOutAnswers) {
                 return;
             }
         }
@@ -88,13 +88,13 @@ final class CallQueue {
     }
 
     private Lane laneOf(Queued call) {
-        return call.call().acquires() ? acquires : others;
+        return call.call().acquires() ? acquires : renewalsAndReleases;
     }
 
     private void sendWhatMayGo() {
         List<List<Queued>> leaving = new ArrayList<>();
         synchronized (this) {
-            takeWhatMayGo(others, leaving);
+            takeWhatMayGo(renewalsAndReleases, leaving);
             takeWhatMayGo(acquires, leaving);
         }
         leaving.forEach(this::send);
@@ -138,7 +138,7 @@ final class CallQueue {
 
     private static List<Queued> groupFor(Queued call, List<List<Queued>> groups) {
         for (List<Queued> group : groups) {
-            if (group.size() < Groups.LARGEST && call.canGoWith(group.get(0))) {
+            if (group.size() < GroupSender.LARGEST && call.canGoWith(group.get(0))) {
                 return group;
             }
         }
@@ -150,7 +150,7 @@ final class CallQueue {
     private void send(List<Queued> group) {
         Queued first = group.get(0);
         List<LeaseCall> calls = group.stream().map(Queued::call).toList();
-        CompletableFuture<List<Answer>> sent = groups.send(calls, first.token(), first.timeout());
+        CompletableFuture<List<Answer>> sent = sender.send(calls, first.token(), first.timeout());
         if (group.size() == 1) {
             first.answer().whenComplete((answer, cancelled) -> sent.cancel(true));
         }
@@ -164,15 +164,15 @@ final class CallQueue {
             if (lane.underWay == group) {
                 lane.underWay = null;
             }
-            answering |= group.size() > 1;
+            handingOutAnswers |= group.size() > 1;
         }
         for (int i = 0; i < answers.size(); i++) {
             if (!group.get(i).answer().complete(answers.get(i))) {
-                group.get(i).ifUnheard().run();
+                group.get(i).ifCancelledTooLate().run();
             }
         }
         synchronized (this) {
-            answering = false;
+            handingOutAnswers = false;
         }
         sendWhatMayGo();
     }

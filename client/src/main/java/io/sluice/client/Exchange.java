@@ -56,7 +56,7 @@ final class Exchange implements BodySubscriber<Boolean> {
 
     @SuppressWarnings("FutureReturnValueIgnored")
     void start(HttpClient http, HttpRequest.Builder builder) {
-        builder.method(request.method, request.upload == null ? request.body : watched(request.upload));
+        builder.method(request.method, request.upload == null ? request.body : notingProgress(request.upload));
         CompletableFuture<?> sent = http.sendAsync(builder.build(), head -> {
             status = head.statusCode();
             return this;
@@ -89,8 +89,8 @@ final class Exchange implements BodySubscriber<Boolean> {
         }
     }
 
-    private BodyPublisher watched(Spool content) {
-        Supplier<InputStream> watched = () -> new FilterInputStream(content.input()) {
+    private BodyPublisher notingProgress(Spool content) {
+        Supplier<InputStream> input = () -> new FilterInputStream(content.input()) {
             @Override
             public int read(byte[] bytes, int offset, int length) throws IOException {
                 lastProgress = System.nanoTime();
@@ -101,7 +101,7 @@ final class Exchange implements BodySubscriber<Boolean> {
         long size = request.uploadSize;
         return size == 0
                 ? BodyPublishers.noBody()
-                : BodyPublishers.fromPublisher(BodyPublishers.ofInputStream(watched), size);
+                : BodyPublishers.fromPublisher(BodyPublishers.ofInputStream(input), size);
     }
 
     @Override

@@ -67,7 +67,7 @@ public abstract sealed class Hold implements AutoCloseable permits Lease, Permit
         if (check()) {
             callbacks.add(callback);
         } else if (lostBecause != null) {
-            leases.call(callback);
+            leases.runCallback(callback);
         }
     }
 
@@ -125,7 +125,7 @@ public abstract sealed class Hold implements AutoCloseable permits Lease, Permit
 
     final synchronized void start() {
         if (check()) {
-            stopRenewing = leases.errands.add(new Renewal(this, countdown.patience()));
+            stopRenewing = leases.background.add(new Renewal(this, countdown.patience()));
             watchTheTime();
         }
     }
@@ -160,6 +160,7 @@ public abstract sealed class Hold implements AutoCloseable permits Lease, Permit
         trouble = why;
     }
 
+    /** The client is closing, so no more renewals will be made. */
     final synchronized void abandon() {
         if (check()) {
             countdown.abandon();
@@ -228,7 +229,7 @@ public abstract sealed class Hold implements AutoCloseable permits Lease, Permit
         } else {
             work.interrupt();
         }
-        callbacks.forEach(leases::call);
+        callbacks.forEach(leases::runCallback);
         callbacks.clear();
         stopTimers();
     }

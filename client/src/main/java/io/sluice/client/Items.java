@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 /** Some of a batch's items in input order, from {@link Batches#items}. Nothing is fetched until they are read. */
 public final class Items {
     /** Sluice lets a page or export wait this long for its turn. */
-    private static final Duration TURN = Duration.ofSeconds(30);
+    private static final Duration LONGEST_QUEUEING = Duration.ofSeconds(30);
 
     private final Transport transport;
     private final String path;
@@ -57,7 +57,7 @@ public final class Items {
     }
 
     private void export(Request request, OutputStream out) {
-        Answer answer = transport.answer(request.mayTake(TURN));
+        Answer answer = transport.answer(request.mayTake(LONGEST_QUEUEING));
         try (Spool whole = answer.download()) {
             if (whole == null) {
                 throw answer.refusal();

@@ -4,7 +4,7 @@ import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
 /** A release that did not get through at once. It is given up when the lease has expired anyway. */
-final class LateRelease implements Errand {
+final class LateRelease implements BackgroundCall {
     private final Transport transport;
     private final LeaseTerms terms;
     private final @Nullable Integer status;

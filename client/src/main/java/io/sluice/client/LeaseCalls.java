@@ -15,12 +15,12 @@ final class LeaseCalls implements AutoCloseable {
     LeaseCalls(Transport transport) {
         this.transport = transport;
         for (int replica = 0; replica < transport.replicas(); replica++) {
-            queues.add(new CallQueue(new Groups(transport, replica), timer));
+            queues.add(new CallQueue(new GroupSender(transport, replica), timer));
         }
     }
 
-    Groups groups(int replica) {
-        return queues.get(replica).groups;
+    GroupSender sender(int replica) {
+        return queues.get(replica).sender;
     }
 
     boolean isBusy(int replica) {
@@ -34,14 +34,14 @@ final class LeaseCalls implements AutoCloseable {
     /**
      * Starts one try, which cancelling the future abandons. It calls the token's supplier, which may block.
      *
-     * @param ifUnheard runs once a try has ended that could not be stopped, because others shared its request
+     * @param ifCancelledTooLate runs at the end of a cancelled try that went on all the same, because others shared its request
      */
-    CompletableFuture<Answer> start(int replica, LeaseCall call, Duration timeout, Runnable ifUnheard) {
-        if (!groups(replica).takes(call) || transport.isClosed()) {
+    CompletableFuture<Answer> start(int replica, LeaseCall call, Duration timeout, Runnable ifCancelledTooLate) {
+        if (!sender(replica).takes(call) || transport.isClosed()) {
             return transport.start(replica, call.alone().get(), timeout);
         }
         CompletableFuture<Answer> answer = new CompletableFuture<>();
-        queues.get(replica).add(new CallQueue.Queued(call, transport.token(), timeout, ifUnheard, answer));
+        queues.get(replica).add(new CallQueue.Queued(call, transport.token(), timeout, ifCancelledTooLate, answer));
         return answer;
     }
 

@@ -12,14 +12,14 @@ import org.jspecify.annotations.Nullable;
  * @param subject what is held, for messages
  * @param key null unless it is a lock on one key
  * @param fields the body of the request, without its lease, TTL and wait
- * @param taken the code with which Sluice says that others have it
+ * @param takenCode the code with which Sluice says that others have it
  */
 record LeaseTerms(
         String subject,
         String path,
         @Nullable String key,
         Map<String, Object> fields,
-        String taken,
+        String takenCode,
         Duration ttl,
         Duration timeToStop,
         String lease) {
@@ -36,7 +36,7 @@ record LeaseTerms(
     }
 
     LeaseTerms withNewLease() {
-        return new LeaseTerms(subject, path, key, fields, taken, ttl, timeToStop, newLease());
+        return new LeaseTerms(subject, path, key, fields, takenCode, ttl, timeToStop, newLease());
     }
 
     /** The lease is a secret. */

@@ -17,8 +17,8 @@ final class Leases implements AutoCloseable {
 
     final Transport transport;
     final LeaseCalls calls;
-    final Errands errands;
-    final Contention contention = new Contention();
+    final BackgroundCalls background;
+    final ContendedKeys contended = new ContendedKeys();
 
     /** It grows as needed, so that a callback which blocks keeps no other holder from hearing of its loss. */
     private final ExecutorService callbacks = new ThreadPoolExecutor(
@@ -30,7 +30,7 @@ final class Leases implements AutoCloseable {
             Threads.named("sluice-callback"),
             (callback, closed) -> Threads.create("sluice-callback", callback).start());
 
-    private final NewHolds newHolds;
+    private final DelayedTimers delayedTimers;
     private final Set<Hold> held = ConcurrentHashMap.newKeySet();
     private final Set<Loop> loops = ConcurrentHashMap.newKeySet();
     private volatile boolean closed;
@@ -38,8 +38,8 @@ final class Leases implements AutoCloseable {
     Leases(Transport transport) {
         this.transport = transport;
         calls = new LeaseCalls(transport);
-        errands = new Errands(transport, calls);
-        newHolds = new NewHolds(transport.timer);
+        background = new BackgroundCalls(transport, calls);
+        delayedTimers = new DelayedTimers(transport.timer);
     }
 
     Grant acquire(LeaseTerms terms, Duration wait) {
@@ -49,7 +49,7 @@ final class Leases implements AutoCloseable {
     /** Begins to renew it. */
     <H extends Hold> H keep(H hold) {
         held.add(hold);
-        newHolds.add(hold);
+        delayedTimers.add(hold);
         if (closed) {
             hold.abandon();
         }
@@ -96,22 +96,22 @@ final class Leases implements AutoCloseable {
             inDoubt |= answer.leavesDoubt();
             replica = transport.moveOn(replica);
         }
-        errands.add(new LateRelease(transport, terms, status, couldLast));
+        background.add(new LateRelease(transport, terms, status, couldLast));
         return true;
     }
 
     /** Releases what an unanswered request may have been granted: now, and again in case the release overtook it. */
-    void abandon(LeaseTerms terms) {
+    void releaseIfGranted(LeaseTerms terms) {
         if (!release(terms, null, terms.ttl())) {
             releaseLater(terms);
         }
     }
 
     void releaseLater(LeaseTerms terms) {
-        errands.add(new LateRelease(transport, terms, null, terms.ttl()));
+        background.add(new LateRelease(transport, terms, null, terms.ttl()));
     }
 
-    void call(Runnable callback) {
+    void runCallback(Runnable callback) {
         callbacks.execute(callback);
     }
 
@@ -145,7 +145,7 @@ final class Leases implements AutoCloseable {
         for (Hold hold : holds) {
             hold.awaitWorker(Durations.until(until));
         }
-        errands.close();
+        background.close();
         calls.close();
         callbacks.shutdown();
     }

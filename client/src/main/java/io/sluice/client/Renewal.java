@@ -4,8 +4,8 @@ import java.time.Duration;
 import java.util.Map;
 
 /** Keeps one lease alive. A refusal such as 401 is tried again like an outage, since the token may be changing. */
-record Renewal(Hold hold, Duration patience) implements Errand {
-    /** It is put off to the next tick of a coarse clock, so that the renewals of many leases share a request. */
+record Renewal(Hold hold, Duration patience) implements BackgroundCall {
+    /** It is rounded up to the next tick of a coarse clock, so that the renewals of many leases share a request. */
     @Override
     public long dueAt() {
         long tick = Long.highestOneBit(Math.max(1, patience.toNanos() / 16));

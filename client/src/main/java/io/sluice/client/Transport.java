@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Sends requests. They all go to one replica until it fails, and then to the next. Replicas go by their number. */
 final class Transport implements AutoCloseable {
-    /** The longest that one long poll lasts, and so the time for which a frozen replica can hide in it. */
+    /** A frozen replica looks like a long poll that is still waiting, so this bounds how long it goes unnoticed. */
     private static final Duration LONGEST_POLL = Duration.ofSeconds(20);
 
     /** For timeouts and the loss of leases. Nothing on it may block, or call the application's code. */

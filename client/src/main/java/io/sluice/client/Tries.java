@@ -103,7 +103,7 @@ final class Tries {
     }
 
     /** Closes the connection of a try that has not been answered. */
-    void abandon(CompletableFuture<Answer> answer) {
+    void cancel(CompletableFuture<Answer> answer) {
         inDoubt |= answer.cancel(true);
     }
 

@@ -58,7 +58,7 @@ public final class SluiceLockProvider implements ExtensibleLockProvider {
             lease.close();
         }
 
-        /** The lease renews itself, so only {@code lockAtLeastFor} is news to Sluice. */
+        /** The lease renews itself, so only {@code lockAtLeastFor} has to be sent. */
         @Override
         public Optional<SimpleLock> extend(Duration lockAtMostFor, Duration lockAtLeastFor) {
             return lease.holdAtLeast(lockAtLeastFor) ? Optional.of(this) : Optional.empty();

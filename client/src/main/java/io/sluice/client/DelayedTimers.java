@@ -8,14 +8,14 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 
 /** Sets the timers of new holds a moment late. Most holds of a busy client are released by then, and never need any. */
-final class NewHolds {
+final class DelayedTimers {
     private static final long DELAY = Duration.ofMillis(50).toNanos();
 
     private final ScheduledExecutorService timer;
     private final Queue<Hold> unstarted = new ConcurrentLinkedQueue<>();
     private final AtomicBoolean alarmIsSet = new AtomicBoolean();
 
-    NewHolds(ScheduledExecutorService timer) {
+    DelayedTimers(ScheduledExecutorService timer) {
         this.timer = timer;
     }
 

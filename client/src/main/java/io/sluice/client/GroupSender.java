@@ -9,7 +9,7 @@ import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /** Sends calls to one replica in one request, and gives each the answer that it would have had alone. */
-final class Groups {
+final class GroupSender {
     static final int LARGEST = 100;
 
     private static final Duration PAUSE_IF_REFUSED = Duration.ofMinutes(1);
@@ -18,7 +18,7 @@ final class Groups {
     private final int replica;
     private volatile long refusedUntil = System.nanoTime();
 
-    Groups(Transport transport, int replica) {
+    GroupSender(Transport transport, int replica) {
         this.transport = transport;
         this.replica = replica;
     }

@@ -2,11 +2,11 @@ package io.sluice.client;
 
 import java.time.Duration;
 
-/** A request about a lease that {@link Errands} makes in the background. Times are of {@link System#nanoTime}. */
-interface Errand {
+/** A request about a lease that {@link BackgroundCalls} makes in the background. Times are of {@link System#nanoTime}. */
+interface BackgroundCall {
     long dueAt();
 
-    /** When it would be too late. The errand with the earliest goes first. */
+    /** When it would be too late. The call with the earliest goes first. */
     long latestAt();
 
     boolean isWanted();
