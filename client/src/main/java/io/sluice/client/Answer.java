@@ -57,6 +57,11 @@ record Answer(
         return status == 0 || status >= 500 || isBusy() || (code().isEmpty() && (status == 408 || status == 429));
     }
 
+    /** As opposed to a proxy's own answer, or none. */
+    boolean isFromSluice() {
+        return isOk() || json.get("type").optionalString().orElse("").startsWith("urn:sluice:problem:");
+    }
+
     boolean isBusy() {
         return BUSY.contains(code());
     }

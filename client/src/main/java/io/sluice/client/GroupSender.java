@@ -1,7 +1,6 @@
 package io.sluice.client;
 
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.StringJoiner;
@@ -12,11 +11,9 @@ import org.jspecify.annotations.Nullable;
 final class GroupSender {
     static final int LARGEST = 100;
 
-    private static final Duration PAUSE_IF_REFUSED = Duration.ofMinutes(1);
-
     private final Transport transport;
     private final int replica;
-    private volatile long refusedUntil = System.nanoTime();
+    private final GroupPolicy policy = new GroupPolicy(System.nanoTime());
 
     GroupSender(Transport transport, int replica) {
         this.transport = transport;
@@ -25,7 +22,7 @@ final class GroupSender {
 
     /** Whether the call can share a request with others. */
     boolean takes(LeaseCall call) {
-        return call.fitsInAGroup() && System.nanoTime() - refusedUntil >= 0;
+        return call.fitsInAGroup() && policy.allowsGroups(System.nanoTime());
     }
 
     /**
@@ -35,7 +32,7 @@ final class GroupSender {
     @SuppressWarnings("FutureReturnValueIgnored")
     CompletableFuture<List<Answer>> send(List<LeaseCall> calls, @Nullable String token, Duration timeout) {
         if (calls.size() == 1) {
-            CompletableFuture<Answer> sent = start(calls.get(0).alone().get(), token, timeout);
+            CompletableFuture<Answer> sent = watched(start(calls.get(0).alone().get(), token, timeout));
             CompletableFuture<List<Answer>> answers = sent.thenApply(List::of);
             answers.whenComplete((ended, cancelled) -> sent.cancel(true));
             return answers;
@@ -46,9 +43,42 @@ final class GroupSender {
         Request request =
                 new Request(calls.get(0).acquires() ? "POST" : "PATCH", "/lock-operations", Request.Effect.HARMLESS);
         return start(request.jsonText(body.toString()), token, timeout)
-                .thenCompose(whole -> isRefusalOfGroups(whole)
-                        ? sendEachAlone(calls, token, timeout)
-                        : CompletableFuture.completedFuture(split(whole, calls.size())));
+                .thenCompose(whole -> answersTo(calls, whole, token, timeout));
+    }
+
+    /** One try of a call that goes in no group. It calls the token's supplier, and throws if the try cannot be made. */
+    CompletableFuture<Answer> sendAlone(LeaseCall call, Duration timeout) {
+        return watched(transport.start(replica, call.alone().get(), timeout));
+    }
+
+    /** Tells the policy if Sluice answers that lone call. */
+    @SuppressWarnings("FutureReturnValueIgnored")
+    private CompletableFuture<Answer> watched(CompletableFuture<Answer> sent) {
+        sent.thenAccept(answer -> {
+            if (answer.isFromSluice()) {
+                policy.loneCallAnswered(System.nanoTime());
+            }
+        });
+        return sent;
+    }
+
+    private CompletableFuture<List<Answer>> answersTo(
+            List<LeaseCall> calls, Answer whole, @Nullable String token, Duration timeout) {
+        List<Answer> results = resultsIn(whole);
+        if (results.size() == calls.size()) {
+            policy.groupAnswered();
+            return CompletableFuture.completedFuture(results);
+        }
+        // Sluice would answer an outage or a bad token in the same way for each call alone.
+        boolean appliesToEach = whole.isTransient() || (whole.status() == 401 && whole.isFromSluice());
+        if (!appliesToEach) {
+            policy.groupRefused(System.nanoTime());
+            return sendEachAlone(calls, token, timeout);
+        }
+        if (!whole.isFromSluice()) {
+            policy.groupFailed();
+        }
+        return CompletableFuture.completedFuture(Collections.nCopies(calls.size(), whole));
     }
 
     private CompletableFuture<Answer> start(Request request, @Nullable String token, Duration timeout) {
@@ -60,14 +90,8 @@ final class GroupSender {
         }
     }
 
-    /** Such as from a proxy that passes on only /locks. Without this, locks would work until the client gets busy. */
-    private static boolean isRefusalOfGroups(Answer whole) {
-        return whole.status() >= 300 && whole.status() != 401 && !whole.isTransient();
-    }
-
     private CompletableFuture<List<Answer>> sendEachAlone(
             List<LeaseCall> calls, @Nullable String token, Duration timeout) {
-        refusedUntil = Durations.fromNow(PAUSE_IF_REFUSED);
         List<CompletableFuture<Answer>> each = calls.stream()
                 .map(call -> start(call.alone().get(), token, timeout))
                 .toList();
@@ -75,22 +99,15 @@ final class GroupSender {
                 .thenApply(all -> each.stream().map(CompletableFuture::join).toList());
     }
 
-    private static List<Answer> split(Answer whole, int count) {
-        if (!whole.isOk()) {
-            return Collections.nCopies(count, whole);
-        }
-        List<Answer> answers = new ArrayList<>(count);
+    /** Empty unless it is Sluice's list of results. */
+    private static List<Answer> resultsIn(Answer whole) {
         try {
-            for (Json result : whole.json().get("results").asList()) {
+            return whole.json().get("results").asList(result -> {
                 int status = result.get("status").asInt();
-                answers.add(
-                        new Answer(whole.from(), status, result.get(status < 400 ? "grant" : "problem"), null, null));
-            }
+                return new Answer(whole.from(), status, result.get(status < 400 ? "grant" : "problem"), null, null);
+            });
         } catch (IllegalStateException | ArithmeticException notFromSluice) {
-            answers.clear();
+            return List.of();
         }
-        return answers.size() == count
-                ? answers
-                : Collections.nCopies(count, Answer.of(whole.from(), whole.status(), ""));
     }
 }

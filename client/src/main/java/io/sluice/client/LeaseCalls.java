@@ -38,7 +38,7 @@ final class LeaseCalls implements AutoCloseable {
      */
     CompletableFuture<Answer> start(int replica, LeaseCall call, Duration timeout, Runnable ifCancelledTooLate) {
         if (!sender(replica).takes(call) || transport.isClosed()) {
-            return transport.start(replica, call.alone().get(), timeout);
+            return sender(replica).sendAlone(call, timeout);
         }
         CompletableFuture<Answer> answer = new CompletableFuture<>();
         queues.get(replica).add(new CallQueue.Queued(call, transport.token(), timeout, ifCancelledTooLate, answer));

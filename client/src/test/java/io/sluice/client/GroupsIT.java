@@ -11,10 +11,14 @@ import io.sluice.client.testing.WithClient;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.CountDownLatch;
 import java.util.function.IntConsumer;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Calls that share a request behave as they would alone. */
 class GroupsIT extends WithClient {
@@ -139,6 +143,21 @@ class GroupsIT extends WithClient {
 
         assertThat(link.requests(ACQUIRES) + link.requests(OTHERS)).isEqualTo(refused);
         assertThat(direct.locks().list(key)).isEmpty();
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {0, 200, 401, 503})
+    void noLeaseIsLostHoweverAProxyRefusesGroups(int status) throws Exception {
+        Queue<Lease> leases = new ConcurrentLinkedQueue<>();
+        together(thread -> IntStream.range(0, 4)
+                .forEach(i -> leases.add(
+                        sluice.lock(key + "/" + thread + "/" + i).ttl(TTL).acquire())));
+        link.refuse("/lock-operations", status);
+
+        Thread.sleep(TTL.toMillis());
+
+        assertThat(link.requests(OTHERS)).isPositive();
+        assertThat(leases).allMatch(Lease::isHeld);
     }
 
     /** Starts threads that each take a key and keep it, until some of them share a request. */

@@ -17,6 +17,7 @@ import java.util.concurrent.atomic.AtomicReference;
 /** A TCP proxy on loopback, which stands for the network between a client and the {@link Server}. */
 public final class Link implements AutoCloseable {
     private static final InetAddress LOOPBACK = InetAddress.getLoopbackAddress();
+    private static final String PROXY_PAGE = "HTTP/1.1 %d \r\nContent-Length: 6\r\nConnection: close\r\n\r\n<html>";
 
     private final int target = Server.PORT;
     private final ServerSocket listener;
@@ -25,6 +26,7 @@ public final class Link implements AutoCloseable {
     private final AtomicInteger answersToLose = new AtomicInteger();
     private final AtomicReference<Stall> nextStall = new AtomicReference<>();
     private volatile String unknownPath = "";
+    private volatile int refusal = -1;
     private volatile boolean cut;
     private volatile boolean down;
 
@@ -79,9 +81,15 @@ public final class Link implements AutoCloseable {
         return stall;
     }
 
-    /** Requests for that path get 404, as from a proxy that does not pass it on. */
+    /** Requests for that path get the server's 404, as from a version that does not have it. */
     public void hide(String path) {
         unknownPath = path;
+    }
+
+    /** Requests for that path get a proxy's own page with that status, or with 0 have their connection closed. */
+    public void refuse(String path, int status) {
+        refusal = status;
+        hide(path);
     }
 
     public void heal() {
@@ -130,6 +138,10 @@ public final class Link implements AutoCloseable {
                     if (!unknownPath.isEmpty() && request.contains(" " + unknownPath + " ")) {
                         buffer[request.indexOf(unknownPath) + 1] = '_';
                     }
+                } else if (refusal >= 0 && new String(buffer, 0, length, ISO_8859_1).startsWith("HTTP/1.1 404")) {
+                    to.getOutputStream()
+                            .write((refusal == 0 ? "" : PROXY_PAGE.formatted(refusal)).getBytes(ISO_8859_1));
+                    return;
                 } else if (stalled.get() != null) {
                     stalled.get().answered().countDown();
                 }
