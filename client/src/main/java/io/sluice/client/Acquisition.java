@@ -113,7 +113,8 @@ final class Acquisition {
             while (timeLeft().compareTo(silence.plusSeconds(1)) > 0 && !tries.await(latest, silence)) {
                 CompletableFuture<Answer> earlier = latest;
                 try {
-                    latest = ask(timeLeft());
+                    // Without any wait it could go in a group, and cancelling it there releases this lease later.
+                    latest = ask(timeLeft().plusMillis(1));
                     if (!tries.await(earlier, tries.timeout()) && !latest.isDone()) {
                         return transport.silence(tries.replica());
                     }
