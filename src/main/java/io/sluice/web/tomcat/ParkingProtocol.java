@@ -40,6 +40,11 @@ public abstract class ParkingProtocol extends Http11NioProtocol {
         return CURRENT.get().parking != null;
     }
 
+    /** How much this thread's connection has received that no request has read yet. */
+    static int unreadBytesOfCurrent() {
+        return CURRENT.get().unreadBytes();
+    }
+
     boolean isParked(SocketWrapperBase<?> socket) {
         return parked.containsKey(socket);
     }
@@ -83,12 +88,16 @@ public abstract class ParkingProtocol extends Http11NioProtocol {
                 connection.drop();
                 return SocketState.CLOSED;
             }
-            ByteBuffer pipelined = getLeftoverInput();
-            if (pipelined != null && pipelined.hasRemaining()) {
+            if (unreadBytes() > 0) {
                 connection.closeAfterAnswer();
             }
             socketWrapper.setReadTimeout(-1);
             return SocketState.OPEN;
+        }
+
+        private int unreadBytes() {
+            ByteBuffer unread = getLeftoverInput();
+            return unread == null ? 0 : unread.remaining();
         }
 
         private ParkedConnection park(Runnable onLeft) {

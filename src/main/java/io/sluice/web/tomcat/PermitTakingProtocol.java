@@ -43,7 +43,7 @@ abstract class PermitTakingProtocol extends ParkingProtocol {
 
     /** Whether this thread's connection may go on to its next request without making others wait for a permit. */
     boolean mayKeepPermit() {
-        return !isCurrentParked() && permits.isOneFree();
+        return permits.isOneFree();
     }
 
     /**
