@@ -12,6 +12,8 @@ import io.swagger.v3.oas.annotations.tags.Tag;
 import java.util.List;
 import java.util.function.Supplier;
 import org.springframework.http.HttpStatus;
+import org.springframework.http.MediaType;
+import org.springframework.http.ResponseEntity;
 import org.springframework.web.bind.annotation.PatchMapping;
 import org.springframework.web.bind.annotation.PostMapping;
 import org.springframework.web.bind.annotation.RequestBody;
@@ -42,7 +44,7 @@ record LockOperationsController(Store store, LockService locks, LockMetrics metr
             summary = "Acquire, renew and release many locks, each with its own result")
     @io.swagger.v3.oas.annotations.parameters.RequestBody(content = @Content(examples = @ExampleObject(ACQUIRE_TWO)))
     @ApiResponse(responseCode = "200", description = "A result for each operation, in their order")
-    LockResults operate(@RequestBody LockOperations body, Caller caller) {
+    ResponseEntity<LockResults> operate(@RequestBody LockOperations body, Caller caller) {
         return answer(body, caller, true);
     }
 
@@ -53,17 +55,19 @@ record LockOperationsController(Store store, LockService locks, LockMetrics metr
             summary = "Renew and release many locks. A busy server lets this in ahead of other requests")
     @io.swagger.v3.oas.annotations.parameters.RequestBody(content = @Content(examples = @ExampleObject(RELEASE_TWO)))
     @ApiResponse(responseCode = "200", description = "A result for each operation, in their order")
-    LockResults operateHeld(@RequestBody LockOperations body, Caller caller) {
+    ResponseEntity<LockResults> operateHeld(@RequestBody LockOperations body, Caller caller) {
         return answer(body, caller, false);
     }
 
-    private LockResults answer(LockOperations body, Caller caller, boolean mayAcquire) {
+    /** The type is set here so that an unusual Accept header cannot cause a 406 for locks that were granted. */
+    private ResponseEntity<LockResults> answer(LockOperations body, Caller caller, boolean mayAcquire) {
         List<LockChange<LockResult>> changes = body.checked().stream()
                 .map(entry -> changeFor(entry, caller, mayAcquire))
                 .toList();
-        return new LockResults(locks.writeAll(changes).stream()
+        List<LockResult> results = locks.writeAll(changes).stream()
                 .map(LockOperationsController::resultOf)
-                .toList());
+                .toList();
+        return ResponseEntity.ok().contentType(MediaType.APPLICATION_JSON).body(new LockResults(results));
     }
 
     private LockChange<LockResult> changeFor(LockOperations.Entry entry, Caller caller, boolean mayAcquire) {

@@ -123,6 +123,13 @@ class LockOperationsTest {
         waiter.join().expect(201);
     }
 
+    @Test
+    void anUnusualAcceptHeaderDoesNotHideAGrant() {
+        Answer answer = api.with("Accept", "text/html").post(PATH, json(body(own("acquire", ""))));
+
+        assertThat(statuses(answer)).containsExactly(201);
+    }
+
     private String own(String action, String moreFields) {
         return "{'action': '%s', 'key': '%s', 'lease': '%s'%s}".formatted(action, lock.key(), lease, moreFields);
     }
