@@ -188,7 +188,7 @@ final class Recorder {
                 verdict.stage() == Stage.UNKNOWN && inquiry != null
                         ? outcome.error() + " " + InquiryRules.NOTHING_TO_ASK_BY
                         : outcome.error());
-        batch.move(from, verdict.stage(), 1);
+        batch.endCall(from, verdict.stage());
         batch.noteReady(readyAt == null ? Moment.NEVER : readyAt);
         batch.noteError(verdict.stage() == Stage.CONFIRMING && reply.is2xx() ? null : error);
         if (verdict.sent()) {

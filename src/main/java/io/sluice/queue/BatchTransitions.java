@@ -153,7 +153,12 @@ public final class BatchTransitions {
         Assert.state(batch.count(from) >= items, "A batch cannot move items that it does not have");
         batch.stages[from.code] -= items;
         batch.stages[to.code] += items;
-        if (from == Stage.SUCCEEDED || from == Stage.FAILED || from == Stage.CANCELLED) {
+    }
+
+    /** Moves an item whose call has ended. It is not running if its replica was taken for dead, and reports late. */
+    public void endCall(Stage from, Stage to) {
+        move(from, to, 1);
+        if (from != Stage.RUNNING) {
             batch.readAhead.forget();
         }
     }

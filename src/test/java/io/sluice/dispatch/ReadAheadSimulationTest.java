@@ -2,6 +2,7 @@ package io.sluice.dispatch;
 
 import static io.sluice.dispatch.Simulation.MS;
 import static io.sluice.dispatch.Simulation.function;
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sluice.common.Caller;
@@ -10,6 +11,7 @@ import io.sluice.function.Outcome;
 import io.sluice.function.Reply;
 import io.sluice.queue.ItemState;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 /** Steps remember the items that they have read ahead. These change such items behind their backs. */
@@ -54,6 +56,33 @@ class ReadAheadSimulationTest {
                                 .claim()
                                 .lockKey()
                                 .equals(call.job().claim().lockKey())));
+    }
+
+    @Test
+    void anItemThatWaitsAmongTheFreshOnesIsNotClaimedAfterItsLateResult() {
+        Simulation hot = new Simulation(
+                1, 2, null, (job, _) -> new Reaction(PAID, job.call().index() == 131 ? 5 * CALL : CALL));
+        String keys = IntStream.range(0, 200)
+                .mapToObj(i -> i == 130 || i == 131 ? "-1" : "" + i)
+                .collect(joining(","));
+        String id = hot.submitJson("\"items\": [%s], \"function\": %s, \"lockKey\": \"%s/{item}\", \"lockHolders\": 1"
+                .formatted(keys, function(1, true), hot.pool));
+        // The retry has item 130 sent long before the batch gets to it.
+        hot.batches.cancel(id, List.of(130, 131), Caller.UNRESTRICTED);
+        hot.api
+                .post("/batches/" + id + "/retry", "{\"states\": [\"cancelled\"], \"indexes\": [130]}")
+                .expect(200);
+        hot.runUntil(() -> hot.sent.stream().anyMatch(call -> call.job().call().index() == 130));
+
+        // It is then in doubt, is held back behind item 131, and is read ahead as a fresh item before its result comes.
+        hot.cutOff(6_300 * MS);
+        Retries.retry(hot, id, ItemState.CANCELLED);
+        hot.runToTheEnd();
+
+        assertThat(hot.batches.get(id).counts().succeeded()).isEqualTo(200);
+        assertThat(hot.sent)
+                .filteredOn(call -> call.job().call().index() == 130)
+                .hasSize(1);
     }
 
     @Test
