@@ -95,6 +95,7 @@ public final class BatchTransitions {
         }
         if (!batch.hasEnded() && batch.cancel != Cancel.INTERRUPT_CALLS) {
             batch.cancel = how;
+            batch.readAhead.forget();
             batch.blockDeadline = NEVER;
         }
     }
@@ -112,7 +113,6 @@ public final class BatchTransitions {
     void reopen() {
         Assert.state(batch.hasEnded() && batch.waiting() == 0, "Only an ended batch can be reopened");
         batch.cancel = null;
-        batch.readAhead.forget();
         batch.nextPosition = batch.spec.total();
         batch.queuedAt = tx.now();
         goLast();

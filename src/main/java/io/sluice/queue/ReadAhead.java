@@ -23,6 +23,7 @@ final class ReadAhead {
 
     private int end;
     private int taken;
+    private int longestKey;
 
     int size() {
         return fresh.size();
@@ -38,11 +39,14 @@ final class ReadAhead {
      * than were taken so far, so little is wasted on a row that is soon forgotten.
      */
     int extra(BatchRow batch, int batches) {
-        return Math.min(taken, MOST_BYTES / (batch.largestItem + BYTES_AROUND_AN_ITEM) / batches);
+        int itemBytes = batch.largestItem + longestKey + BYTES_AROUND_AN_ITEM;
+        return Math.min(taken, MOST_BYTES / itemBytes / batches);
     }
 
     void add(ReadyItem item) {
         fresh.add(item);
+        String key = item.lockKey();
+        longestKey = Math.max(longestKey, key == null ? 0 : key.length());
     }
 
     /** The last read asked for enough to make up {@code sought} items, and looked no further than {@code rangeEnd}. */
