@@ -1,7 +1,6 @@
 package io.sluice.queue;
 
 import io.sluice.json.Json;
-import io.sluice.store.Micros;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
@@ -15,9 +14,6 @@ public final class BatchRow {
 
     /** Any other reason means that the batch paused itself. */
     public static final String PAUSED_ON_REQUEST = "Paused on request.";
-
-    private static final String BEHIND_UNKNOWN =
-            "All that is left waits behind unknown items of the same lockKey. Resolve or retry those.";
 
     /** What never changes. */
     public record Spec(
@@ -250,64 +246,15 @@ public final class BatchRow {
 
     /** Null while it is being uploaded, and once it is deleted. */
     public @Nullable BatchState state() {
-        return presence == Presence.VISIBLE ? shownState() : null;
+        return presence == Presence.VISIBLE ? ShownBatch.state(this) : null;
     }
 
-    private BatchState shownState() {
-        if (isCancelled()) {
-            return BatchState.CANCELLED;
-        } else if (!hasEnded()) {
-            return whyPaused() != null ? BatchState.PAUSED : hasStarted() ? BatchState.RUNNING : BatchState.QUEUED;
-        } else if (count(Stage.FAILED) + count(Stage.UNKNOWN) > 0) {
-            return BatchState.FAILED;
-        }
-        return count(Stage.CANCELLED) > 0 ? BatchState.CANCELLED : BatchState.SUCCEEDED;
-    }
-
-    /** Waiting behind unknown items shows as a pause. That is never stored, so it ends when they are resolved. */
-    private @Nullable String whyPaused() {
-        return pausedReason == null && isStuckBehindUnknown() ? BEHIND_UNKNOWN : pausedReason;
-    }
-
-    /** Claimed items beyond {@code mostRunning} count as queued. */
-    Batch.Counts counts(int mostRunning) {
-        int running = Math.min(count(Stage.RUNNING), mostRunning);
-        return new Batch.Counts(
-                (isCancelled() ? 0 : count(Stage.QUEUED) + count(Stage.DOUBTED)) + count(Stage.RUNNING) - running,
-                running,
-                isCancelled() ? 0 : count(Stage.CONFIRMING),
-                count(Stage.SUCCEEDED),
-                count(Stage.FAILED),
-                count(Stage.UNKNOWN) + (isCancelled() ? count(Stage.DOUBTED) + count(Stage.CONFIRMING) : 0),
-                count(Stage.CANCELLED) + (isCancelled() ? count(Stage.QUEUED) : 0));
-    }
-
+    /** Every claimed item counts as running. */
     Batch.Counts counts() {
-        return counts(Integer.MAX_VALUE);
+        return ShownBatch.counts(this, Integer.MAX_VALUE);
     }
 
     Batch view(int poolLimit) {
-        return new Batch(
-                spec.id().toString(),
-                spec.name(),
-                spec.pool(),
-                shownState(),
-                spec.total(),
-                // Items that are claimed ahead, beyond the cap, have not been sent yet.
-                counts(capAtLastClaim),
-                revision,
-                spec.skipped().lines(),
-                spec.skipped().count(),
-                concurrency == null ? poolLimit : concurrency,
-                priority,
-                lastError,
-                whyPaused(),
-                spec.submitter().name(),
-                Micros.toInstant(spec.createdAt()),
-                Moment.instant(spec.startAt()),
-                Moment.instant(expiresAt),
-                cancel == Cancel.EXPIRED,
-                Moment.instant(startedAt),
-                Moment.instant(finishedAt));
+        return ShownBatch.of(this, poolLimit);
     }
 }

@@ -51,8 +51,7 @@ public final class QueueTx implements Tx.Part {
         this.changes = changes;
         recent = tx.remembered(RecentRows.class, RecentRows::new);
         if (sharedStore) {
-            // Another replica's steps change its pools without a word to this one, so their rows must be read each
-            // time.
+            // Another replica's steps change its pools without telling this one, so those rows are read each time.
             recent.keepOnly(runsHere);
         }
     }
@@ -165,21 +164,11 @@ public final class QueueTx implements Tx.Part {
 
     /** Adopts all the pool's queued batches from {@link RecentRows}, and returns false if some are not there. */
     boolean recallAllQueued(PoolRow pool) {
-        List<BatchRow> known = new ArrayList<>();
-        long items = 0;
-        for (BatchRow batch : recent.batches.values()) {
-            if (batch.waiting() > 0
-                    && batch.state() != null
-                    && !batch.isCancelled()
-                    && batch.spec.pool().equals(pool.name)) {
-                known.add(batch);
-                items += batch.waiting();
-            }
-        }
-        if (items == pool.waiting()) {
+        List<BatchRow> known = recent.allQueued(pool);
+        if (known != null) {
             adopt(known);
         }
-        return items == pool.waiting();
+        return known != null;
     }
 
     public List<BatchRow> withClaims(PoolRow pool) {
@@ -195,10 +184,7 @@ public final class QueueTx implements Tx.Part {
     }
 
     long nextBatchNumber() {
-        if (recent.lastBatchNumber < 0) {
-            recent.lastBatchNumber = BatchTable.lastNumber(tx);
-        }
-        return ++recent.lastBatchNumber;
+        return recent.nextBatchNumber(tx);
     }
 
     void add(BatchRow batch, @Nullable Json csvColumns) {
@@ -296,7 +282,7 @@ public final class QueueTx implements Tx.Part {
         BatchTable.update(tx, changedBatches);
         BatchTable.insert(tx, newBatches);
         if (!newBatches.isEmpty()) {
-            BatchTable.writeLastNumber(tx, recent.lastBatchNumber);
+            BatchTable.writeLastNumber(tx, recent.lastBatchNumber());
         }
         PoolTable.writeProgress(tx, changedPools);
         changedPools.forEach(changes::poolChanged);

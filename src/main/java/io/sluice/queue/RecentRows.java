@@ -1,7 +1,10 @@
 package io.sluice.queue;
 
 import io.sluice.json.Json;
+import io.sluice.store.Sql;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.SequencedMap;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -15,7 +18,7 @@ final class RecentRows {
     final SequencedMap<Long, BatchRow> batches = new LinkedHashMap<>();
 
     /** Negative until it has been read. */
-    long lastBatchNumber = -1;
+    private long lastBatchNumber = -1;
 
     void keep(PoolRow pool) {
         keep(pools, pool.name, pool, pool.settings.function());
@@ -23,6 +26,34 @@ final class RecentRows {
 
     void keep(BatchRow batch) {
         keep(batches, batch.number(), batch, batch.spec.function());
+    }
+
+    /** The pool's batches that have waiting items. Null if some are not kept, which the pool's own sum shows. */
+    @Nullable
+    List<BatchRow> allQueued(PoolRow pool) {
+        List<BatchRow> known = new ArrayList<>();
+        long items = 0;
+        for (BatchRow batch : batches.values()) {
+            if (batch.waiting() > 0
+                    && batch.state() != null
+                    && !batch.isCancelled()
+                    && batch.spec.pool().equals(pool.name)) {
+                known.add(batch);
+                items += batch.waiting();
+            }
+        }
+        return items == pool.waiting() ? known : null;
+    }
+
+    long nextBatchNumber(Sql sql) {
+        if (lastBatchNumber < 0) {
+            lastBatchNumber = BatchTable.lastNumber(sql);
+        }
+        return ++lastBatchNumber;
+    }
+
+    long lastBatchNumber() {
+        return lastBatchNumber;
     }
 
     /** Forgets the other pools, and their batches. */
