@@ -4,7 +4,6 @@ import io.sluice.function.Outcome;
 import io.sluice.function.Reply;
 import io.sluice.function.Task;
 import io.sluice.function.Terms;
-import io.sluice.function.run.Supervised;
 import io.sluice.queue.ItemIds;
 import io.sluice.queue.Moment;
 import io.sluice.queue.PoolRow;
@@ -82,7 +81,7 @@ final class ClaimRecovery {
                 CLAIMS,
                 queue.withClaims(pool),
                 batch -> Bulk.params(batch.number()),
-                row -> new Found(claim(row), Supervised.RECIPIENT.equals(row.textOrNull()))));
+                row -> new Found(claim(row), SentTo.isProgram(row.textOrNull()))));
         for (Found found : claims) {
             Claim claim = found.claim();
             if (claim.claimant() == request.replica()) {

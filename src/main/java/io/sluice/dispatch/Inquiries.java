@@ -71,7 +71,7 @@ final class Inquiries {
         Stored found = Objects.requireNonNull(stored.get(item.id()));
         Doubt doubt = found.doubt();
         Inquiry inquiry = Inquiring.inquiryOf(batch.task());
-        if (inquiry == null || !doubt.sentTo().startsWith(batch.task().backend() + " ")) {
+        if (inquiry == null || !SentTo.isBackendOf(doubt.sentTo(), batch.task())) {
             return giveUp(
                     change,
                     doubt,

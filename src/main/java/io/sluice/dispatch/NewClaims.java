@@ -4,19 +4,18 @@ import static io.sluice.store.Bulk.params;
 
 import io.sluice.function.Task;
 import io.sluice.function.Terms;
-import io.sluice.function.run.Inquiring;
-import io.sluice.function.run.Inquiry;
-import io.sluice.function.run.Supervised;
 import io.sluice.queue.ReadyItem;
 import io.sluice.store.Bulk;
 import io.sluice.store.Tx;
 import java.util.ArrayList;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 
 /** Stores the claims of one round. Neighbouring items mostly get the same values, and are then written together. */
 final class NewClaims {
-    /** The stage may not be null, so the transaction fails if an item that was read ahead no longer waits. */
+    /**
+     * A last guard against sending an item twice: for one that no longer waits, the CASE gives null, which the column
+     * refuses, and so the whole step fails.
+     */
     private static final Bulk CLAIM = new Bulk("""
             UPDATE items
             SET stage = CASE WHEN stage < 2 THEN 2 END, ready_at = NULL, attempts = ?number, claim = ?number,
@@ -31,7 +30,8 @@ final class NewClaims {
     private final List<Run> runs = new ArrayList<>();
     private final List<Long> spared = new ArrayList<>();
 
-    private record Marks(
+    /** What a claim writes to its item's row. */
+    private record Stored(
             int attempt,
             long number,
             long claimant,
@@ -42,14 +42,15 @@ final class NewClaims {
             long keySentAt,
             Task function) {}
 
-    private record Run(long first, long last, Marks marks) {}
+    /** The items with the ids from {@code first} to {@code last}, every one of which is claimed. */
+    private record Run(long first, long last, Stored stored) {}
 
     NewClaims(Tx tx) {
         this.tx = tx;
     }
 
     void add(ReadyItem item, Claim claim, Task function) {
-        Marks marks = new Marks(
+        Stored stored = new Stored(
                 claim.attempt(),
                 claim.number(),
                 claim.claimant(),
@@ -61,8 +62,8 @@ final class NewClaims {
                 function);
         boolean continues = !runs.isEmpty()
                 && runs.getLast().last() == item.id() - 1
-                && runs.getLast().marks().equals(marks);
-        runs.add(new Run(continues ? runs.removeLast().first() : item.id(), item.id(), marks));
+                && runs.getLast().stored().equals(stored);
+        runs.add(new Run(continues ? runs.removeLast().first() : item.id(), item.id(), stored));
         if (claim.attemptBase() != item.attemptBase()) {
             spared.add(item.id());
         }
@@ -74,24 +75,19 @@ final class NewClaims {
     }
 
     private Bulk.Values values(Run run) {
-        Marks marks = run.marks();
+        Stored stored = run.stored();
         return params(
-                marks.attempt(),
-                marks.number(),
-                marks.claimant(),
-                marks.inDoubt(),
-                marks.effect().name(),
-                marks.deadline(),
-                marks.cooldown(),
+                stored.attempt(),
+                stored.number(),
+                stored.claimant(),
+                stored.inDoubt(),
+                stored.effect().name(),
+                stored.deadline(),
+                stored.cooldown(),
                 tx.now(),
-                marks.keySentAt(),
-                recipient(marks.function()),
+                stored.keySentAt(),
+                SentTo.of(stored.function()),
                 run.first(),
                 run.last());
-    }
-
-    private static @Nullable String recipient(Task function) {
-        Inquiry inquiry = Inquiring.inquiryOf(function);
-        return inquiry != null ? inquiry.recipient() : function instanceof Supervised ? Supervised.RECIPIENT : null;
     }
 }

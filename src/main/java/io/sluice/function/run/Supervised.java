@@ -6,7 +6,4 @@ import io.sluice.function.Task;
  * A task whose calls run outside this process, under something that ends them at their timeout. They go on if Sluice
  * dies or freezes, so their slots must stay taken until then.
  */
-public interface Supervised extends Task {
-    /** Stored with each claim as where its item was sent, since a pool's function may change while the call runs. */
-    String RECIPIENT = "program";
-}
+public interface Supervised extends Task {}
