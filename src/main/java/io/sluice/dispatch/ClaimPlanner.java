@@ -97,7 +97,7 @@ record ClaimPlanner(
         return Math.min((ahead ? 2 * free : free) - held, candidate.waiting());
     }
 
-    /** How many claims this step may make for a backend, given its back-off and its share of a shared pool. */
+    /** How many claims this step may make for a backend, given its back-off and the slots that it must leave to others. */
     int roomAt(String name) {
         StepRequest.Backend backend = request.backend(name);
         int rounds = claimsAhead ? 2 : 1;

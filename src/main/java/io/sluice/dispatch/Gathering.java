@@ -9,7 +9,7 @@ import java.time.Duration;
 final class Gathering {
     private static final long LONGEST = Duration.ofMillis(5).toNanos();
 
-    /** With this many results, it pays more to have the step run while the other calls do. */
+    /** This many results are recorded at once, so that the step runs while the other calls are under way. */
     private static final int WORTH_A_STEP = 32;
 
     private long lastStart;

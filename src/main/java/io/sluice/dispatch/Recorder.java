@@ -224,7 +224,7 @@ final class Recorder {
         if (claim.lockKey() != null) {
             writes.withLocks.add(ending);
         }
-        if (claim.lockKey() != null && batch.freeKey(claim.item())) {
+        if (claim.lockKey() != null && !batch.endedAloneWithKey(claim.item())) {
             Keyed item = new Keyed(claim.item(), claim.lockKey());
             if (verdict.sent()) {
                 writes.called.add(item);

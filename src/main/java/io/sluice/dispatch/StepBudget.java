@@ -70,7 +70,7 @@ final class StepBudget {
                 share.interval(),
                 Math.max(lastCall, permitTick),
                 taken,
-                pool.isShared(),
+                pool.servesManyBackends(),
                 share.isClosed() || demand.wantsTick()
                         ? StepReport.Budget.NO_SENDING
                         : moment.toNanos(Math.min(now + GOOD_FOR, windowEnds)),

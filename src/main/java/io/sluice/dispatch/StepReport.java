@@ -33,7 +33,7 @@ record StepReport(
      * The budget to start calls within.
      *
      * @param pacedUntil when the last call of any runner started, or the last permit was granted, at the latest
-     * @param shared whether no one origin may have all the slots
+     * @param manyBackends whether the pool serves many backends, so that none may have all the slots
      * @param validUntil until when calls may be sent under it without another step
      * @param permitTick the last one that a permit took; null unless permits share the rate
      */
@@ -42,7 +42,7 @@ record StepReport(
             long interval,
             long pacedUntil,
             Taken taken,
-            boolean shared,
+            boolean manyBackends,
             long validUntil,
             @Nullable Long permitTick) {
         /** The {@code validUntil} in a closed window, and while a permit waits for its tick. */
@@ -57,12 +57,12 @@ record StepReport(
         }
 
         /**
-         * The most slots that one origin may have. In a shared pool it leaves an eighth of what the others do not use, so
+         * The most slots that one origin may have. Among many it leaves an eighth of what the others do not use, so
          * that a backend which hangs cannot shut the rest out.
          */
         int mostForOneOrigin(int usedByOthers) {
             int free = Math.max(0, limit - taken.total() - usedByOthers);
-            return shared ? free - free / 8 : Integer.MAX_VALUE;
+            return manyBackends ? free - free / 8 : Integer.MAX_VALUE;
         }
 
         Budget lessASlotOf(long batch) {
@@ -70,7 +70,7 @@ record StepReport(
             byBatch.merge(batch, 1, Integer::sum);
             // The slot counts as another replica's claim, so that the pool does not show as waiting on a cooldown.
             Taken more = new Taken(byBatch, taken.claimsByBatch(), taken.total() + 1, taken.claims() + 1);
-            return new Budget(limit, interval, pacedUntil, more, shared, validUntil, permitTick);
+            return new Budget(limit, interval, pacedUntil, more, manyBackends, validUntil, permitTick);
         }
     }
 

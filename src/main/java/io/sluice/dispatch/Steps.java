@@ -93,16 +93,16 @@ final class Steps {
             return StepReport.notTheRunner(pool.version(), pool.backoffResets(), cancelled(queue, pool, request));
         }
         new ReadyBatches(queue, pool).wakeSleepers();
-        StepBudget shares =
+        StepBudget stepBudget =
                 new StepBudget(queue, pool, permits.of(queue.tx, pool), request, recovery.take(request), moment);
-        StepReport.Budget budget = shares.budget;
+        StepReport.Budget budget = stepBudget.budget;
         StepRequest withClosed = request.withClosed(pool.closedOrigins(moment.micros()));
         keys.wakeWaiting();
         Claimed claimed;
         if (pool.waiting() == 0 || pool.isPaused() || request.blockedBy() != null) {
             claimed = Claimed.nothing(request.blockedBy(), Moment.NEVER);
-        } else if (shares.closedBy() != null) {
-            claimed = Claimed.nothing(shares.closedBy(), Moment.NEVER);
+        } else if (stepBudget.closedBy() != null) {
+            claimed = Claimed.nothing(stepBudget.closedBy(), Moment.NEVER);
         } else if (heapIsFull.getAsBoolean()) {
             claimed = Claimed.nothing(WaitingOn.MEMORY, moment.nanos() + ClaimLoop.LOOK_AGAIN);
         } else if (pool.version() != request.version() && request.unsent() > 0) {
@@ -116,7 +116,7 @@ final class Steps {
             });
         }
         String toProbe = backendToProbe(queue, pool);
-        WaitingOn waitingOn = shares.finish(claimed);
+        WaitingOn waitingOn = stepBudget.finish(claimed);
         queue.change(pool, it -> it.stepped(waitingOn, withClosed.throttledTo()));
         return new StepReport(
                 pool.version(),

@@ -4,8 +4,8 @@ import io.sluice.queue.Pick;
 import java.time.Duration;
 
 /**
- * Steers round rows that time out, so that their retries cannot keep all the slots from good rows. Times are on the
- * runner's clock.
+ * After timeouts, has other items sent first, so that the retries of bad rows cannot take all the slots. Times are on
+ * the runner's clock.
  */
 final class TimeoutRuns {
     private static final int RUN_OF_BAD_ROWS = 2;

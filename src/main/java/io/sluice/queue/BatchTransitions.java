@@ -180,9 +180,9 @@ public final class BatchTransitions {
         batch.startedAt = batch.hasStarted() ? batch.startedAt : tx.now();
     }
 
-    /** Notes that the item's claim has ended, and returns whether another item of its key may be waiting for that. */
-    public boolean freeKey(long item) {
-        return !batch.readAhead.endedAlone(item);
+    /** For an item whose call has ended: whether it is known that no other item of the batch waits for its key. */
+    public boolean endedAloneWithKey(long item) {
+        return batch.readAhead.endedAlone(item);
     }
 
     public void advance(BatchRow.Cursor cursor) {

@@ -28,7 +28,7 @@ public sealed interface Event {
 
     record BecameUnknown(Batch batch, int items) implements OfBatch {}
 
-    /** Its {@code summary} is the reason without any words of the backend's, which could quote an item */
+    /** Its {@code summary} is the reason without any words of the backend's, which could quote an item. */
     record HealthChanged(
             String pool, Health from, Health to, @Nullable String summary) implements Event {}
 }

@@ -11,7 +11,7 @@ public final class EventText {
 
     private EventText() {}
 
-    /** {@code escape} is applied to all text that a user or a backend can choose */
+    /** {@code escape} is applied to all text that a user or a backend can choose. */
     public static String of(Event event, UnaryOperator<String> escape) {
         return switch (event) {
             case Event.Submitted(Batch batch) ->

@@ -2,7 +2,7 @@ package io.sluice.queue;
 
 /**
  * Where an item's value is stored. SQLite writes a whole row again when any column changes, so a large value is in
- * {@code large_items}, and the item's own column is then empty, as no JSON is.
+ * {@code large_items}, and the item's own column is then empty. No JSON is empty, so that tells the two cases apart.
  */
 public final class ItemValues {
     /** For a query of items. */

@@ -56,7 +56,9 @@ public final class KeyOrder {
 
     /** Where an item stood among those of its key when it was read. That holds until an ended item waits again. */
     public enum Place {
+        /** No other item of its key is unfinished or in doubt. */
         ALONE,
+        /** Other items of its key are unfinished, but all come after it. */
         FIRST,
         /** It may have become first since, so this must be looked up. */
         OTHER;
@@ -141,7 +143,7 @@ public final class KeyOrder {
         return batch.count(Stage.CONFIRMING) > 0 ? Stage.CONFIRMING.code : null;
     }
 
-    void makeReady(Collection<Long> items) {
+    private void makeReady(Collection<Long> items) {
         tx.updateEach(MAKE_READY, items, item -> params(tx.now(), item));
         for (long number : items.stream().map(ItemIds::batch).distinct().toList()) {
             BatchRow batch = queue.findBatch(number);

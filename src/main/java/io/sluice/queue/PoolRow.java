@@ -136,7 +136,7 @@ public final class PoolRow {
     }
 
     /** Whether it is the default pool without a function, whose slots many backends share. */
-    public boolean isShared() {
+    public boolean servesManyBackends() {
         return name.equals(DEFAULT) && settings.function() == null;
     }
 

@@ -9,7 +9,7 @@ import java.util.Set;
 /**
  * What earlier steps have read of one batch's items, so that most steps need no query. It is never stored, and lasts
  * only as long as the batch's row is kept in memory. Whatever changes a fresh item, or makes an ended item wait again,
- * must call {@link #forget}.
+ * must call {@link #forget}. A change on another replica, or a rollback, drops the whole row.
  */
 final class ReadAhead {
     private static final int MOST_BYTES = 64 << 10;
@@ -18,7 +18,7 @@ final class ReadAhead {
     /** All the fresh items from the batch's cursor up to {@link #end}. */
     private final Deque<ReadyItem> fresh = new ArrayDeque<>(0);
 
-    /** The running items whose ends cannot free another item of their key. */
+    /** The running items that no other item waits behind, so that their ends need no search for the next. */
     private final Set<Long> aloneWithKey = new HashSet<>();
 
     private int end;
@@ -49,7 +49,10 @@ final class ReadAhead {
         longestKey = Math.max(longestKey, key == null ? 0 : key.length());
     }
 
-    /** The last read asked for enough to make up {@code sought} items, and looked no further than {@code rangeEnd}. */
+    /**
+     * Notes how far a read has got. It was to bring the list up to {@code sought} items, so if the list is shorter, it
+     * has found all that there are before {@code rangeEnd}.
+     */
     void endRead(int sought, int rangeEnd) {
         end = fresh.size() < sought
                 ? rangeEnd

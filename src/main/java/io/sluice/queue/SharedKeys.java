@@ -73,8 +73,7 @@ public final class SharedKeys {
         List<Bulk.Values> times = new ArrayList<>();
         for (long item : next) {
             BatchRow batch = queue.batchOf(item);
-            // Items with a time go before fresh ones. So that a hot key overtakes no other, its item stays fresh if it
-            // can.
+            // Items with a ready time go before fresh ones, so giving it one would let a hot key overtake all others.
             boolean fresh = batch.isAheadOfCursor(ItemIds.position(item));
             times.add(params(fresh ? 0 : tx.now(), item));
             if (fresh) {
@@ -86,7 +85,7 @@ public final class SharedKeys {
         tx.updateEach(SET_READY, times, values -> values);
     }
 
-    /** Others of each one's group must be ready, or nothing would let it out again. */
+    /** Another item of each one's group must be ready or running, since only the end of that lets it out again. */
     public void holdBack(Collection<Long> items) {
         tx.updateEach(SET_READY, items, item -> params(HELD_BACK, item));
     }

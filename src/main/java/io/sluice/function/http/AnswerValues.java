@@ -34,8 +34,8 @@ final class AnswerValues {
     AnswerValues(List<Placeholder> placeholders) {
         for (Placeholder placeholder : placeholders) {
             String name = placeholder.name();
-            if (!POINTER.matcher(name.startsWith("/") || !KeptHeaders.isKept(name) ? name : "/" + name)
-                    .matches()) {
+            boolean isHeader = !name.startsWith("/") && KeptHeaders.isKept(name);
+            if (!POINTER.matcher(isHeader ? "/" + name : name).matches()) {
                 throw placeholder.misfit("must be a path such as /id, Location, or a header such as X-Request-Id");
             } else if (PLAIN_XPATH.matcher(name).matches()) {
                 try {

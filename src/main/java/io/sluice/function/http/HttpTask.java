@@ -19,12 +19,14 @@ final class HttpTask implements SendingTask, Inquiring {
     private final ResponseClassifier classifier;
     private final @Nullable HttpInquiry inquiry;
     private final @Nullable Task probe;
-    private final boolean asksWhereItCalls;
+
+    /** The inquiry's request, if it has the call's method, and so could be the call itself for some item. */
+    private final @Nullable RequestTemplate mayRepeatCall;
 
     /** The requests that an item might not fit. If there are none, items need not be parsed. */
     private final List<RequestTemplate> checked;
 
-    /** @param requests all that the function makes, its call first */
+    /** @param requests all that the function makes: its call, then any inquiry, then any probe */
     HttpTask(
             HttpSender sender,
             List<RequestTemplate> requests,
@@ -36,9 +38,10 @@ final class HttpTask implements SendingTask, Inquiring {
         this.classifier = classifier;
         this.inquiry = inquiry;
         this.probe = probe;
-        asksWhereItCalls = inquiry != null
+        boolean sameMethod = inquiry != null
                 && sender.terms().effect().applies()
                 && requests.get(1).method().equals(requests.getFirst().method());
+        mayRepeatCall = sameMethod ? requests.get(1) : null;
         checked = requests.stream().filter(HttpTask::dependsOnItem).toList();
     }
 
@@ -91,8 +94,8 @@ final class HttpTask implements SendingTask, Inquiring {
     @Override
     public void check(Json item) {
         checked.forEach(request -> FilledRequest.unsent(request, item));
-        if (asksWhereItCalls) {
-            requests.get(1).requireUnlike(requests.getFirst(), item);
+        if (mayRepeatCall != null) {
+            mayRepeatCall.requireUnlike(requests.getFirst(), item);
         }
     }
 
