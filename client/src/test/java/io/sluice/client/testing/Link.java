@@ -17,7 +17,6 @@ import java.util.concurrent.atomic.AtomicReference;
 /** A TCP proxy on loopback, which stands for the network between a client and the {@link Server}. */
 public final class Link implements AutoCloseable {
     private static final InetAddress LOOPBACK = InetAddress.getLoopbackAddress();
-    private static final String PROXY_PAGE = "HTTP/1.1 %d \r\nContent-Length: 6\r\nConnection: close\r\n\r\n<html>";
 
     private final int target = Server.PORT;
     private final ServerSocket listener;
@@ -139,8 +138,8 @@ public final class Link implements AutoCloseable {
                         buffer[request.indexOf(unknownPath) + 1] = '_';
                     }
                 } else if (refusal >= 0 && new String(buffer, 0, length, ISO_8859_1).startsWith("HTTP/1.1 404")) {
-                    to.getOutputStream()
-                            .write((refusal == 0 ? "" : PROXY_PAGE.formatted(refusal)).getBytes(ISO_8859_1));
+                    String page = "HTTP/1.1 " + refusal + " \r\nContent-Length: 6\r\nConnection: close\r\n\r\n<html>";
+                    to.getOutputStream().write((refusal == 0 ? "" : page).getBytes(ISO_8859_1));
                     return;
                 } else if (stalled.get() != null) {
                     stalled.get().answered().countDown();
