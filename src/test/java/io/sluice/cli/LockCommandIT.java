@@ -109,6 +109,17 @@ class LockCommandIT {
     }
 
     @Test
+    void holdingCtrlCDownDoesNotEndACommandThatIgnoresIt() {
+        cli.write("job", "trap '' INT; echo started; until [ -e stop ]; do sleep 0.05; done; exit 7");
+        Run run = cli.start("exec sluice lock $KEY sh job").awaitText("started");
+
+        // Some of these hit the wrapper's helpers as they start.
+        cli.run("for i in {1..100}; do kill -INT -- -" + run.process().pid() + "; sleep 0.02; done; touch stop", 0);
+
+        run.expect(7);
+    }
+
+    @Test
     void aSignalForTheWrapperAloneReachesTheCommandAndEndsWhatItLeaves() {
         cli.write("job", "trap 'exit 9' INT; sleep 600 & echo started; wait");
 

@@ -19,7 +19,7 @@ final class GroupWitness implements AutoCloseable {
             return false;
         }
         int status = cat.waitFor();
-        cat = start();
+        cat = Helpers.despiteSignals(GroupWitness::start);
         return status == Exit.bySignal(signal.number());
     }
 

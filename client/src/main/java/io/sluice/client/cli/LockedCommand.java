@@ -132,7 +132,7 @@ final class LockedCommand implements AutoCloseable {
     }
 
     /** Moves the watchdog's deadline if the lease's has moved, and returns whether it had. */
-    private boolean followRenewal(Lease lease) throws IOException {
+    private boolean followRenewal(Lease lease) throws IOException, InterruptedException {
         Duration timeToKill = Durations.min(ttl.dividedBy(8), MOST_TIME_TO_KILL);
         long renewed = System.nanoTime() + lease.timeLeft().minus(timeToKill).toNanos();
         if (renewed - killAt < MOMENT.toNanos()) {

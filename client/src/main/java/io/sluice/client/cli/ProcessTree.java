@@ -98,12 +98,15 @@ final class ProcessTree {
     private void run(String... verb) throws IOException, InterruptedException {
         List<String> arguments = new ArrayList<>(List.of(verb));
         arguments.addAll(known);
-        Process search = script(arguments).start();
+        known = Helpers.despiteSignals(() -> foundBy(script(arguments).start()));
+    }
+
+    private static List<String> foundBy(Process search) throws IOException, InterruptedException {
         String found = new String(search.getInputStream().readAllBytes(), US_ASCII).strip();
         if (search.waitFor() != 0) {
             throw new IOException("The search for the command's processes ended with status " + search.exitValue());
         }
-        known = found.isEmpty() ? List.of() : List.of(found.split(" "));
+        return found.isEmpty() ? List.of() : List.of(found.split(" "));
     }
 
     private ProcessBuilder script(List<String> verb) {

@@ -22,9 +22,8 @@ final class Signals {
 
     /** Java itself can send only TERM and KILL. */
     static void send(Signal signal, Process process) throws IOException, InterruptedException {
-        new ProcessBuilder("/bin/sh", "-c", "kill -s " + signal.name() + " " + process.pid())
-                .start()
-                .waitFor();
+        ProcessBuilder kill = new ProcessBuilder("/bin/sh", "-c", "kill -s " + signal.name() + " " + process.pid());
+        Helpers.despiteSignals(kill::start).waitFor();
     }
 
     /**

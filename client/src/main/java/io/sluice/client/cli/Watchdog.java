@@ -22,7 +22,7 @@ final class Watchdog implements AutoCloseable {
     }
 
     void awaitReady() throws IOException {
-        if (process.getInputStream().read() < 0) {
+        if (!becomesReady(process)) {
             throw new Failure(
                     Exit.FAULT,
                     "The command was not started, since nothing could stop it if the lock were lost."
@@ -30,15 +30,26 @@ final class Watchdog implements AutoCloseable {
         }
     }
 
+    private static boolean becomesReady(Process watchdog) throws IOException {
+        return watchdog.getInputStream().read() >= 0;
+    }
+
+    private Process replacement() throws IOException {
+        Process watchdog = tree.startWatching();
+        if (!becomesReady(watchdog)) {
+            throw new IOException("The watchdog died, and so did the one that was to replace it.");
+        }
+        return watchdog;
+    }
+
     boolean isAlive() {
         return process.isAlive();
     }
 
     /** Sets the time, by {@link System#nanoTime}, at which the tree is killed. Replaces a watchdog that has died. */
-    void feed(long killAt) throws IOException {
+    void feed(long killAt) throws IOException, InterruptedException {
         if (!process.isAlive()) {
-            process = tree.startWatching();
-            awaitReady();
+            process = Helpers.despiteSignals(this::replacement);
         }
         // The watchdog counts from when it reads, so a line that was held up on its way is corrected by another.
         long now;
