@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import io.sluice.testing.Server;
 import io.sluice.testing.StoreKind;
 import io.sluice.testing.TestStore;
@@ -35,21 +36,26 @@ class GateTest {
             + " AND database = (SELECT oid FROM pg_database WHERE datname = current_database())";
 
     private final TestStore database = new TestStore(StoreKind.POSTGRES);
-    private final Server first = new Server(database);
-    private final Server second = new Server(database);
-    private final Store here = first.bean(Store.class);
-    private final Store there = second.bean(Store.class);
+    private final Server server = new Server(database);
+    private final Store there = server.bean(Store.class);
+    private final Postgres engine;
+
+    /** It has no server around it, whose background writes would catch up with the other replica too soon. */
+    private final Store here;
 
     private record Note(int count) implements KeptRows {}
 
-    GateTest() {
+    GateTest() throws SQLException {
+        engine = new Postgres(database.url(), "", "", server.bean(StoreSettings.class));
+        here = new Store(engine, new SimpleMeterRegistry());
         execute(database.url(), "CREATE TABLE notes (name TEXT, value BIGINT)");
     }
 
     @AfterAll
     void stop() {
-        second.close();
-        first.close();
+        here.close();
+        engine.close();
+        server.close();
     }
 
     @Test
@@ -109,7 +115,7 @@ class GateTest {
     void aWrongGuessIsNotCommitted() {
         String name = UUID.randomUUID().toString();
         there.write(tx -> tx.update("INSERT INTO notes VALUES (?, 1)", name));
-        becomeEarly();
+        becomeEarly(here);
 
         List<Boolean> guessed = runs(tx -> {
             boolean guess = tx.kept().guessNone(name, FIND, () -> params(name));
@@ -133,7 +139,7 @@ class GateTest {
     void whatIsRememberedIsNotTrustedAfterAnOrdinaryCommit() {
         Function<Tx, Integer> count =
                 tx -> tx.remembered(AtomicInteger.class, AtomicInteger::new).incrementAndGet();
-        becomeEarly();
+        becomeEarly(here);
         int before = here.write(count::apply);
         there.write(_ -> true);
 
@@ -183,11 +189,11 @@ class GateTest {
 
     @Test
     void aConnectionThatDiedWhileIdleCostsNoRequest() {
-        becomeEarly();
-        int backend = here.write(tx -> tx.one("SELECT pg_backend_pid()", Row::integer));
+        becomeEarly(there);
+        int backend = there.write(tx -> tx.one("SELECT pg_backend_pid()", Row::integer));
         execute(database.url(), "SELECT pg_terminate_backend(%d, 10000)".formatted(backend));
 
-        first.api().post("/locks/after-a-restart").expect(201);
+        server.api().post("/locks/after-a-restart").expect(201);
     }
 
     @Test
@@ -234,9 +240,9 @@ class GateTest {
 
     private String kept(int count) {
         String name = UUID.randomUUID().toString();
-        becomeEarly();
+        becomeEarly(here);
         write(here, tx -> tx.kept().keep(name, new Note(count), true));
-        becomeEarly();
+        becomeEarly(here);
         return name;
     }
 
@@ -249,8 +255,8 @@ class GateTest {
     }
 
     /** Gets past the pause that follows a transaction that had to start over. */
-    private void becomeEarly() {
-        while (!here.write(Command.of(EARLY, _ -> {}, Tx::beganEarly))) {
+    private static void becomeEarly(Store store) {
+        while (!store.write(Command.of(EARLY, _ -> {}, Tx::beganEarly))) {
             Thread.onSpinWait();
         }
     }
@@ -266,7 +272,7 @@ class GateTest {
     /** What each run of the command that got to its end decided. {@code meanwhile} follows the early one. */
     private <T> List<T> runs(Function<Tx, T> decide, Runnable meanwhile, boolean catchUpFirst) {
         if (catchUpFirst) {
-            becomeEarly();
+            becomeEarly(here);
         }
         List<T> decisions = new ArrayList<>();
         write(here, tx -> {
