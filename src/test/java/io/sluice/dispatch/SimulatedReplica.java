@@ -105,9 +105,11 @@ final class SimulatedReplica {
             return;
         }
         boolean lost = random.nextDouble() < sim.lostCommits;
+        // The store's clock drops the nanoseconds, and a step must be told the same moment on both clocks.
+        long stepTime = now() / 1_000 * 1_000;
         StepReport report = lost && random.nextBoolean()
                 ? null
-                : store.write(SERVER.bean(Steps.class).of(plan, _ -> now(), () -> false));
+                : store.write(SERVER.bean(Steps.class).of(plan, _ -> stepTime, () -> false));
         later(random.nextLong(MS / 2), () -> {
             if (lost) {
                 dispatcher.stepFailed(now());
