@@ -89,11 +89,17 @@ public final class BatchTransitions {
 
     /** It touches no item, however many there are. See {@link Stage#shown}. Only an expiry is by nobody. */
     public void cancel(Cancel how, @Nullable String by) {
-        if (!batch.hasEnded() && !batch.isCancelled()) {
+        if (batch.hasEnded()) {
+            // Its state stays as it was reported. This shows only if a late result queues an item again.
+            pause(
+                    "It had ended when it was cancelled, and a late result has since queued an item. Cancel or resume it.");
+            return;
+        }
+        if (!batch.isCancelled()) {
             batch.cancelledAt = tx.now();
             batch.cancelledBy = by;
         }
-        if (!batch.hasEnded() && batch.cancel != Cancel.INTERRUPT_CALLS) {
+        if (batch.cancel != Cancel.INTERRUPT_CALLS) {
             batch.cancel = how;
             batch.readAhead.forget();
             batch.blockDeadline = NEVER;
@@ -113,6 +119,7 @@ public final class BatchTransitions {
     void reopen() {
         Assert.state(batch.hasEnded() && batch.waiting() == 0, "Only an ended batch can be reopened");
         batch.cancel = null;
+        clearPause();
         batch.nextPosition = batch.spec.total();
         batch.queuedAt = tx.now();
         goLast();
@@ -246,7 +253,9 @@ public final class BatchTransitions {
         }
         batch.expiryDue = mayExpire && batch.expiresAt > now ? batch.expiresAt : NEVER;
         boolean ended = batch.presence == Presence.VISIBLE && batch.hasEnded();
-        if (ended || batch.isCancelled()) {
+        // A late result can queue an unknown item again, so a pause outlasts the end while there is one.
+        boolean pauseLasts = batch.isPaused() && !batch.awaitsRecovery && batch.count(Stage.UNKNOWN) > 0;
+        if ((ended && !pauseLasts) || batch.isCancelled()) {
             clearPause();
         }
         batch.finishedAt = !ended ? NEVER : batch.finishedAt == NEVER ? now : batch.finishedAt;

@@ -26,7 +26,7 @@ final class ShownBatch {
                 batch.concurrency == null ? poolLimit : batch.concurrency,
                 batch.priority,
                 batch.lastError,
-                whyPaused(batch),
+                batch.hasEnded() ? null : whyPaused(batch),
                 spec.submitter().name(),
                 Micros.toInstant(spec.createdAt()),
                 Moment.instant(spec.startAt()),

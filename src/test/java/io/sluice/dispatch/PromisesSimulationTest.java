@@ -9,9 +9,15 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.sluice.dispatch.Simulation.Reaction;
 import io.sluice.function.Outcome;
 import io.sluice.function.Reply;
+import io.sluice.queue.Batch;
+import io.sluice.queue.BatchState;
+import io.sluice.queue.ItemState;
+import java.util.Iterator;
+import java.util.List;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -71,6 +77,52 @@ class PromisesSimulationTest {
 
         assertThat(sim.batches.get(id).counts().succeeded()).isEqualTo(400);
         assertThat(sim.sent).hasSize(400);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"pause, false", "pause, true", "cancel, true"})
+    void aStopHoldsWhenALateResultQueuesAnItemOfABatchThatHadEnded(String stop, boolean afterTheEnd) {
+        Iterator<Outcome> outcomes = List.<Outcome>of(
+                        new Outcome.NeverSent("Refused."), new Outcome.Succeeded(Reply.NONE))
+                .iterator();
+        Simulation sim = new Simulation(1, 4, null, (_, _) -> new Reaction(outcomes.next(), 5 * MS));
+        String id = sim.submit(1, function(1, false));
+        sim.runUntil(() -> !sim.sent.isEmpty());
+        if (!afterTheEnd) {
+            sim.api.post("/batches/" + id + "/" + stop).expect(200);
+        }
+        sim.cutOff(SECOND);
+        sim.runFor(500 * MS);
+        if (afterTheEnd) {
+            sim.api.post("/batches/" + id + "/" + stop).expect(200);
+        }
+        assertThat(sim.batches.get(id)).returns(BatchState.FAILED, Batch::state).returns(null, Batch::pausedReason);
+
+        sim.runToTheEnd();
+
+        assertThat(sim.sent).hasSize(1);
+        assertThat(sim.batches.get(id).state()).isEqualTo(BatchState.PAUSED);
+        sim.batches.resume(id);
+        sim.wake();
+        sim.runToTheEnd();
+        assertThat(sim.batches.get(id).state()).isEqualTo(BatchState.SUCCEEDED);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"pause", "cancel"})
+    void aRetryUndoesAStopThatCameAfterTheEnd(String stop) {
+        Simulation sim = new Simulation(1, 4, null, (_, _) -> new Reaction(new Outcome.Succeeded(Reply.NONE), 5 * MS));
+        String id = sim.submit(1, function(1, false));
+        sim.runUntil(() -> !sim.sent.isEmpty());
+        sim.crash();
+        sim.runToTheEnd();
+        sim.api.post("/batches/" + id + "/" + stop).expect(200);
+
+        Retries.retry(sim, id, ItemState.UNKNOWN);
+        sim.wake();
+        sim.runToTheEnd();
+
+        assertThat(sim.batches.get(id).state()).isEqualTo(BatchState.SUCCEEDED);
     }
 
     @Test

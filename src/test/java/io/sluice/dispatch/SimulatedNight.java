@@ -163,7 +163,7 @@ final class SimulatedNight {
         switch (random.nextInt(10)) {
             case 0 -> {
                 sim.batches.pause(batch.id);
-                batch.caps.put(now(), seen.hasEnded() || seen.state() == BatchState.CANCELLED ? batch.concurrency : 0);
+                batch.caps.put(now(), 0);
             }
             case 1 -> resume(batch);
             case 2 -> {
